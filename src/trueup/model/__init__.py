@@ -1,0 +1,1 @@
+"""Values, references, catalogs, reports and diagnostics, with their wire forms."""

@@ -1,0 +1,135 @@
+"""A compiled catalog, and its form in Puppet's JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from trueup.model import values
+from trueup.model.diagnostics import Location
+from trueup.model.documents import Document
+from trueup.model.files import FileMetadata
+from trueup.model.refs import Ref
+from trueup.model.values import Json, Sensitive, Value
+
+CATALOG_FORMAT = 2
+
+
+@dataclass
+class CatalogResource:
+    """One declared resource. References among its parameters are strings, as on the wire."""
+
+    ref: Ref
+    parameters: dict[str, Value] = field(default_factory=dict)
+    tags: list[str] = field(default_factory=list)
+    location: Location | None = None
+    exported: bool = False
+    # "compilable_type" for a real type; "class", "defined_type" or "unknown" for a container.
+    kind: str = "compilable_type"
+    # Parameters that hold decrypted data without being Sensitive. People must not see them either.
+    secret_parameters: frozenset[str] = frozenset()
+
+    def to_wire(self, *, mark_secrets: bool = False) -> Json:
+        data: dict[str, Json] = {"type": self.ref.type, "title": self.ref.title, "tags": self.tags}
+        if self.location:
+            data.update(file=self.location.file, line=self.location.line)
+        data.update(exported=self.exported, kind=self.kind)
+        if self.parameters:
+            data["parameters"] = {
+                name: values.to_wire(value.unwrap() if isinstance(value, Sensitive) else value)
+                for name, value in self.parameters.items()
+            }
+        if sensitive := [name for name, value in self.parameters.items() if isinstance(value, Sensitive)]:
+            data["sensitive_parameters"] = sensitive
+        if mark_secrets and self.secret_parameters:
+            data["secret_parameters"] = sorted(self.secret_parameters)
+        return data
+
+    @classmethod
+    def from_wire(cls, data: Json) -> CatalogResource:
+        fields = Document(data, "a catalog's resource")
+        parameters = {name: values.from_wire(value) for name, value in fields.mapping("parameters").items()}
+        for name in parameters.keys() & fields.strings("sensitive_parameters"):
+            parameters[name] = Sensitive(parameters[name])
+        file = fields.optional("file", str)
+        return cls(
+            ref=Ref.of(fields.required("type", str), fields.required("title", str)),
+            parameters=parameters,
+            tags=fields.strings("tags"),
+            location=Location(file, fields.optional("line", int) or 0) if file else None,
+            exported=fields.flag("exported"),
+            kind=fields.optional("kind", str) or "unknown",
+            secret_parameters=frozenset(fields.strings("secret_parameters")),
+        )
+
+
+@dataclass
+class Catalog:
+    """All that one node should look like."""
+
+    name: str
+    environment: str = "production"
+    resources: list[CatalogResource] = field(default_factory=list)  # in manifest order
+    edges: list[tuple[Ref, Ref]] = field(default_factory=list)  # (container, contained)
+    classes: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    version: str | int = 0
+    code_id: str | None = None
+    catalog_uuid: str | None = None
+    # Descriptions of `puppet://` sources, by the title of their `file`, so that a node need not ask.
+    metadata: dict[str, FileMetadata] = field(default_factory=dict)
+    recursive_metadata: dict[str, dict[str, list[FileMetadata]]] = field(default_factory=dict)  # then by source
+
+    def to_wire(self, *, mark_secrets: bool = False) -> Json:
+        """Exactly Puppet's format, unless `mark_secrets` adds the one key that only trueup reads."""
+        data = {
+            "tags": self.tags,
+            "name": self.name,
+            "version": self.version,
+            "code_id": self.code_id,
+            "catalog_uuid": self.catalog_uuid,
+            "catalog_format": CATALOG_FORMAT,
+            "environment": self.environment,
+            "resources": [resource.to_wire(mark_secrets=mark_secrets) for resource in self.resources],
+            "edges": [{"source": str(source), "target": str(target)} for source, target in self.edges],
+            "classes": self.classes,
+        }
+        if self.metadata:
+            data["metadata"] = {title: entry.to_wire() for title, entry in self.metadata.items()}
+        if self.recursive_metadata:
+            data["recursive_metadata"] = {
+                title: {source: [entry.to_wire() for entry in tree] for source, tree in trees.items()}
+                for title, trees in self.recursive_metadata.items()
+            }
+        return data
+
+    @classmethod
+    def from_wire(cls, data: Json) -> Catalog:
+        fields = Document(data, "the catalog")
+        version = fields.raw("version")
+        return cls(
+            name=fields.required("name", str),
+            environment=fields.optional("environment", str) or "production",
+            resources=[CatalogResource.from_wire(entry) for entry in fields.required("resources", list)],
+            edges=[_edge_from_wire(edge) for edge in fields.items("edges")],
+            classes=fields.strings("classes"),
+            tags=fields.strings("tags"),
+            version=version if isinstance(version, (str, int)) else 0,
+            code_id=fields.optional("code_id", str),
+            catalog_uuid=fields.optional("catalog_uuid", str),
+            metadata={
+                title: FileMetadata.from_wire(entry) for title, entry in fields.mapping("metadata").items()
+            },
+            recursive_metadata={
+                title: _trees_from_wire(trees) for title, trees in fields.mapping("recursive_metadata").items()
+            },
+        )
+
+
+def _edge_from_wire(data: Json) -> tuple[Ref, Ref]:
+    fields = Document(data, "a catalog's edge")
+    return Ref.parse(fields.required("source", str)), Ref.parse(fields.required("target", str))
+
+
+def _trees_from_wire(data: Json) -> dict[str, list[FileMetadata]]:
+    fields = Document(data, "a catalog's recursive metadata")
+    return {source: [FileMetadata.from_wire(entry) for entry in fields.items(source)] for source in data}

@@ -1,0 +1,104 @@
+"""What a run did. Everything here is already redacted, and fit to be shown and stored."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from trueup.model.diagnostics import Location
+from trueup.model.refs import Ref
+from trueup.model.values import Json
+
+EventStatus = Literal["success", "failure", "noop", "audit"]
+
+
+@dataclass
+class Event:
+    """One property that differed, or a failure that belongs to no property."""
+
+    status: EventStatus
+    message: str
+    property: str | None = None
+    previous: Json = None
+    desired: Json = None
+    corrective: bool = False  # the host drifted, while the code still asked for the same
+    redacted: bool = False
+    diff: str | None = None
+    time: float = field(default_factory=time.time)
+
+
+@dataclass
+class ResourceResult:
+    ref: Ref
+    location: Location | None = None
+    containers: list[str] = field(default_factory=list)  # outermost first: Stage[main], Nginx, Site[a]
+    tags: list[str] = field(default_factory=list)
+    provider: str | None = None
+    events: list[Event] = field(default_factory=list)
+    skipped: bool = False
+    refreshed: bool = False
+    refresh_failed: bool = False
+    seconds: float = 0.0
+
+    @property
+    def failed(self) -> bool:
+        return self.refresh_failed or self._has("failure")
+
+    @property
+    def changed(self) -> bool:
+        return self.refreshed or self._has("success")
+
+    @property
+    def pending(self) -> bool:
+        """Whether noop held a change back."""
+        return self._has("noop")
+
+    @property
+    def corrective(self) -> bool:
+        return any(event.corrective for event in self.events)
+
+    def _has(self, status: EventStatus) -> bool:
+        return any(event.status == status for event in self.events)
+
+
+@dataclass
+class LogEntry:
+    level: str  # Puppet's: debug, info, notice, warning, err, alert, emerg, crit
+    message: str
+    source: str = "trueup"  # or the resource that it is about
+    location: Location | None = None
+    time: float = field(default_factory=time.time)
+
+
+@dataclass
+class Report:
+    host: str
+    transaction_uuid: str
+    environment: str = "production"
+    time: float = field(default_factory=time.time)
+    configuration_version: str | int | None = None
+    catalog_uuid: str | None = None
+    code_id: str | None = None
+    server_used: str | None = None
+    cached_catalog_status: str = "not_used"  # or "on_failure", "explicitly_requested"
+    noop: bool = False
+    # Set only when the engine reaches its end, so a run that aborts anywhere counts as failed.
+    completed: bool = False
+    resources: list[ResourceResult] = field(default_factory=list)
+    logs: list[LogEntry] = field(default_factory=list)
+    timings: dict[str, float] = field(default_factory=dict)  # seconds by phase, and "total"
+
+    @property
+    def status(self) -> str:
+        if not self.completed or any(result.failed for result in self.resources):
+            return "failed"
+        return "changed" if any(result.changed for result in self.resources) else "unchanged"
+
+    @property
+    def detailed_exit_code(self) -> int:
+        """0 nothing changed, 1 could not run, 2 changed (or would, but for noop), 4 failures, 6 both."""
+        if not self.completed:
+            return 1
+        changes = any(result.changed or result.pending for result in self.resources)
+        return 2 * changes + 4 * any(result.failed for result in self.resources)
