@@ -1,0 +1,71 @@
+"""What a request may ask for. Each check refuses one thing, and says why."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Collection
+
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+
+from trueup.pki.extensions import grants_authority
+from trueup.pki.names import CertificateError, check_certname
+from trueup.pki.requests import SigningRequest
+
+MIN_RSA_BITS = 2048
+MIN_CURVE_BITS = 256
+
+
+def check_request(request: SigningRequest, server_names: Collection[str]) -> None:
+    """Refuses what nobody may sign. Alternative names pass, for an operator to allow or not."""
+    check_certname(request.name)
+    _check_key(request)
+    _check_extensions(request)
+    _check_no_wildcards(request)
+    _check_no_server_names(request, server_names)
+
+
+def check_no_alt_names(request: SigningRequest) -> None:
+    if request.alt_names:
+        raise CertificateError(
+            f"the request of {request.name} also asks for the names {', '.join(request.alt_names)}",
+            hint="if the node should have them, sign it with --allow-alt-names",
+        )
+
+
+def _check_key(request: SigningRequest) -> None:
+    key = request.public_key
+    if isinstance(key, rsa.RSAPublicKey) and key.key_size >= MIN_RSA_BITS:
+        return
+    if isinstance(key, ec.EllipticCurvePublicKey) and key.key_size >= MIN_CURVE_BITS:
+        return
+    raise CertificateError(
+        f"a key must be RSA of at least {MIN_RSA_BITS} bits, or on a curve of at least {MIN_CURVE_BITS}"
+    )
+
+
+def _check_extensions(request: SigningRequest) -> None:
+    if refused := [*request.other_extensions, *filter(grants_authority, request.extensions)]:
+        raise CertificateError(f"a node may not ask for the extension {', '.join(refused)}")
+
+
+def _check_no_wildcards(request: SigningRequest) -> None:
+    if any("*" in name for name in request.alt_names):
+        raise CertificateError("a node may not ask for a wildcard name")
+
+
+def _check_no_server_names(request: SigningRequest, server_names: Collection[str]) -> None:
+    reserved = {_canonical(name) for name in server_names}
+    for name in (request.name, *request.alt_names):
+        if _canonical(name) in reserved:
+            raise CertificateError(
+                f"{name} is a name of the server, so no request can have it",
+                hint="for an agent on the server's own host, choose another --certname, "
+                "or make it a token with `trueup ca token --name`",
+            )
+
+
+def _canonical(name: str) -> str:
+    try:
+        return str(ipaddress.ip_address(name))
+    except ValueError:
+        return name.lower().rstrip(".")
