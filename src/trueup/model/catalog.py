@@ -77,7 +77,9 @@ class Catalog:
     catalog_uuid: str | None = None
     # Descriptions of `puppet://` sources, by the title of their `file`, so that a node need not ask.
     metadata: dict[str, FileMetadata] = field(default_factory=dict)
-    recursive_metadata: dict[str, dict[str, list[FileMetadata]]] = field(default_factory=dict)  # then by source
+    recursive_metadata: dict[str, dict[str, list[FileMetadata]]] = field(
+        default_factory=dict
+    )  # then by source
 
     def to_wire(self, *, mark_secrets: bool = False) -> Json:
         """Exactly Puppet's format, unless `mark_secrets` adds the one key that only trueup reads."""
@@ -120,7 +122,8 @@ class Catalog:
                 title: FileMetadata.from_wire(entry) for title, entry in fields.mapping("metadata").items()
             },
             recursive_metadata={
-                title: _trees_from_wire(trees) for title, trees in fields.mapping("recursive_metadata").items()
+                title: _trees_from_wire(trees)
+                for title, trees in fields.mapping("recursive_metadata").items()
             },
         )
 

@@ -1,0 +1,97 @@
+"""The `trueup` command: choose a subcommand, run it, and turn failures into messages."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from trueup import __version__
+from trueup.cli import output
+from trueup.cli.settings import SettingsParser
+from trueup.model.diagnostics import Diagnostic, TrueupError
+
+# Only the chosen command's module is imported, which keeps the start quick.
+COMMANDS = {
+    "apply": "Apply a manifest to this host, with no server",
+    "agent": "Keep this host in the state that a server describes",
+    "server": "Serve catalogs, files and certificates to agents",
+    "demo": "Watch a server and three agents at work, in temporary folders",
+    "compile": "Print a node's catalog as JSON",
+    "validate": "List all that trueup cannot run in manifests, modules or a control repository",
+    "lookup": "Look a key up in Hiera",
+    "facts": "Print this host's facts",
+    "resource": "Print a resource's live state as Puppet code, or set it",
+    "describe": "Print a resource type's attributes",
+    "ca": "List, sign and revoke certificates",
+    "nodes": "List the nodes and how their last runs went",
+    "reports": "List runs, or show what one changed",
+}
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    output.prepare_streams()
+    try:
+        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left. Without this, Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if os.environ.get("TRUEUP_TRACE"):
+            raise
+        output.print_diagnostic(_explain(error))
+        return 1
+    return status
+
+
+def command_parser(name: str) -> SettingsParser:
+    module = import_module(f"trueup.cli.commands.{name}")
+    parser = SettingsParser(prog=f"trueup {name}", description=module.__doc__)
+    parser.add_argument("--config", metavar="FILE", help="read settings from this TOML file")
+    module.configure(parser)
+    return parser
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    name, *rest = arguments or ["--help"]
+    if name == "help":
+        name, *rest = [*rest, "--help"]
+    if name in ("-h", "--help"):
+        print(_overview())
+        return 0
+    if name in ("-V", "--version"):
+        print(f"trueup {__version__}")
+        return 0
+    if name not in COMMANDS:
+        raise _unknown_command(name)
+    args = command_parser(name).parse_with_settings(rest, COMMANDS)
+    status: int = import_module(f"trueup.cli.commands.{name}").run(args)
+    return status
+
+
+def _overview() -> str:
+    rows = [f"  {name:<12}{summary}" for name, summary in COMMANDS.items()]
+    return "\n".join(["usage: trueup COMMAND [OPTIONS]", "", *rows, "", "More: trueup COMMAND --help"])
+
+
+def _unknown_command(name: str) -> TrueupError:
+    from difflib import get_close_matches
+
+    similar = get_close_matches(name, COMMANDS, n=1)
+    hint = f"did you mean 'trueup {similar[0]}'?" if similar else "'trueup --help' lists the commands"
+    return TrueupError(f"there is no command {name!r}", hint=hint)
+
+
+def _explain(error: Exception) -> Diagnostic:
+    if isinstance(error, TrueupError):
+        return error.diagnostic
+    if isinstance(error, OSError) and error.strerror:
+        return Diagnostic(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    return Diagnostic(
+        f"internal error ({type(error).__name__}: {error})",
+        hint="this is a fault in trueup; TRUEUP_TRACE=1 shows where it happened",
+    )

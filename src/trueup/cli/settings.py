@@ -1,0 +1,151 @@
+"""Make every flag a `TRUEUP_*` variable and a key in a TOML file too. Flags win, then variables."""
+
+import argparse
+import os
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from trueup.cli.locations import default_config_file
+from trueup.model.diagnostics import Location, TrueupError
+
+_SHARED_KEYS = ("state-dir",)  # all that may stand outside a command's section
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class _Setting(NamedTuple):
+    words: list[str]
+    origin: str  # for messages
+
+
+class SettingsParser(argparse.ArgumentParser):
+    """The parser of one command. Subcommands get the same class, and a TOML section each."""
+
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("formatter_class", argparse.RawDescriptionHelpFormatter)
+        # A prefix that is unique today would break when a flag is added.
+        options.setdefault("allow_abbrev", False)
+        super().__init__(**options)
+        self._settings: dict[argparse.Action, _Setting] = {}
+
+    def error(self, message: str) -> NoReturn:
+        # argparse would exit with 2, which --detailed-exitcodes reserves for "changed".
+        raise TrueupError(message, hint=f"'{self.prog} --help' lists the options")
+
+    def parse_with_settings(self, arguments: Sequence[str], commands: Collection[str]) -> argparse.Namespace:
+        finder = SettingsParser(prog=self.prog, add_help=False)
+        finder.add_argument("--config", default=os.environ.get("TRUEUP_CONFIG"))
+        found, rest = finder.parse_known_args(arguments)
+        path = found.config or default_config_file()
+        table = _read_toml(path) if found.config or os.path.exists(path) else {}
+        _refuse_unknown(table, [*_SHARED_KEYS, *commands], path, "at the top")
+        shared = {key: table[key] for key in _SHARED_KEYS if key in table}
+        self._gather(shared, table.get(self.prog.split()[-1], {}), path)
+        return self.parse_args(rest)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        # Without a default, a destination is set only if its flag was given.
+        defaults = {action.dest: action.default for action in self._settings}
+        for action in self._actions:
+            if action.dest in defaults:
+                action.default, action.required = argparse.SUPPRESS, False
+        namespace, rest = super().parse_known_args(args, namespace)
+        unset = [action for action in self._settings if not hasattr(namespace, action.dest)]
+        vars(namespace).update({action.dest: defaults[action.dest] for action in unset})
+        for action in unset:
+            self._apply(action, self._settings[action], namespace)
+        return namespace, rest
+
+    def _gather(self, inherited: dict[str, Any], section: Any, path: str) -> None:
+        heading = ".".join(self.prog.split()[1:])
+        if not isinstance(section, dict):
+            raise TrueupError(f"'{heading}' should be a section, written [{heading}]", Location(path))
+        _refuse_unknown(section, set(self._keys()), path, f"in [{heading}]")
+        table = inherited | section
+        for action in self._actions:
+            if setting := _find_setting(action, table, path):
+                self._settings[action] = setting
+        plain = {key: value for key, value in table.items() if not isinstance(value, dict)}
+        for name, parser in self._subcommands().items():
+            parser._gather(plain, section.get(name, {}), path)
+
+    def _subcommands(self) -> dict[str, "SettingsParser"]:
+        choices = (action.choices for action in self._actions if action.nargs == argparse.PARSER)
+        return next((parsers for parsers in choices if isinstance(parsers, dict)), {})
+
+    def _keys(self) -> Iterator[str]:
+        for action in self._actions:
+            yield from _names(action)
+        for name, parser in self._subcommands().items():
+            yield name
+            yield from parser._keys()
+
+    def _apply(self, action: argparse.Action, setting: _Setting, namespace: argparse.Namespace) -> None:
+        if action.nargs == 0:
+            enabled = _BOOLEANS.get(",".join(setting.words).strip().lower())
+            if enabled is None:
+                raise TrueupError(f"{setting.origin} should be true or false")
+            if enabled:
+                action(self, namespace, [], action.option_strings[0])
+            elif isinstance(action, argparse.BooleanOptionalAction):
+                setattr(namespace, action.dest, False)
+            return
+        if len(setting.words) > 1 and not _takes_many(action):
+            raise TrueupError(f"{setting.origin} takes one value, not a list")
+        values = [_convert(action, word, setting.origin) for word in setting.words]
+        for value in [values] if action.nargs in ("+", "*") else values:
+            action(self, namespace, value, action.option_strings[0])
+
+
+def _names(action: argparse.Action) -> list[str]:
+    """The long flags of an option, without their dashes."""
+    names = [flag[2:] for flag in action.option_strings if flag.startswith("--")]
+    if isinstance(action, argparse.BooleanOptionalAction):
+        names = names[::2]  # every other one is the --no- form
+    return [name for name in names if name not in ("help", "config")]
+
+
+def _takes_many(action: argparse.Action) -> bool:
+    return isinstance(action, argparse._AppendAction) or action.nargs in ("+", "*")
+
+
+def _find_setting(action: argparse.Action, table: dict[str, Any], path: str) -> _Setting | None:
+    names = _names(action)
+    for variable in (f"TRUEUP_{name.upper().replace('-', '_')}" for name in names):
+        if text := os.environ.get(variable):
+            words = [word.strip() for word in text.split(",")] if _takes_many(action) else [text]
+            return _Setting(words, variable)
+    for name in names:
+        if name in table and not isinstance(value := table[name], dict):
+            items = value if isinstance(value, list) else [value]
+            words = [str(item).lower() if isinstance(item, bool) else str(item) for item in items]
+            return _Setting(words, f"'{name}' in {path}")
+    return None
+
+
+def _convert(action: argparse.Action, word: str, origin: str) -> Any:
+    try:
+        value = action.type(word) if callable(action.type) else word
+    except (argparse.ArgumentTypeError, TypeError, ValueError) as error:
+        raise TrueupError(f"{origin}: {error}") from error
+    if action.choices is not None and value not in action.choices:
+        raise TrueupError(f"{origin} should be one of: {', '.join(map(str, action.choices))}")
+    return value
+
+
+def _read_toml(path: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return tomllib.loads(file.read())
+    except UnicodeDecodeError as error:
+        raise TrueupError("this file is not UTF-8 text", Location(path)) from error
+    except tomllib.TOMLDecodeError as error:
+        raise TrueupError(f"this is not valid TOML: {error}", Location(path)) from error
+
+
+def _refuse_unknown(table: dict[str, Any], known: Collection[str], path: str, where: str) -> None:
+    for key in table:
+        if key not in known:
+            hint = f"known there: {', '.join(sorted(known))}"
+            raise TrueupError(f"there is no setting {key!r} {where}", Location(path), hint=hint)
