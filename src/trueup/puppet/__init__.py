@@ -1,0 +1,1 @@
+"""The Puppet dialect: its language, its data and the compiler of catalogs."""

@@ -1,0 +1,1 @@
+"""Evaluates an environment's code for one node and builds its catalog."""

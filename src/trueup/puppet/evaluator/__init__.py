@@ -1,0 +1,1 @@
+"""Turns syntax trees into Python code, and supports that code as it runs."""

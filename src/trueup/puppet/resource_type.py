@@ -1,0 +1,34 @@
+"""What the compiler needs to know about a type of resource that a node can apply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from trueup.model.values import Value
+
+METAPARAMETERS = frozenset(
+    {
+        "alias",
+        "audit",
+        "before",
+        "loglevel",
+        "noop",
+        "notify",
+        "require",
+        "schedule",
+        "stage",
+        "subscribe",
+        "tag",
+    }
+)
+
+
+class ResourceType(NamedTuple):
+    name: str  # in lower case
+    attributes: frozenset[str]  # parameters and properties, `provider` if it has providers; no metaparameters
+    key_attributes: tuple[str, ...] = ("name",)  # the namevars
+    # The attributes that a title implies, or None if it matches no title pattern.
+    # Without this function, a title is the value of the only namevar.
+    parse_title: Callable[[str], Mapping[str, Value] | None] | None = None
+    isomorphic: bool = True  # whether two resources with the same keys are the same thing; false for `exec`

@@ -1,0 +1,1 @@
+"""Puppet source text in, a checked syntax tree out."""
