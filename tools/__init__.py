@@ -1,0 +1,1 @@
+"""Test equipment: throwaway hosts, and real Puppet to compare with."""
