@@ -1,0 +1,1 @@
+"""Turns Ruby source into Python code. Imported only when the cache lacks a source."""

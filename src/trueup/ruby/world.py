@@ -1,0 +1,175 @@
+"""Everything outside the interpreter that Ruby code can see or change."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from trueup.model.diagnostics import UnsupportedError
+
+if TYPE_CHECKING:
+    from grp import struct_group
+    from pwd import struct_passwd
+
+T = TypeVar("T")
+
+
+class Command(NamedTuple):
+    arguments: Sequence[str]  # a shell command is already ["/bin/sh", "-c", text]
+    environment: Mapping[str, str]  # all of it
+    directory: str
+    stdin: bytes = b""
+    merge_stderr: bool = False
+    timeout: float | None = None  # past it, `run` raises TimeoutError
+
+
+class Finished(NamedTuple):
+    status: int  # negative for a signal
+    stdout: bytes
+    stderr: bytes
+
+
+class World:
+    """This machine. Paths are absolute, and failures are OSErrors, which Ruby code sees as Errno exceptions.
+
+    Every read passes through `observe`, and every change and command through `permit`. Override those two to
+    record or refuse, and any other method to answer differently.
+    """
+
+    def observe(self, kind: str, subject: str, read: Callable[[], T]) -> T:
+        """`kind` is the name of the reading method, and `subject` its path or name, or ""."""
+        return read()
+
+    def permit(self, action: str, subject: str) -> None:
+        """Raises a TrueupError to refuse. `action` is the name of the changing method."""
+
+    def read(self, path: str) -> bytes:
+        return self.observe("read", path, lambda: _read_file(path))
+
+    def stat(self, path: str) -> os.stat_result:
+        return self.observe("stat", path, lambda: os.stat(path))
+
+    def lstat(self, path: str) -> os.stat_result:
+        return self.observe("lstat", path, lambda: os.lstat(path))
+
+    def access(self, path: str, mode: int) -> bool:
+        return self.observe("access", path, lambda: os.access(path, mode))
+
+    def listdir(self, path: str) -> list[str]:
+        return self.observe("listdir", path, lambda: sorted(os.listdir(path)))
+
+    def readlink(self, path: str) -> str:
+        return self.observe("readlink", path, lambda: os.readlink(path))
+
+    def realpath(self, path: str) -> str:
+        return self.observe("realpath", path, lambda: os.path.realpath(path, strict=True))
+
+    def directory(self) -> str:
+        """Where Ruby code starts. Its `Dir.chdir` moves only its own interpreter."""
+        return self.observe("directory", "", os.getcwd)
+
+    def environment(self) -> dict[str, str]:
+        """Read once. Ruby code's changes to ENV stay in its interpreter and the commands that it runs."""
+        return self.observe("environment", "", lambda: dict(os.environ))
+
+    def now(self) -> int:
+        """Nanoseconds since the epoch."""
+        return self.observe("now", "", time.time_ns)
+
+    def utc_offset(self, seconds: int) -> tuple[int, str]:
+        """The local zone's offset and abbreviation at a time."""
+        local = self.observe("utc_offset", "", lambda: time.localtime(seconds))
+        return local.tm_gmtoff, local.tm_zone
+
+    def random_bytes(self, count: int) -> bytes:
+        return self.observe("random_bytes", "", lambda: os.urandom(count))
+
+    def uname(self) -> os.uname_result:
+        return self.observe("uname", "", os.uname)
+
+    def identity(self, name: str) -> int:
+        """`name` is one of pid, ppid, uid, euid, gid and egid."""
+        identifier: int = self.observe("identity", name, getattr(os, f"get{name}"))
+        return identifier
+
+    def user(self, key: str | int) -> struct_passwd:
+        """KeyError if there is none."""
+        import pwd
+
+        return self.observe(
+            "user", str(key), lambda: pwd.getpwnam(key) if isinstance(key, str) else pwd.getpwuid(key)
+        )
+
+    def group(self, key: str | int) -> struct_group:
+        import grp
+
+        return self.observe(
+            "group", str(key), lambda: grp.getgrnam(key) if isinstance(key, str) else grp.getgrgid(key)
+        )
+
+    def users(self) -> list[struct_passwd]:
+        import pwd
+
+        return self.observe("users", "", pwd.getpwall)
+
+    def groups(self) -> list[struct_group]:
+        import grp
+
+        return self.observe("groups", "", grp.getgrall)
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def output(self, stream: str, data: bytes) -> None:
+        """What Ruby code prints to "stdout" or "stderr". Both go to stderr: stdout is the command's own."""
+        sys.stderr.write(data.decode("utf-8", "replace"))
+
+    def write(self, path: str, data: bytes, flags: int, mode: int = 0o666, offset: int = 0) -> None:
+        """Opens the file for writing with these further `os.O_*` flags, writes at the offset, and closes it."""
+        self.permit("write", path)
+        with open(os.open(path, os.O_WRONLY | flags, mode), "wb") as file:
+            if offset:
+                file.seek(offset)
+            file.write(data)
+
+    def change(self, action: str, path: str, *args: object) -> None:
+        """Calls the `os` function `action` on the path: mkdir, rmdir, unlink, rename, chmod, chown, lchown,
+        utime or truncate. For symlink and link, `path` is the new name and the argument the old one."""
+        self.permit(action, path)
+        getattr(os, action)(*((*args, path) if action in ("symlink", "link") else (path, *args)))
+
+    def run(self, command: Command) -> Finished:
+        import subprocess
+
+        self.permit("run", command.arguments[0])
+        try:
+            done = subprocess.run(
+                command.arguments,
+                env=command.environment,
+                cwd=command.directory,
+                input=command.stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if command.merge_stderr else subprocess.PIPE,
+                timeout=command.timeout,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise TimeoutError from None
+        return Finished(done.returncode, done.stdout, done.stderr or b"")
+
+
+class ReadOnlyWorld(World):
+    """This machine, for code that may look but neither change it nor run commands."""
+
+    def permit(self, action: str, subject: str) -> None:
+        raise UnsupportedError(
+            f"Ruby code may not change the machine or run commands here ({action} {subject})"
+        )
+
+
+def _read_file(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
