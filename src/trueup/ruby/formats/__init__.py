@@ -1,0 +1,1 @@
+"""Ruby's text formats and algorithms over plain Python values. Nothing here needs the evaluator."""

@@ -1,0 +1,122 @@
+"""JSON as Ruby 3.3's json library writes and reads it."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from typing import NamedTuple
+
+from trueup.ruby.formats import inspection
+from trueup.ruby.formats.errors import ValueFault, check_text_length
+from trueup.ruby.formats.text import is_valid
+from trueup.ruby.formats.views import Pairs, Verbatim, View, unwritable, viewed
+
+MAX_DEPTH = 100
+
+
+class Layout(NamedTuple):
+    """The options of JSON.generate, by their Ruby names."""
+
+    indent: str = ""
+    space: str = ""
+    space_before: str = ""
+    object_nl: str = ""
+    array_nl: str = ""
+    allow_nan: bool = False
+    max_nesting: int = MAX_DEPTH
+
+
+COMPACT = Layout()
+PRETTY = Layout(indent="  ", space=" ", object_nl="\n", array_nl="\n")
+
+
+def generate(value: object, view: View | None = None, layout: Layout = COMPACT) -> str:
+    return _written(value, view, layout, 0)
+
+
+def pretty_generate(value: object, view: View | None = None) -> str:
+    return generate(value, view, PRETTY)
+
+
+def _written(original: object, view: View | None, layout: Layout, depth: int) -> str:
+    value = viewed(original, view)
+    if not isinstance(value, (list, dict, Pairs)):
+        return _scalar(value, layout)
+    if depth >= (layout.max_nesting or 2 * MAX_DEPTH):
+        raise ValueFault(f"nesting of {depth + 1} is too deep", "JSON::NestingError")
+    inner, outer = layout.indent * (depth + 1), layout.indent * depth
+    if isinstance(value, list):
+        newline = layout.array_nl
+        body = f",{newline}".join([inner + _written(item, view, layout, depth + 1) for item in value])
+        text = f"[{newline}{body}{newline}{outer if newline else ''}]"
+    else:
+        newline, colon = layout.object_nl, f"{layout.space_before}:{layout.space}"
+        members = [
+            f"{newline}{inner}{_key(key, view)}{colon}{_written(item, view, layout, depth + 1)}"
+            for key, item in value.items()
+        ]
+        text = f"{{{','.join(members)}{newline}{outer if newline else ''}}}"
+    check_text_length(len(text))
+    return text
+
+
+def _key(key: object, view: View | None) -> str:
+    return _scalar(inspection.to_s(viewed(key, view)), COMPACT)
+
+
+def _scalar(value: object, layout: Layout) -> str:
+    if isinstance(value, str):
+        if not is_valid(value):
+            raise ValueFault("a string is not valid UTF-8", "JSON::GeneratorError")
+        return json.encoder.encode_basestring(value)
+    if value is None:
+        return "null"
+    if isinstance(value, float) and not math.isfinite(value) and not layout.allow_nan:
+        raise ValueFault(f"{inspection.inspect(value)} not allowed in JSON", "JSON::GeneratorError")
+    if isinstance(value, (int, float)):
+        return inspection.inspect(value)
+    if isinstance(value, Verbatim):
+        return value.text
+    raise unwritable(value, "JSON")
+
+
+def parse(text: str) -> object:
+    """JSON.parse, which also takes comments and needless backslashes."""
+    try:
+        try:
+            value = json.loads(text, parse_constant=_refuse_constant)
+        except json.JSONDecodeError:
+            strict = re.sub(r'(?s)"(?:[^"\\]|\\.)*+"?|//[^\n]*\n|/\*.*?(?:\*/|\Z)', _standardised, text)
+            value = json.loads(strict, parse_constant=_refuse_constant)
+    except RecursionError:
+        raise _too_deep() from None
+    except ValueError as error:
+        raise ValueFault(f"invalid JSON: {error}", "JSON::ParserError") from None
+    _check_depth(value)
+    return value
+
+
+def _standardised(found: re.Match[str]) -> str:
+    if found[0].startswith('"'):
+        return re.sub(r'\\(["\\/bfnrtu])|\\', lambda escape: escape[0] if escape[1] else "", found[0])
+    unfinished = found[0].startswith("/*") and not found[0].endswith("*/")
+    return found[0] if unfinished else re.sub("[^\n]", " ", found[0])
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def _check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        collections = [item for item in level if isinstance(item, (list, dict))]
+        if not collections:
+            return
+        level = [item for each in collections for item in (each.values() if isinstance(each, dict) else each)]
+    raise _too_deep()
+
+
+def _too_deep() -> ValueFault:
+    return ValueFault(f"JSON nests deeper than the limit of {MAX_DEPTH} levels", "JSON::NestingError")

@@ -1,0 +1,242 @@
+"""Ruby's regular expressions, with every match bounded in time.
+
+The `regex` library can stop a match that runs away, but it takes 25 ms to import and is ten times slower on
+short texts. So the standard `re` runs wherever the translation proves that the match must end quickly.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from typing import Any
+
+from trueup.model.diagnostics import LimitError
+from trueup.ruby.formats.errors import ValueFault, check_text_length
+from trueup.ruby.formats.regexp_translation import (
+    EXTENDED,
+    IGNORECASE,
+    MULTILINE,
+    OPTION_LETTERS,
+    Translation,
+    translate,
+)
+
+__all__ = ["EXTENDED", "IGNORECASE", "MULTILINE", "Match", "Pattern", "escape", "pattern", "substitute"]
+
+Match = re.Match[str]
+
+MAX_MATCH_SECONDS = 2.0
+_MAX_UNTIMED_STEPS = 2e8
+
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "[]{}()|-*.\\?+^$# "}
+    | {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\f": r"\f", "\v": r"\v"}
+)
+
+
+@lru_cache(maxsize=4096)
+def pattern(source: str, flags: int = 0) -> Pattern:
+    return Pattern(source, flags)
+
+
+def escape(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+class Pattern:
+    """A pattern in Onigmo's syntax, translated when first used. Its matches know groups by number only."""
+
+    def __init__(self, source: str, flags: int) -> None:
+        self.source = source
+        self.flags = flags
+
+    @property
+    def names(self) -> dict[str, list[int]]:
+        return self._translation.names
+
+    @property
+    def group_count(self) -> int:
+        return self._translation.group_count
+
+    def check(self) -> None:
+        """Raise ValueFault if the source is not a valid pattern."""
+        # Only the library knows which Unicode properties exist.
+        if "\\p{" in self.source and "\\p{" in self._translation.whole.text:
+            _ = self._timed
+        _ = self._translation
+
+    @cached_property
+    def _translation(self) -> Translation:
+        return translate(self.source, self.flags)
+
+    @cached_property
+    def _untimed_length(self) -> float:
+        """`re` may run on texts shorter than this."""
+        whole = self._translation.whole
+        budget = _MAX_UNTIMED_STEPS / (whole.ways * (whole.size + 1))
+        length: float = budget ** (1 / (whole.degree + 1)) - 1
+        return length if length > 0 and self._untimed else 0
+
+    @cached_property
+    def _untimed(self) -> Any:
+        try:
+            return re.compile(self._translation.whole.text)
+        except re.error:
+            return None
+
+    @cached_property
+    def _timed(self) -> Any:
+        import regex
+
+        try:
+            return regex.compile(self._translation.whole.text, regex.VERSION0)
+        except regex.error as error:
+            raise ValueFault(f"{error.msg}: /{self.source}/", "RegexpError") from None
+
+    def _run_timed(self, method: Any, text: str, start: int, seconds: float) -> Match | None:
+        try:
+            found: Match | None = method(text, start, timeout=max(seconds, 1e-6))
+        except (TimeoutError, MemoryError):
+            raise LimitError(
+                f"matching {self.inspect()} took longer than the limit of {MAX_MATCH_SECONDS:g} seconds",
+                hint="a repeat inside a repeat, such as (a+)+, can take for ever on text that does not match",
+            ) from None
+        return found
+
+    def search(self, text: str, start: int = 0) -> Match | None:
+        if len(text) < self._untimed_length:
+            found: Match | None = self._untimed.search(text, start)
+            return found
+        return self._run_timed(self._timed.search, text, start, MAX_MATCH_SECONDS)
+
+    def match(self, text: str, start: int = 0) -> Match | None:
+        """The match that begins exactly at `start`."""
+        if len(text) < self._untimed_length:
+            found: Match | None = self._untimed.match(text, start)
+            return found
+        return self._run_timed(self._timed.match, text, start, MAX_MATCH_SECONDS)
+
+    def scan(self, text: str) -> Iterator[Match]:
+        """Successive matches. After an empty one Ruby moves on, where Python would try the place again."""
+        search = self._untimed.search if len(text) < self._untimed_length else self._shared_limit(text)
+        start = 0
+        while start <= len(text) and (found := search(text, start)):
+            yield found
+            start = found.end() + (found.end() == found.start())
+
+    def _shared_limit(self, whole_text: str) -> Callable[[str, int], Match | None]:
+        """A search whose calls share one time limit, with an allowance for the length of the text."""
+        remaining = MAX_MATCH_SECONDS + len(whole_text) * 2e-5
+
+        def search(text: str, start: int) -> Match | None:
+            nonlocal remaining
+            began = time.process_time()
+            found = self._run_timed(self._timed.search, text, start, min(remaining, MAX_MATCH_SECONDS))
+            remaining -= time.process_time() - began
+            return found
+
+        return search
+
+    def split(self, text: str, limit: int = 0) -> list[str]:
+        fields: list[str] = []
+        start, cuts = 0, 0
+        for found in self.scan(text) if text and limit != 1 else ():
+            if found.end() == start:
+                continue
+            fields.append(text[start : found.start()])
+            fields += [group for group in found.groups() if group is not None]
+            start, cuts = found.end(), cuts + 1
+            if cuts + 1 == limit:
+                break
+        if text:
+            fields.append(text[start:])
+        while limit == 0 and fields and not fields[-1]:
+            fields.pop()
+        return fields
+
+    def replace(self, text: str, replacement: str | Callable[[Match], str], once: bool = False) -> str:
+        """String#gsub, or String#sub if `once`."""
+        replacer = self.expander(replacement) if isinstance(replacement, str) else replacement
+        return substitute(text, self.scan(text), replacer, once)
+
+    def group_number(self, found: Match, name: str) -> int:
+        """The group that a name stands for: of several, the last that took part in the match."""
+        if name not in self.names:
+            raise ValueFault(f"undefined group name reference: {name}", "IndexError")
+        groups = self.names[name]
+        return next((group for group in reversed(groups) if found.start(group) >= 0), groups[-1])
+
+    def expander(self, template: str) -> Callable[[Match], str]:
+        """A function that fills in a replacement's references, such as \\1."""
+        if "\\" not in template:
+            return lambda _found: template
+        parts = re.split(r"\\(k<[^>]*>|[0-9&`'+\\])", template)
+        return lambda found: "".join(
+            [self._referenced(found, part) if index % 2 else part for index, part in enumerate(parts)]
+        )
+
+    def _referenced(self, found: Match, reference: str) -> str:
+        if reference in "0&":
+            return found[0]
+        if reference.isdigit():
+            captures = int(reference) <= self.group_count and not self.names
+            return (captures and found[int(reference)]) or ""
+        if reference == "`":
+            return found.string[: found.start()]
+        if reference == "'":
+            return found.string[found.end() :]
+        if reference == "+":
+            return next((group for group in reversed(found.groups()) if group is not None), "")
+        return "\\" if reference == "\\" else found[self.group_number(found, reference[2:-1])] or ""
+
+    def inspect(self) -> str:
+        return f"/{_between_slashes(self.source)}/{_letters(self.flags)}"
+
+    def embedded(self) -> str:
+        """Regexp#to_s: the form that keeps its options when it is put inside another pattern."""
+        source, flags = self.source, self.flags
+        wrapped = re.fullmatch(r"(?s)\(\?([mix]*)(?:-([mix]*))?:(.*)\)", source)
+        if wrapped and _is_valid(wrapped[3], flags):
+            source = wrapped[3]
+            flags |= sum(OPTION_LETTERS[letter] for letter in set(wrapped[1]))
+            flags &= ~sum(OPTION_LETTERS[letter] for letter in set(wrapped[2] or ""))
+        disabled = _letters(~flags)
+        return f"(?{_letters(flags)}{'-' if disabled else ''}{disabled}:{_between_slashes(source)})"
+
+
+def substitute(text: str, matches: Iterator[Match], replacer: Callable[[Match], str], once: bool) -> str:
+    pieces, start, added = [], 0, 0
+    for found in matches:
+        replacement = replacer(found)
+        added = check_text_length(added + len(replacement))
+        pieces += [text[start : found.start()], replacement]
+        start = found.end()
+        if once:
+            break
+    return "".join(pieces) + text[start:]
+
+
+def _is_valid(source: str, flags: int) -> bool:
+    try:
+        pattern(source, flags).check()
+    except ValueFault:
+        return False
+    return True
+
+
+def _letters(flags: int) -> str:
+    return "".join(letter for letter, flag in OPTION_LETTERS.items() if flags & flag)
+
+
+def _between_slashes(source: str) -> str:
+    if "/" not in source and source.isprintable():
+        return source
+    return re.sub(r"(?s)\\.|[/\x00-\x08\x0e-\x1f\x7f]", _shown, source)
+
+
+def _shown(found: Match) -> str:
+    if found[0] == "/":
+        return r"\/"
+    return found[0] if len(found[0]) == 2 else f"\\x{ord(found[0]):02X}"
