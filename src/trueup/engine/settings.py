@@ -1,0 +1,36 @@
+"""What a caller gives the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from trueup.model.files import FileServer
+    from trueup.model.refs import Ref
+    from trueup.model.report import LogEntry, ResourceResult
+    from trueup.model.values import Value
+    from trueup.resources.resource import Resource
+
+
+class Options(NamedTuple):
+    """How to apply one catalog."""
+
+    noop: bool = False
+    diff: bool = False
+    tags: frozenset[str] = frozenset()  # if any, apply only resources that have one of them
+    skip_tags: frozenset[str] = frozenset()
+    ignore_schedules: bool = False
+    only: frozenset[Ref] | None = None  # check just these, and deliver the refreshes that they cause
+
+
+class Services(NamedTuple):
+    """What the engine needs from the layers above it."""
+
+    facts: Mapping[str, Any]
+    file_server: FileServer | None = None  # answers for `puppet://` sources
+    call_function: Callable[[str, list[Value]], Value] | None = None  # gives a Deferred its value
+    find_type: Callable[[str], type[Resource] | None] | None = None  # for a name that is not built in
+    on_log: Callable[[LogEntry], None] | None = None  # each entry, redacted; debug entries too
+    on_result: Callable[[ResourceResult], None] | None = None  # each resource, as it is finished
+    should_stop: Callable[[], bool] | None = None  # asked between resources; the run then counts as failed

@@ -1,0 +1,224 @@
+"""Reads, replaces and removes files. A replacement is whole or does not happen."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from trueup.host.paths import Entry, UnsafePath, locate
+from trueup.model.diagnostics import TrueupError
+
+CHUNK_SIZE = 1 << 18
+_STAGED_SUFFIX = b".trueup-new"
+_NAME_LIMIT = 255
+_ACCESS_ACL = "system.posix_acl_access"
+# These vouch for the old bytes, so they must not pass to new ones.
+_CONTENT_BOUND_ATTRIBUTES = frozenset({"security.capability", "security.ima", "security.evm"})
+
+
+class Permissions(NamedTuple):
+    """None keeps what the file has, or gives a new file the system's default."""
+
+    mode: int | None = None
+    uid: int | None = None
+    gid: int | None = None
+
+
+UNMANAGED = Permissions()
+
+
+def read_file(path: str) -> bytes | None:
+    """The bytes of a regular file, following only safe links. None if there is no such file."""
+    try:
+        with locate(path, follow=True) as entry:
+            return b"".join(read_chunks(entry))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def replace_file(path: str, content: bytes, permissions: Permissions = UNMANAGED) -> None:
+    """Creates or replaces the file at `path`, or the one that a safe link there leads to."""
+    with locate(path, follow=True) as entry:
+        replace(entry, [content], permissions)
+
+
+def read_chunks(entry: Entry) -> Iterator[bytes]:
+    descriptor = entry.open(os.O_RDONLY)
+    try:
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            raise TrueupError(f"{entry.path} is not a regular file")
+        while chunk := os.read(descriptor, CHUNK_SIZE):
+            yield chunk
+    finally:
+        os.close(descriptor)
+
+
+def replace(
+    entry: Entry,
+    chunks: Iterable[bytes],
+    permissions: Permissions = UNMANAGED,
+    approve: Callable[[str], None] | None = None,
+) -> None:
+    """Puts a new file in the entry's place, keeping the old one's unmanaged permissions and attributes.
+
+    `approve` gets the path of the finished file just before it goes live, and may raise to stop that.
+    """
+    with _staging(entry) as staged:
+        old = entry.status()
+        inherits = old is not None and stat.S_ISREG(old.st_mode)
+        descriptor, named = _create(staged, 0o600 if inherits or permissions.mode is not None else 0o666)
+        with open(descriptor, "wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            if inherits:
+                _inherit(entry, descriptor, permissions)
+            else:
+                _apply(descriptor, permissions)
+            os.fsync(descriptor)
+            if not named:
+                os.link(_path_of(descriptor), staged.name, dst_dir_fd=staged.directory, follow_symlinks=True)
+        if approve:
+            approve(staged.path)
+
+
+def make_link(entry: Entry, target: str, permissions: Permissions = UNMANAGED) -> None:
+    """Creates a symlink, or puts one in the place of a file or link, with no moment when neither exists."""
+    with _staging(entry) as staged:
+        os.symlink(target, staged.name, dir_fd=staged.directory)
+        set_permissions(staged, permissions)
+
+
+def make_directory(entry: Entry, permissions: Permissions = UNMANAGED) -> None:
+    os.mkdir(entry.name, 0o777 if permissions.mode is None else permissions.mode, dir_fd=entry.directory)
+    set_permissions(entry, permissions)
+
+
+def set_permissions(entry: Entry, permissions: Permissions) -> None:
+    """Changes the entry itself, never what it links to. A link has an owner but no mode."""
+    handle = entry.open(os.O_PATH)
+    try:
+        status = os.fstat(handle)
+        _refuse_planted_hard_link(entry, status)
+        if stat.S_ISLNK(status.st_mode):
+            permissions = permissions._replace(mode=None)
+        _apply(_path_of(handle), permissions)
+    finally:
+        os.close(handle)
+
+
+def remove(entry: Entry, before_unlink: Callable[[Entry], None] | None = None) -> None:
+    """Removes a file, a link or a whole tree. Links are removed, not followed."""
+    status = entry.status()
+    if status is None:
+        return
+    if not stat.S_ISDIR(status.st_mode):
+        if before_unlink:
+            before_unlink(entry)
+        os.unlink(entry.name, dir_fd=entry.directory)
+        return
+    with Entry(entry.open(os.O_RDONLY | os.O_DIRECTORY), "", "") as child:
+        for child.name in os.listdir(child.directory):
+            child.path = f"{entry.path}/{child.name}"
+            remove(child, before_unlink)
+    os.rmdir(entry.name, dir_fd=entry.directory)
+
+
+@contextlib.contextmanager
+def _staging(entry: Entry) -> Iterator[Entry]:
+    """A hidden neighbour, renamed over the entry if the block succeeds and removed if not.
+
+    Its name is fixed, so whatever a killed run left there is cleared by the run that retries.
+    """
+    name = os.fsdecode(
+        b"." + os.fsencode(entry.name)[: _NAME_LIMIT - len(_STAGED_SUFFIX) - 1] + _STAGED_SUFFIX
+    )
+    staged = Entry(entry.directory, name, os.path.join(os.path.dirname(entry.path), name))
+    _discard(staged)
+    try:
+        yield staged
+        os.rename(staged.name, entry.name, src_dir_fd=entry.directory, dst_dir_fd=entry.directory)
+    except BaseException as error:
+        _discard(staged)
+        if isinstance(error, OSError) and error.filename in (None, ".", staged.name, staged.path):
+            error.filename, error.filename2 = entry.path, None
+        raise
+    _sync_directory(entry)
+
+
+def _discard(staged: Entry) -> None:
+    if staged.status():
+        os.unlink(staged.name, dir_fd=staged.directory)
+
+
+def _create(staged: Entry, mode: int) -> tuple[int, bool]:
+    """A file to write, and whether it has a name yet. One without a name vanishes if we are killed."""
+    try:
+        return os.open(".", os.O_TMPFILE | os.O_WRONLY, mode, dir_fd=staged.directory), False
+    except OSError as error:
+        if error.errno not in (errno.EOPNOTSUPP, errno.EISDIR):
+            raise
+    return staged.open(os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), True
+
+
+def _inherit(old: Entry, new: int, permissions: Permissions) -> None:
+    handle = old.open(os.O_PATH)
+    try:
+        status = os.fstat(handle)
+        if not stat.S_ISREG(status.st_mode):
+            raise UnsafePath(f"{old.path} was swapped for something else while it was being replaced")
+        _copy_extended_attributes(_path_of(handle), new)
+    finally:
+        os.close(handle)
+    kept = Permissions(stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid)
+    if permissions.uid not in (None, kept.uid) or permissions.gid not in (None, kept.gid):
+        kept = kept._replace(
+            mode=stat.S_IMODE(status.st_mode) & ~(stat.S_ISUID | stat.S_ISGID)
+        )  # as chown does
+    _apply(new, Permissions(*(was if wanted is None else wanted for wanted, was in zip(permissions, kept))))
+
+
+def _copy_extended_attributes(old: str, new: int) -> None:
+    """ACLs and SELinux labels are extended attributes too."""
+    try:
+        names = set(os.listxattr(old)) - _CONTENT_BOUND_ATTRIBUTES
+    except OSError as error:
+        if error.errno == errno.EOPNOTSUPP:
+            return
+        raise
+    if _ACCESS_ACL not in names and _ACCESS_ACL in os.listxattr(new):
+        os.removexattr(new, _ACCESS_ACL)  # it came from the directory's default, and would widen access
+    for name in names:
+        os.setxattr(new, name, os.getxattr(old, name))
+
+
+def _apply(file: int | str, permissions: Permissions) -> None:
+    mode, uid, gid = permissions
+    if uid is not None or gid is not None:
+        os.chown(file, -1 if uid is None else uid, -1 if gid is None else gid)
+    if mode is not None:  # after chown, which clears the set-id bits
+        os.chmod(file, mode)
+
+
+def _refuse_planted_hard_link(entry: Entry, status: os.stat_result) -> None:
+    if status.st_nlink < 2 or stat.S_ISDIR(status.st_mode):
+        return
+    if os.fstat(entry.directory).st_uid not in (0, os.geteuid(), status.st_uid):
+        raise UnsafePath(f"refusing to change {entry.path}: it is a hard link in another user's directory")
+
+
+def _path_of(descriptor: int) -> str:
+    """A path that means exactly the open file, for calls that take no O_PATH descriptor."""
+    return f"/proc/self/fd/{descriptor}"
+
+
+def _sync_directory(entry: Entry) -> None:
+    with contextlib.suppress(PermissionError):  # a directory may be writable without being readable
+        directory = os.open(".", os.O_RDONLY, dir_fd=entry.directory)
+        try:
+            os.fsync(directory)
+        finally:
+            os.close(directory)

@@ -1,0 +1,49 @@
+"""What types and providers may use during a run. A test passes its own `run` and `which`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from trueup.host import commands, files, paths
+from trueup.host.backups import Backups
+
+if TYPE_CHECKING:
+    from trueup.model.catalog import Catalog
+    from trueup.model.files import FileServer
+    from trueup.resources.resource import Resource
+
+
+class Neighbours(Protocol):
+    """The other resources of the run."""
+
+    @property
+    def catalog(self) -> Catalog: ...
+
+    def find(self, type_name: str, title: str) -> Resource | None:
+        """By title, alias or namevar."""
+
+    def of_type(self, type_name: str) -> Sequence[Resource]:
+        """In manifest order."""
+
+    def resolved(self, resource: Resource) -> Resource:
+        """The resource with its Deferred values, which it otherwise lacks until its own turn."""
+
+    def instances(self, type_name: str) -> Iterable[Resource]:
+        """What exists on the host, by every suitable provider of the type."""
+
+
+class Context(NamedTuple):
+    facts: Mapping[str, Any]
+    neighbours: Neighbours
+    backups: Backups
+    log: Callable[[str, str, Resource | None], None]  # level, message, subject; the engine redacts it
+    file_server: FileServer | None = None
+    run: Callable[[commands.Command], commands.Completed] = commands.run
+    which: Callable[[str], str | None] = commands.which
+
+    def rewrite(self, path: str, content: bytes, permissions: files.Permissions = files.UNMANAGED) -> None:
+        """Creates or replaces a file safely, keeping what it held so that it can be restored."""
+        with paths.locate(path, follow=True) as entry:
+            self.backups.keep(entry)
+            files.replace(entry, [content], permissions)
