@@ -1,0 +1,1 @@
+"""Puppet's values and type system, and the operators of the language on them."""
