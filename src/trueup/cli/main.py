@@ -8,7 +8,7 @@ from importlib import import_module
 from trueup import __version__
 from trueup.cli import output
 from trueup.cli.settings import SettingsParser
-from trueup.model.diagnostics import Diagnostic, TrueupError
+from trueup.model.diagnostics import TrueupError, explain
 
 # Only the chosen command's module is imported, which keeps the start quick.
 COMMANDS = {
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("TRUEUP_TRACE"):
             raise
-        output.print_diagnostic(_explain(error))
+        output.print_diagnostic(explain(error))
         return 1
     return status
 
@@ -84,14 +84,3 @@ def _unknown_command(name: str) -> TrueupError:
     similar = get_close_matches(name, COMMANDS, n=1)
     hint = f"did you mean 'trueup {similar[0]}'?" if similar else "'trueup --help' lists the commands"
     return TrueupError(f"there is no command {name!r}", hint=hint)
-
-
-def _explain(error: Exception) -> Diagnostic:
-    if isinstance(error, TrueupError):
-        return error.diagnostic
-    if isinstance(error, OSError) and error.strerror:
-        return Diagnostic(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
-    return Diagnostic(
-        f"internal error ({type(error).__name__}: {error})",
-        hint="this is a fault in trueup; TRUEUP_TRACE=1 shows where it happened",
-    )

@@ -35,3 +35,10 @@ def comma_list(text: str) -> list[str]:
 
 def path_list(text: str) -> list[str]:
     return [os.path.abspath(path) for path in text.split(os.pathsep) if path]
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name.strip(), value.strip()

@@ -89,3 +89,15 @@ class LimitError(TrueupError):
 
 class FormatError(TrueupError):
     """A document that was received or stored does not have the shape that it should."""
+
+
+def explain(error: Exception) -> Diagnostic:
+    """Any failure as a message, for the places beyond which it would become a traceback."""
+    if isinstance(error, TrueupError):
+        return error.diagnostic
+    if isinstance(error, OSError) and error.strerror:
+        return Diagnostic(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    return Diagnostic(
+        f"internal error ({type(error).__name__}: {error})",
+        hint="this is a fault in trueup; TRUEUP_TRACE=1 shows where it happened",
+    )

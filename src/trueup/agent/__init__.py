@@ -1,0 +1,1 @@
+"""The agent: enrol with a server, pull catalogs, apply them and report."""

@@ -1,0 +1,143 @@
+"""One pull: plugins, facts, catalog, apply, report."""
+
+from typing import NamedTuple
+
+from trueup.agent import plugins as plugin_copy
+from trueup.agent.connection import Connection, ServerError
+from trueup.agent.remote_files import RemoteFiles
+from trueup.agent.routes import Routes, Versioned
+from trueup.agent.spool import Spool
+from trueup.agent.state import AgentState
+from trueup.engine.run import Engine
+from trueup.engine.settings import Options
+from trueup.model.catalog import Catalog
+from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError
+from trueup.model.report import Report
+from trueup.puppet.plugins import FactOptions, Plugins
+from trueup.puppet.run import Observer, Run
+
+_LAST_GOOD = "catalog.json"
+_MAX_ENVIRONMENT_CHANGES = 3
+
+
+class RunOptions(NamedTuple):
+    engine: Options
+    facts: FactOptions
+    environment: str | None = None  # a wish: the server decides
+    use_cache_on_failure: bool = True
+
+
+class _Fetched(NamedTuple):
+    catalog: Catalog
+    wire: Versioned
+    plugins: Plugins
+
+
+class Pull:
+    def __init__(
+        self,
+        certname: str,
+        state: AgentState,
+        connection: Connection,
+        options: RunOptions,
+        observer: Observer,
+    ) -> None:
+        self._certname = certname
+        self._state = state
+        self._connection = connection
+        self._routes = Routes(connection, certname)
+        self._options = options
+        self._observer = observer
+        self._run = Run(certname, options.engine, observer)
+        self._last_good = self._load_last_good()
+
+    def perform(self, engine: Engine) -> Report:
+        if not self._apply_current(engine):
+            self._apply_last_good(engine)
+        report = self._run.finish()
+        report.server_used = self._connection.server_used and str(self._connection.server_used)
+        self._deliver(report)
+        return report
+
+    def _apply_current(self, engine: Engine) -> bool:
+        try:
+            catalog, wire, plugins = self._fetch()
+        except TrueupError as error:
+            self._run.say(error.diagnostic)
+            return False
+        files = RemoteFiles(self._state, self._routes, catalog)
+        if not self._run.apply(engine, catalog, plugins, files):
+            return False
+        # A catalog that was only previewed must not be enforced later, when the server is away.
+        if not self._options.engine.noop and not (self._last_good and wire is self._last_good[1]):
+            self._state.write_json(_LAST_GOOD, {"catalog": wire.document, "etag": wire.etag})
+            files.forget_others()
+        return True
+
+    def _apply_last_good(self, engine: Engine) -> None:
+        if not (self._last_good and self._options.use_cache_on_failure):
+            return
+        catalog = self._last_good[0]
+        self._run.report.cached_catalog_status = "on_failure"
+        message = f"enforcing the last good catalog, a cached copy of version {catalog.version}"
+        self._run.say(Diagnostic(message, severity="warning"))
+        files = RemoteFiles(self._state, self._routes, catalog)
+        self._run.apply(engine, catalog, self._plugins(catalog.environment), files)
+
+    def _fetch(self) -> _Fetched:
+        """Start again whenever the server names another environment, since its plugins may differ."""
+        known_catalog, known = self._last_good or (None, None)
+        environment = (
+            self._options.environment or (known_catalog and known_catalog.environment) or "production"
+        )
+        for _ in range(_MAX_ENVIRONMENT_CHANGES):
+            self._run.report.environment = environment
+            with self._run.timing("plugin_sync"):
+                exists = plugin_copy.sync_plugins(self._state, self._routes, environment)
+            if not exists and environment != "production" and not self._options.environment:
+                environment = "production"  # the last one is gone, as a merged branch is
+                continue
+            with self._run.timing("fact_generation"):
+                plugins = self._plugins(environment)
+                facts = dict(plugins.facts)
+            with self._run.timing("config_retrieval"):
+                wire = self._routes.catalog(environment, facts, self._run.report.transaction_uuid, known)
+                catalog = (
+                    known_catalog if known_catalog and wire is known else Catalog.from_wire(wire.document)
+                )
+            if catalog.environment == environment:
+                return _Fetched(catalog, wire, plugins)
+            environment = catalog.environment
+            self._run.say(Diagnostic(f"the server chose the environment {environment}", severity="notice"))
+        raise ServerError("the server keeps changing its mind about this node's environment")
+
+    def _plugins(self, environment: str) -> Plugins:
+        folder = self._state.path(plugin_copy.FOLDER)
+        plugins = Plugins.synced(folder, environment, self._options.facts, self._run.say)
+        plugins.add_client_facts(self._certname, noop=self._options.engine.noop)
+        if self._options.environment:
+            plugins.facts.add_value("agent_specified_environment", self._options.environment)
+        return plugins
+
+    def _load_last_good(self) -> tuple[Catalog, Versioned] | None:
+        if not self._state.has(_LAST_GOOD):
+            return None
+        kept = self._state.read_json(_LAST_GOOD)
+        try:
+            catalog = Catalog.from_wire(kept.get("catalog"))
+        except FormatError:
+            self._run.say(Diagnostic(f"{self._state.path(_LAST_GOOD)} is damaged", severity="warning"))
+            return None
+        # A state folder that was enrolled anew under another name holds another node's catalog.
+        return (
+            (catalog, Versioned(kept["catalog"], kept.get("etag")))
+            if catalog.name == self._certname
+            else None
+        )
+
+    def _deliver(self, report: Report) -> None:
+        try:
+            Spool(self._state, self._observer.on_message).deliver(self._routes, report)
+        except ServerError as error:
+            message = f"the report waits for the next run: {error.message}"
+            self._observer.on_message(Diagnostic(message, severity="warning"))

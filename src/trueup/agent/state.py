@@ -1,0 +1,64 @@
+"""The agent's files. docs/agent.md describes the layout."""
+
+import json
+import os
+from contextlib import suppress
+
+from trueup.host.files import Permissions, replace_file
+from trueup.model.diagnostics import FormatError
+from trueup.model.values import Json
+
+FORMAT = 1
+
+
+class AgentState:
+    """A private folder whose files are each replaced whole or not at all."""
+
+    def __init__(self, state_dir: str) -> None:
+        self._root = os.path.join(state_dir, "agent")
+        os.makedirs(self._root, mode=0o700, exist_ok=True)
+        found = self.read("format")
+        if found is None:
+            self.write("format", b"%d\n" % FORMAT)
+        elif found.strip() != b"%d" % FORMAT:
+            raise FormatError(
+                f"{self._root} has format {found.decode(errors='replace').strip()!r}, not {FORMAT}",
+                hint="a later release of trueup wrote it: upgrade, or use another --state-dir",
+            )
+
+    def path(self, name: str) -> str:
+        return os.path.join(self._root, name)
+
+    def has(self, name: str) -> bool:
+        return os.path.exists(self.path(name))
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(os.listdir(self.path(folder))) if self.has(folder) else []
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            with open(self.path(name), "rb") as file:
+                return file.read()
+        except FileNotFoundError:
+            return None
+
+    def write(self, name: str, content: bytes, mode: int = 0o600) -> None:
+        os.makedirs(os.path.dirname(self.path(name)), mode=0o700, exist_ok=True)
+        replace_file(self.path(name), content, Permissions(mode))
+
+    def remove(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(self.path(name))
+
+    def read_json(self, name: str) -> dict[str, Json]:
+        """Empty if the file is missing or damaged: all that is kept as JSON can be had again."""
+        with suppress(ValueError):
+            data = json.loads(self.read(name) or b"{}")
+            if isinstance(data, dict):
+                return data
+        return {}
+
+    def write_json(self, name: str, data: dict[str, Json]) -> None:
+        content = json.dumps(data).encode()
+        if content != self.read(name):
+            self.write(name, content)

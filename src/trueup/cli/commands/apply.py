@@ -1,0 +1,60 @@
+"""Compile a manifest for this host and apply it, with no server.
+
+Examples:
+  trueup apply site.pp --modulepath modules --noop --diff
+  trueup apply -e 'package { "nginx": ensure => installed }'
+"""
+
+import argparse
+import os
+import sys
+
+from trueup.cli import code_options, options, run_options
+from trueup.cli.fact_options import add_fact_options, fact_options
+from trueup.host.signals import Signals
+from trueup.model.diagnostics import TrueupError
+from trueup.puppet.apply import LocalRun, apply_locally
+from trueup.puppet.environment import Environment
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "manifest", nargs="?", metavar="FILE", help="a manifest, a folder of them, or - for standard input"
+    )
+    parser.add_argument("-e", "--execute", metavar="CODE", help="apply this code in place of a file")
+    parser.add_argument(
+        "--mount",
+        type=options.assignment,
+        action="append",
+        metavar="NAME=DIR",
+        help="serve this folder as puppet:///NAME/",
+    )
+    code_options.add_code_options(parser)
+    run_options.add_run_options(parser)
+    add_fact_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    job = LocalRun(
+        environment=_environment(args),
+        state_dir=args.state_dir,
+        compile_options=code_options.compile_options(args),
+        fact_options=fact_options(args),
+        engine_options=run_options.engine_options(args),
+        certname=args.certname,
+        mounts={name: os.path.abspath(folder) for name, folder in args.mount or ()},
+        lock_wait=args.wait_for_lock,
+    )
+    with Signals() as signals:
+        return run_options.conclude(args, apply_locally(job, run_options.observer(args, signals)))
+
+
+def _environment(args: argparse.Namespace) -> Environment:
+    if args.manifest is not None and args.execute is not None:
+        raise TrueupError("give either a FILE or -e CODE, not both")
+    if args.manifest is None and args.execute is None and args.code is None:
+        raise TrueupError("there is nothing to apply", hint="give a FILE, -e CODE or --code DIR")
+    if args.manifest == "-":
+        code = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
+        return code_options.environment(args)._replace(code=code)
+    return code_options.environment(args, args.manifest)._replace(code=args.execute)

@@ -1,0 +1,81 @@
+"""What `apply` and `agent` share: their flags, and how a run ends."""
+
+import argparse
+
+from trueup.cli import options
+from trueup.cli.run_output import RunPrinter, print_result, print_summary
+from trueup.engine.settings import Options
+from trueup.host.signals import Signals
+from trueup.model.report import Report
+from trueup.puppet.run import Observer
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the run")
+    group.add_argument(
+        "--noop", action=argparse.BooleanOptionalAction, default=False, help="say what would change, and stop"
+    )
+    group.add_argument("--diff", "--show_diff", action="store_true", help="show how files' contents change")
+    for flags, text in (
+        (["--tags"], "apply only resources with one of these tags"),
+        (["--skip-tags", "--skip_tags"], "leave out resources with one of these tags"),
+    ):
+        group.add_argument(*flags, type=options.comma_list, action="extend", metavar="A,B", help=text)
+    group.add_argument(
+        "--ignore-schedules", "--ignoreschedules", action="store_true", help="apply scheduled resources now"
+    )
+    group.add_argument(
+        "--wait-for-lock",
+        "--maxwaitforlock",
+        type=options.duration,
+        default=0,
+        metavar="TIME",
+        help="wait this long if another run is in progress (default: fail at once)",
+    )
+    group.add_argument("--report", metavar="FILE", help="also write the run's report there, as JSON")
+    group.add_argument(
+        "--detailed-exitcodes",
+        action="store_true",
+        help="exit with 0 if nothing changed, 1 if it could not run, 2 for changes, 4 for failures, 6 for both",
+    )
+    group.add_argument("--verbose", "--debug", "-v", action="store_true", help="also show minor messages")
+    group.add_argument(
+        "--test",
+        "-t",
+        action="store_true",
+        help="as in Puppet: one run, with --diff and --detailed-exitcodes",
+    )
+    group.add_argument(
+        "--certname", type=str.lower, metavar="NAME", help="this node's name (default: its FQDN)"
+    )
+    options.add_state_dir(parser)
+
+
+def engine_options(args: argparse.Namespace) -> Options:
+    return Options(
+        noop=args.noop,
+        diff=args.diff or args.test,
+        tags=frozenset(map(str.lower, args.tags or ())),
+        skip_tags=frozenset(map(str.lower, args.skip_tags or ())),
+        ignore_schedules=args.ignore_schedules,
+    )
+
+
+def observer(args: argparse.Namespace, signals: Signals) -> Observer:
+    printer = RunPrinter(verbose=args.verbose)
+    return Observer(printer.message, printer.log, print_result, lambda: signals.stopping)
+
+
+def conclude(args: argparse.Namespace, report: Report) -> int:
+    """Print the summary, write the report if asked, and give the exit code."""
+    print_summary(report)
+    if args.report:
+        import json
+
+        from trueup.model import report_wire
+
+        with open(args.report, "w", encoding="utf-8") as file:
+            json.dump(report_wire.to_wire(report), file, indent=2)
+    if args.detailed_exitcodes or args.test:
+        return report.detailed_exit_code
+    return int(report.status == "failed")

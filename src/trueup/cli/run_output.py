@@ -1,0 +1,79 @@
+"""Show a run as it goes, and sum it up."""
+
+import sys
+
+from trueup.cli import output
+from trueup.model.diagnostics import Diagnostic
+from trueup.model.report import LogEntry, Report, ResourceResult
+
+_EVENT_STYLES = {
+    "success": ("changed", "green"),
+    "noop": ("would change", "cyan"),
+    "failure": ("FAILED", "red"),
+    "audit": ("audit", None),
+}
+_SEVERITIES = {"err": "error", "alert": "error", "emerg": "error", "crit": "error"}
+_NAMED = 5  # resources in the summary
+
+
+class RunPrinter:
+    def __init__(self, *, verbose: bool = False) -> None:
+        self._hidden = () if verbose else ("debug", "info")
+
+    def message(self, message: Diagnostic) -> None:
+        if message.severity == "notice":
+            output.print_text(f"Notice: {message.render()}")
+        elif message.severity not in self._hidden:
+            output.print_diagnostic(message)
+
+    def log(self, entry: LogEntry) -> None:
+        text = entry.message if entry.source == "trueup" else f"{entry.source}: {entry.message}"
+        severity = _SEVERITIES.get(entry.level, entry.level)
+        self.message(Diagnostic(text, entry.location if severity == "error" else None, severity))
+
+
+def print_result(result: ResourceResult) -> None:
+    for event in result.events:
+        word, colour = _EVENT_STYLES[event.status]
+        subject = f"{result.ref} {event.property}" if event.property else str(result.ref)
+        if event.status == "failure":
+            place = f" ({result.location})" if result.location else ""
+            output.print_text(f"{word} {subject}: {event.message}{place}", colour, sys.stderr)
+        else:
+            drift = " (drift)" if event.corrective else ""
+            output.print_text(f"{word} {subject}: {event.message}{drift}", colour)
+        if event.diff:
+            output.print_text("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
+
+
+def print_summary(report: Report) -> None:
+    output.print_text(summary(report), "red" if report.status == "failed" else "bold")
+
+
+def summary(report: Report) -> str:
+    """Such as `corrected 1 of 47 resources in 0.12 s: File[/etc/motd]`."""
+    results = report.resources
+    if not results and not report.completed:
+        return "the run failed before it changed anything"
+    changed = [result for result in results if result.changed]
+    pending = [result for result in results if result.pending]
+    verb, main, pending = ("would correct", pending, []) if report.noop else ("corrected", changed, pending)
+    cached = " from the cached catalog" if report.cached_catalog_status != "not_used" else ""
+    seconds = report.timings.get("total", 0)
+    parts = [f"{verb} {len(main)} of {len(results)} resources{cached} in {seconds:.2f} s{_names(main)}"]
+    others = {
+        "changed in spite of --noop": changed if report.noop else [],
+        "held back by noop": pending,
+        "failed": [result for result in results if result.failed],
+    }
+    parts += [f"{len(some)} {label}{_names(some)}" for label, some in others.items() if some]
+    if skipped := sum(result.skipped for result in results):
+        parts.append(f"{skipped} skipped")
+    if not report.completed:
+        parts.append("the run was cut short")
+    return "; ".join(parts)
+
+
+def _names(results: list[ResourceResult]) -> str:
+    more = f" and {len(results) - _NAMED} more" if len(results) > _NAMED else ""
+    return f": {', '.join(str(result.ref) for result in results[:_NAMED])}{more}" if results else ""

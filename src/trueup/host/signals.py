@@ -1,0 +1,46 @@
+"""Hear signals without being interrupted by them, so that a change in progress is finished."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+from contextlib import suppress
+from types import FrameType
+
+_STOP = (signal.SIGTERM, signal.SIGINT)
+_WAKE = (signal.SIGUSR1, signal.SIGHUP)
+
+
+class Signals:
+    """A context manager for the main thread. TERM and INT ask to stop; USR1 and HUP end a sleep.
+
+    A second TERM or INT does interrupt, for an operator who cannot wait.
+    """
+
+    def __init__(self) -> None:
+        self.stopping = False
+
+    def __enter__(self) -> Signals:
+        self._reader, self._writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self._previous = {number: signal.signal(number, self._hear) for number in (*_STOP, *_WAKE)}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._previous.items():
+            signal.signal(number, handler)
+        os.close(self._reader)
+        os.close(self._writer)
+
+    def sleep(self, seconds: float) -> None:
+        """Ends early at a signal, also one that came since the last sleep."""
+        if not self.stopping and select.select([self._reader], [], [], seconds)[0]:
+            os.read(self._reader, 1024)
+
+    def _hear(self, number: int, _frame: FrameType | None) -> None:
+        if number in _STOP:
+            if self.stopping:
+                raise KeyboardInterrupt
+            self.stopping = True
+        with suppress(BlockingIOError):
+            os.write(self._writer, b".")

@@ -1,0 +1,1 @@
+"""Jobs that span the server and its agents."""

@@ -1,0 +1,2 @@
+site::web::port: 8080
+site::web::workers: 2

@@ -1,0 +1,1 @@
+site::web::workers: 8

@@ -1,0 +1,79 @@
+"""One run of Puppet code on this host, whether its catalog is compiled here or comes from a server."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from trueup.engine.run import Engine
+from trueup.engine.settings import Options, Services
+from trueup.model.catalog import Catalog
+from trueup.model.diagnostics import Diagnostic, TrueupError
+from trueup.model.files import FileServer
+from trueup.model.report import LogEntry, Report, ResourceResult
+from trueup.puppet.plugins import Plugins
+
+
+class Observer(NamedTuple):
+    """Whoever watches a run as it goes."""
+
+    on_message: Callable[[Diagnostic], None]
+    on_log: Callable[[LogEntry], None]
+    on_result: Callable[[ResourceResult], None]
+    should_stop: Callable[[], bool]
+
+
+class Run:
+    """Keeps the report, so that all that the user is told also reaches it."""
+
+    def __init__(self, host: str, options: Options, observer: Observer) -> None:
+        self._options = options
+        self._observer = observer
+        self._started = time.monotonic()
+        self.report = Report(host, _random_uuid(), noop=options.noop)
+
+    def say(self, message: Diagnostic) -> None:
+        if message.severity not in ("debug", "info"):
+            level = "err" if message.severity == "error" else message.severity
+            self.report.logs.append(LogEntry(level, message.message, location=message.location))
+        self._observer.on_message(message)
+
+    @contextmanager
+    def timing(self, phase: str) -> Iterator[None]:
+        start = time.monotonic()
+        try:
+            yield
+        finally:
+            self.report.timings[phase] = self.report.timings.get(phase, 0) + time.monotonic() - start
+
+    def apply(self, engine: Engine, catalog: Catalog, plugins: Plugins, files: FileServer) -> bool:
+        """False if the engine refused the catalog as invalid, and so changed nothing."""
+        report, observer = self.report, self._observer
+        report.environment, report.configuration_version = catalog.environment, catalog.version
+        report.catalog_uuid, report.code_id = catalog.catalog_uuid, catalog.code_id
+        services = Services(
+            plugins.facts,
+            files,
+            plugins.call_function,
+            plugins.find_type,
+            observer.on_log,
+            observer.on_result,
+            observer.should_stop,
+        )
+        try:
+            engine.apply(catalog, report, services, self._options)
+        except TrueupError as error:
+            observer.on_message(error.diagnostic)  # the engine has put it in the report
+            return bool(report.resources)
+        return True
+
+    def finish(self) -> Report:
+        self.report.timings["total"] = time.monotonic() - self._started
+        return self.report
+
+
+def _random_uuid() -> str:
+    # The uuid module takes 5 ms to import, which is felt in a run that changes nothing.
+    digits = os.urandom(16).hex()
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-8{digits[17:20]}-{digits[20:]}"
