@@ -36,7 +36,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--detailed-exitcodes",
         action="store_true",
-        help="exit with 0 if nothing changed, 1 if it could not run, 2 for changes, 4 for failures, 6 for both",
+        help="exit 0: nothing changed, 1: could not run, 2: changed, 4: failures, 6: both",
     )
     group.add_argument("--verbose", "--debug", "-v", action="store_true", help="also show minor messages")
     group.add_argument(

@@ -1,0 +1,18 @@
+"""What a user installs holds all that it needs."""
+
+import subprocess
+import sys
+
+from tools.testbed import PROJECT
+
+
+def test_the_demo_runs_from_an_installed_wheel(tmp_path):
+    def run(*command):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", PROJECT)
+    run(sys.executable, "-m", "venv", "venv")
+    run("venv/bin/pip", "install", "--constraint", PROJECT / "constraints.txt", *tmp_path.glob("*.whl"))
+    assert "corrected 2 of" in run("venv/bin/trueup", "demo")
