@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from trueup.model.refs import Ref
     from trueup.model.report import LogEntry, ResourceResult
     from trueup.model.values import Value
+    from trueup.resources.context import RubyFormats
+    from trueup.resources.provider import Provider
     from trueup.resources.resource import Resource
 
 
@@ -34,3 +36,6 @@ class Services(NamedTuple):
     on_log: Callable[[LogEntry], None] | None = None  # each entry, redacted; debug entries too
     on_result: Callable[[ResourceResult], None] | None = None  # each resource, as it is finished
     should_stop: Callable[[], bool] | None = None  # asked between resources; the run then counts as failed
+    # For `provider => NAME`, when the type itself has no provider of that name.
+    find_provider: Callable[[type[Resource], str], type[Provider[Any]] | None] | None = None
+    ruby_formats: RubyFormats | None = None

@@ -120,10 +120,12 @@ def remove(entry: Entry, before_unlink: Callable[[Entry], None] | None = None) -
             before_unlink(entry)
         os.unlink(entry.name, dir_fd=entry.directory)
         return
-    with Entry(entry.open(os.O_RDONLY | os.O_DIRECTORY), "", "") as child:
-        for child.name in os.listdir(child.directory):
-            child.path = f"{entry.path}/{child.name}"
-            remove(child, before_unlink)
+    directory = entry.open(os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        for name in os.listdir(directory):
+            remove(Entry(directory, name, f"{entry.path}/{name}"), before_unlink)
+    finally:
+        os.close(directory)
     os.rmdir(entry.name, dir_fd=entry.directory)
 
 

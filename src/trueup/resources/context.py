@@ -11,6 +11,7 @@ from trueup.host.backups import Backups
 if TYPE_CHECKING:
     from trueup.model.catalog import Catalog
     from trueup.model.files import FileServer
+    from trueup.model.values import Value
     from trueup.resources.resource import Resource
 
 
@@ -33,6 +34,17 @@ class Neighbours(Protocol):
         """What exists on the host, by every suitable provider of the type."""
 
 
+class RubyFormats(Protocol):
+    """Ruby's dialects of two formats, which manifests hand to `file_line` and `concat`."""
+
+    def matcher(self, pattern: str) -> Callable[[str], bool]:
+        """Tells whether the regular expression matches anywhere in a text."""
+
+    def load_yaml(self, text: str) -> Value: ...
+
+    def dump_yaml(self, value: Value) -> str: ...
+
+
 class Context(NamedTuple):
     facts: Mapping[str, Any]
     neighbours: Neighbours
@@ -41,6 +53,7 @@ class Context(NamedTuple):
     file_server: FileServer | None = None
     run: Callable[[commands.Command], commands.Completed] = commands.run
     which: Callable[[str], str | None] = commands.which
+    ruby_formats: RubyFormats | None = None
 
     def rewrite(self, path: str, content: bytes, permissions: files.Permissions = files.UNMANAGED) -> None:
         """Creates or replaces a file safely, keeping what it held so that it can be restored."""

@@ -20,6 +20,9 @@ _PUPPET_TYPES = {
     "package": "package.declaration:Package",
     "resources": "resources:Resources",
     "schedule": "schedule:Schedule",
+    "scheduled_task": "unprovided:ScheduledTask",
+    "selboolean": "selboolean:Selboolean",
+    "selmodule": "unprovided:Selmodule",
     "service": "service.declaration:Service",
     "ssh_authorized_key": "ssh_authorized_key.declaration:SshAuthorizedKey",
     "sshkey": "sshkey.declaration:Sshkey",
@@ -27,6 +30,9 @@ _PUPPET_TYPES = {
     "tidy": "tidy.declaration:Tidy",
     "user": "user.declaration:User",
     "yumrepo": "yumrepo.declaration:Yumrepo",
+    "zfs": "unprovided:Zfs",
+    "zone": "unprovided:Zone",
+    "zpool": "unprovided:Zpool",
 }
 # In Puppet these come from the stdlib, concat and inifile modules. Ours take the place of their Ruby.
 _MODULE_TYPES = {

@@ -56,6 +56,7 @@ class Resource:
     unique: ClassVar[bool] = True  # two resources with the same identity conflict
     refreshable: ClassVar[bool] = False  # reacts to `notify` and `subscribe`
     refreshes_itself: ClassVar[bool] = False  # and to its own changes
+    drifts: ClassVar[bool] = True  # False if it acts on every run, so that its changes are not corrective
     generates_first: ClassVar[bool] = False  # what `generate` returns comes before it, not after
 
     # Derived from the declarations. A type made at run time may give `attributes` directly, by name.
@@ -168,6 +169,11 @@ class Resource:
 
     def is_absent(self) -> bool:
         return self.values.get("ensure") == "absent"
+
+    def for_removal(self: R) -> R:
+        """Given a state that `Provider.instances` found, the resource that purges it."""
+        kept = {name: value for name, value in self.values.items() if name not in self.properties}
+        return type(self)(self.title, {**self._defaults, **kept, "ensure": "absent"})
 
     def relations(self, context: Context) -> Iterable[Relation]:
         """Autorequire and its kin. An explicit relationship in the other direction wins."""

@@ -1,0 +1,1 @@
+"""Files built from fragments, as the concat module declares them."""

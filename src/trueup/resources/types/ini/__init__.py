@@ -1,0 +1,1 @@
+"""Settings in INI files, as the inifile module declares them."""
