@@ -19,6 +19,7 @@ COMMANDS = {
     "compile": "Print a node's catalog as JSON",
     "validate": "List all that trueup cannot run in manifests, modules or a control repository",
     "lookup": "Look a key up in Hiera",
+    "modules": "Install the modules of a Puppetfile",
     "facts": "Print this host's facts",
     "resource": "Print a resource's live state as Puppet code, or set it",
     "describe": "Print a resource type's attributes",

@@ -1,0 +1,83 @@
+"""A local mirror of a git repository, through the system's git, so that its credentials apply."""
+
+import hashlib
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from trueup.host.commands import Command, Completed, run
+from trueup.host.locks import locked
+from trueup.model.diagnostics import TrueupError
+
+TIMEOUT = 600.0
+
+_ENVIRONMENT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",  # others, such as ext, run commands
+    "GIT_DIR": None,  # these are set when we are called from a git hook
+    "GIT_WORK_TREE": None,
+    "GIT_INDEX_FILE": None,
+}
+
+
+class GitError(TrueupError):
+    pass
+
+
+def is_local(url: str) -> bool:
+    """By git's rule: a colon before the first slash means a remote host."""
+    return url.lower().startswith("file:") or ":" not in url.partition("/")[0]
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(https?://)[^/\s]+@", r"\1", text)
+
+
+class Mirror:
+    def __init__(self, url: str, cache: Path) -> None:
+        self._url = url
+        self.shown_url = without_credentials(url)
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder = cache / f"{hashlib.sha256(self.shown_url.encode()).hexdigest()[:24]}.git"
+
+    def fetch(self) -> None:
+        with locked(f"{self._folder}.lock", wait=TIMEOUT, what="another fetch"):
+            self._git("init", "--quiet", "--bare")
+            # A commit that was forced off its branch must stay: nodes may still be on it.
+            self._git("config", "gc.pruneExpire", "never")
+            refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+            self._git("fetch", "--quiet", "--prune", "--update-head-ok", "--", self._url, *refs)
+
+    def default_commit(self) -> str | None:
+        """The commit of the repository's default branch. It asks the repository itself."""
+        self.fetch()
+        return self.resolve(self._git("ls-remote", "--", self._url, "HEAD").stdout.partition("\t")[0])
+
+    def branches(self) -> dict[str, str]:
+        """Each branch's commit, as of the last fetch."""
+        lines = self._git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").stdout
+        return {name: commit for name, _, commit in (line.partition(" ") for line in lines.splitlines())}
+
+    def resolve(self, ref: str) -> str | None:
+        """The commit that a branch, tag or abbreviated commit names, as of the last fetch."""
+        done = self._run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        return done.stdout.strip() if done.ok else None
+
+    def export(self, commit: str, target: Path) -> None:
+        """Write the commit's files into a new folder. `git archive` would leave some out."""
+        target.mkdir()
+        with tempfile.TemporaryDirectory() as scratch:
+            tree = {"GIT_INDEX_FILE": os.path.join(scratch, "index"), "GIT_WORK_TREE": str(target)}
+            self._git("-c", "core.autocrlf=false", "read-tree", "--reset", "-u", commit, variables=tree)
+
+    def _git(self, *arguments: str, variables: dict[str, str] | None = None) -> Completed:
+        done = self._run(*arguments, variables=variables)
+        if not done.ok:
+            raise GitError(f"git failed for {self.shown_url}: {without_credentials(done.stderr.strip())}")
+        return done
+
+    def _run(self, *arguments: str, variables: dict[str, str] | None = None) -> Completed:
+        environment = {**_ENVIRONMENT, "GIT_DIR": str(self._folder), **(variables or {})}
+        has_password = self._url in arguments and self._url != self.shown_url
+        return run(Command(["git", *arguments], TIMEOUT, env=environment, umask=0o022, secret=has_password))
