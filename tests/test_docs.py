@@ -1,0 +1,39 @@
+"""The manual's links lead somewhere, and its examples are accepted."""
+
+import re
+import shlex
+
+import pytest
+
+from tools import command_reference
+from tools.testbed import PROJECT
+from trueup.cli.main import COMMANDS, command_parser
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def test_the_command_reference_is_current():
+    assert command_reference.PAGE.read_text() == command_reference.render(), (
+        "python -m tools.command_reference"
+    )
+
+
+@each_page
+def test_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@each_page
+def test_commands_in_examples_parse(page):
+    for line in "\n".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        if found := re.match(r"(?:sudo )?trueup (\w.*?)(?: [|>&] .*)?$", line):
+            name, *arguments = shlex.split(found[1], comments=True)
+            assert name in COMMANDS, line
+            command_parser(name).parse_args(arguments)
