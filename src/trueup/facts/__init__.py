@@ -1,0 +1,1 @@
+"""Describes this machine, lazily, each fact under a time limit."""

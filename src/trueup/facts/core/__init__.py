@@ -1,0 +1,1 @@
+"""The core facts, with the names and shapes that Facter 4 gives them."""

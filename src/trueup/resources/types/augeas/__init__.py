@@ -1,0 +1,1 @@
+"""The `augeas` type and its provider."""

@@ -1,0 +1,1 @@
+"""The `cron` type and its provider."""

@@ -1,0 +1,1 @@
+"""The `group` type and its provider."""

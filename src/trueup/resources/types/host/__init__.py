@@ -1,0 +1,1 @@
+"""The `host` type and its provider."""

@@ -1,0 +1,1 @@
+"""The `mount` type and its provider."""

@@ -1,0 +1,1 @@
+"""The `ssh_authorized_key` type and its provider."""

@@ -1,0 +1,1 @@
+"""The `sshkey` type and its provider."""

@@ -1,0 +1,1 @@
+"""The `user` type and its provider."""

@@ -1,0 +1,1 @@
+"""The `yumrepo` type and its provider."""
