@@ -41,6 +41,7 @@ class Deferred(NamedTuple):
 
     name: str
     arguments: list[Value]
+    empty_list_given: bool = False  # on the wire, Puppet tells `Deferred('f', [])` from `Deferred('f')`
 
 
 class Rich(NamedTuple):
@@ -67,7 +68,9 @@ def to_wire(value: Value) -> Json:
     if isinstance(value, bytes):
         return {"__ptype": "Binary", "__pvalue": binascii.b2a_base64(value, newline=False).decode()}
     if isinstance(value, Deferred):
-        arguments = {"arguments": to_wire(value.arguments)} if value.arguments else {}
+        arguments = (
+            {"arguments": to_wire(value.arguments)} if value.arguments or value.empty_list_given else {}
+        )
         return {"__ptype": "Deferred", "name": value.name, **arguments}
     if isinstance(value, Rich):
         return {"__ptype": value.type, **value.fields}
@@ -94,7 +97,7 @@ def _typed_from_wire(kind: Json, data: dict[str, Json]) -> Value:
     if kind == "Binary":
         return binascii.a2b_base64(data["__pvalue"])
     if kind == "Deferred":
-        return Deferred(data["name"], from_wire(data.get("arguments", [])))
+        return Deferred(data["name"], from_wire(data.get("arguments", [])), data.get("arguments") == [])
     if kind == "Hash":
         flat = from_wire(data["__pvalue"])
         if not any(isinstance(key, (list, dict, Deferred, Rich)) for key in flat[::2]):

@@ -37,8 +37,8 @@ _COMMON: dict[str, Type] = {
 
 # Most compiles never mention these, so their modules are loaded on demand.
 _RARE = {
-    "timespan": ("times", "TIMESPAN"),
-    "timestamp": ("times", "TIMESTAMP"),
+    "timespan": ("timespans", "TIMESPAN"),
+    "timestamp": ("timestamps", "TIMESTAMP"),
     "semver": ("versions", "SEMVER"),
     "semverrange": ("versions", "SEMVER_RANGE"),
     "uri": ("uris", "URI_TYPE"),

@@ -10,8 +10,9 @@ from trueup.puppet.types.base import Type
 from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.iteration import ValueIterator
 from trueup.puppet.types.keys import hash_get, pairs_of
-from trueup.puppet.types.text import fold_case, to_bytes
+from trueup.puppet.types.text import fold_case
 from trueup.puppet.types.values import Regexp, RichValue, Value, VersionSet, is_number
+from trueup.ruby.formats.text import to_bytes
 
 if TYPE_CHECKING:
     from trueup.ruby.formats.regexps import Match
@@ -134,6 +135,13 @@ def _all_match(pairs: Iterable[tuple[Value, Value]]) -> Outcome:
         if outcome is not True:
             last = outcome
     return last
+
+
+def constraint_covers(wider: Value, narrower: Value) -> bool:
+    """For the parameters of URI[] and Error[], each of which is a value or a type."""
+    if isinstance(wider, Type) and isinstance(narrower, Type):
+        return wider.accepts(narrower)
+    return bool(option_matches(narrower, wider))
 
 
 def contains(container: Value, item: Value) -> Outcome:

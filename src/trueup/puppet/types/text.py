@@ -47,7 +47,8 @@ def literal(value: Value) -> str:
 
 
 def deferred_fields(value: Deferred) -> dict[str, Value]:
-    return {"name": value.name, **({"arguments": value.arguments} if value.arguments else {})}
+    given = value.arguments or value.empty_list_given
+    return {"name": value.name, **({"arguments": value.arguments} if given else {})}
 
 
 def write_collection(value: list[Value] | dict[Value, Value], write: Callable[[Value], str]) -> str:
@@ -79,11 +80,3 @@ def fold_case(text: str) -> str:
 
 def base64_text(data: bytes) -> str:
     return binascii.b2a_base64(data, newline=False).decode()
-
-
-def to_bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
-def from_bytes(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")

@@ -42,6 +42,10 @@ class RichValue:
         """How it is written among the parameters of a type."""
         return f"'{self}'"
 
+    def inspect(self) -> str:
+        """What Ruby's `inspect` gives, and so the format `%p`."""
+        return str(self)
+
     def member(self, name: str) -> Member | None:
         """What `$value.name(...)` calls, if the value has such a member."""
         return None
@@ -74,6 +78,9 @@ class Default(RichValue):
 
     def literal(self) -> str:
         return "default"
+
+    def inspect(self) -> str:
+        return ":default"
 
     def covers(self, value: Value) -> bool:
         return True
