@@ -83,7 +83,7 @@ class Catalog:
 
     def to_wire(self, *, mark_secrets: bool = False) -> Json:
         """Exactly Puppet's format, unless `mark_secrets` adds the one key that only trueup reads."""
-        data = {
+        data: dict[str, Json] = {
             "tags": self.tags,
             "name": self.name,
             "version": self.version,

@@ -96,7 +96,7 @@ class Plugins:
         return compiler.context(Node(self.facts["clientcert"], self.facts))
 
 
-def _parse_yaml(text: str) -> Any:
+def _parse_yaml(text: str, file: str) -> Any:
     from trueup.ruby.formats.yaml_load import load
 
-    return load(text)
+    return load(text, file)

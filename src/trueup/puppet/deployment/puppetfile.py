@@ -65,7 +65,8 @@ def read_puppetfile(path: Path, *, trusted: bool) -> Puppetfile:
     )
     language = ruby.evaluate(_LANGUAGE)
     ruby.evaluate(path.read_text("utf-8-sig", "surrogateescape"), str(path), receiver=language)
-    settings, modules = {"forge": DEFAULT_FORGE, "moduledir": "modules"}, {}
+    settings = {"forge": DEFAULT_FORGE, "moduledir": "modules"}
+    modules: dict[str, Wanted] = {}
     for verb, caller, argument, *details in to_python(ruby.call(language, "calls")):
         location = Location(str(path), int(caller.removeprefix(f"{path}:").partition(":")[0]))
         if not isinstance(argument, str):

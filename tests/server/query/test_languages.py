@@ -1,0 +1,142 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from trueup.model.diagnostics import LimitError, TrueupError
+from trueup.server.query.fields import Entity, Kind
+from trueup.server.query.selection import Selector, parse
+
+INVENTORY = [
+    {
+        "certname": "web1",
+        "timestamp": "2030-01-01T00:00:00.000Z",
+        "facts": {"role": "web", "cpus": 2, "a.b": [1]},
+    },
+    {"certname": "web2", "timestamp": "2030-01-02T00:00:00.000Z", "facts": {"role": "web", "cpus": 8}},
+    {"certname": "db1", "timestamp": "2030-01-03T00:00:00.000Z", "facts": {"role": "db", "cpus": True}},
+    {"certname": "bare", "timestamp": None, "facts": {}},
+]
+RESOURCES = [
+    {"certname": "web2", "type": "Class", "tags": ["class", "nginx"], "parameters": {"port": 80}},
+    {"certname": "db1", "type": "File", "tags": ["file"], "parameters": {}},
+]
+ENTITIES = {
+    "inventory": Entity(
+        "inventory", tuple(INVENTORY[0]), lambda _: iter(INVENTORY), {"timestamp": Kind.TIME}
+    ),
+    "resources": Entity(
+        "resources", tuple(RESOURCES[0]), lambda _: iter(RESOURCES), {"tags": Kind.TAGS}, {"tag": "tags"}
+    ),
+}
+
+
+def select(query):
+    return Selector(ENTITIES).select(parse(query))
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("inventory {}", "web1 web2 db1 bare"),
+        ("inventory { facts.role = 'web' }", "web1 web2"),
+        ('inventory{facts.role!="web"}', "db1"),
+        ("inventory { facts.role is null }", "bare"),
+        ("inventory { facts.cpus = 1 }", ""),
+        ("inventory { facts.cpus = 2.0 or facts.cpus > 4 and certname ~ '^w.b\\d' }", "web1 web2"),
+        ("inventory { !(facts.cpus > 4 or facts.role = 'db') }", "web1"),
+        ('inventory { facts."a.b"[0] = 1 }', "web1"),
+        ("inventory { certname in ['db1', 'none'] }", "db1"),
+        ("inventory { timestamp >= '2030-01-02T01:00:00+01:00' }", "web2 db1"),
+        ("inventory { certname in resources[certname] { tag = 'Nginx' } }", "web2"),
+        ("inventory { resources { parameters.port = 80 } }", "web2"),
+        ("inventory { order by timestamp desc limit 2 offset 1 }", "db1 web2"),
+        ("inventory {\r\n order by facts.role, certname desc }", "db1 web2 web1 bare"),
+        ('["from", "resources", ["=", ["parameter", "port"], 80]]', "web2"),
+        (
+            '["from", "inventory", ["in", "certname", ["extract", "certname", ["select_resources", '
+            '["=", "type", "File"]]]]]',
+            "db1",
+        ),
+    ],
+)
+def test_rows_are_chosen(query, names):
+    assert [row["certname"] for row in select(query)] == names.split()
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("inventory[facts.role] { certname = 'db1' }", [{"facts.role": "db"}]),
+        ("inventory[count()] { certname = 'none' }", [{"count": 0}]),
+        ("inventory[avg(facts.cpus), max(facts.cpus)] {}", [{"avg": 5, "max": 8}]),
+        (
+            "inventory[facts.role, count()] { facts.role is not null group by facts.role order by count }",
+            [{"facts.role": "db", "count": 1}, {"facts.role": "web", "count": 2}],
+        ),
+    ],
+)
+def test_columns_and_functions(query, rows):
+    assert select(query) == rows
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("inventory { certname = web1 }", "query:1:24: expected a quoted string"),
+        ("inventory { name = 'a' }", "no field 'name'"),
+        ("packages {}", "no entity 'packages'"),
+        ("inventory { certname ~ '(' }", "not a regular expression"),
+        ("inventory { timestamp > 'yesterday' }", "not a time"),
+        ("inventory[certname, count()] {}", "must be in `group by`"),
+        ("inventory[to_string(timestamp, 'YY')] {}", "not supported"),
+        ('["from", "inventory", []]', "not a condition"),
+    ],
+)
+def test_a_wrong_query_is_named(query, message):
+    with pytest.raises(TrueupError, match=message):
+        select(query)
+
+
+def test_deep_nesting_is_refused():
+    with pytest.raises(LimitError):
+        select("inventory { " + "(" * 5000)
+
+
+WORDS = [
+    "from",
+    "inventory",
+    "extract",
+    "=",
+    "~>",
+    "in",
+    "and",
+    "not",
+    "certname",
+    "array",
+    "function",
+    "count",
+]
+WORDS += [
+    "order_by",
+    "group_by",
+    "limit",
+    "subquery",
+    "resources",
+    "null?",
+    "<",
+    "timestamp",
+    1,
+    True,
+    None,
+    {},
+]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(st.recursive(st.sampled_from(WORDS), lambda inner: st.lists(inner, max_size=4), max_leaves=10))
+def test_any_tree_is_answered_or_refused(tree):
+    try:
+        rows = select(["from", "inventory", tree])
+    except TrueupError:
+        return
+    assert len(rows) <= len(INVENTORY)
