@@ -44,6 +44,18 @@ class Random:
             other = self.below(index + 1)
             items[index], items[other] = items[other], items[index]
 
+    def sample(self, items: list[Any], count: int) -> list[Any]:
+        """Array#sample, which takes up to ten items from the ones left in order, and more by swapping."""
+        rest, chosen = list(items), []
+        for taken in range(min(count, len(items))):
+            position = self.below(len(items) - taken)
+            if min(count, len(items)) <= 10:
+                chosen.append(rest.pop(position))
+            else:
+                chosen.append(rest[taken + position])
+                rest[taken + position] = rest[taken]
+        return chosen
+
 
 def _classic_state(seed: int) -> list[int]:
     state = [seed]

@@ -1,0 +1,83 @@
+"""Going through whatever has `each`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Final
+
+from trueup.ruby.errors import Jump
+from trueup.ruby.values import Proc, RArray, RRange, Value, symbol
+
+if TYPE_CHECKING:
+    from trueup.ruby.runtime import Runtime
+
+STOP: Final = object()  # a visitor returns it to end the walk
+
+Visitor = Callable[..., Value]
+
+
+def packed(values: Sequence[Value]) -> Value:
+    """One `yield`'s values as a single element."""
+    return values[0] if len(values) == 1 else RArray(values) if values else None
+
+
+def walk(rt: Runtime, source: Value, visit: Visitor, *arguments: Value) -> None:
+    """Calls `visit` with the values of each `yield`, until it returns STOP."""
+    if type(source) is RArray and source.cls is None:
+        for item in source:
+            if visit(item) is STOP:
+                break
+        return
+    tag = object()
+
+    def step(*values: Value) -> Value:
+        rt.tick()
+        result = visit(*values)
+        if result is STOP:
+            raise Jump(tag, None, "break")
+        return result
+
+    try:
+        rt.send(source, "each", *arguments, block=Proc(step))
+    except Jump as jump:
+        if jump.tag is not tag:
+            raise
+
+
+def gather(rt: Runtime, source: Value, make: Visitor, *arguments: Value) -> RArray:
+    """What `make` gives for each `yield`."""
+    found = RArray()
+
+    def visit(*values: Value) -> None:
+        found.append(make(*values))
+        rt.reserve(len(found))
+
+    walk(rt, source, visit, *arguments)
+    return found
+
+
+def elements(rt: Runtime, source: Value) -> RArray:
+    """All of them, in an array that the caller must not change."""
+    if type(source) is RArray and source.cls is None:
+        return source
+    if type(source) is RRange:
+        return rt.array(rt.send(source, "to_a"))
+    return gather(rt, source, lambda *values: packed(values))
+
+
+def take(rt: Runtime, source: Value, count: int) -> RArray:
+    found = RArray()
+
+    def visit(*values: Value) -> Value:
+        found.append(packed(values))
+        rt.reserve(len(found))
+        return STOP if len(found) == count else None
+
+    if count:
+        walk(rt, source, visit)
+    return found
+
+
+def enumerator(rt: Runtime, receiver: Value, name: str, *args: Value) -> Value:
+    """What a method gives when it is called without its block."""
+    return rt.send(receiver, "to_enum", symbol(name), *args)
