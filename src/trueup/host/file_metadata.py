@@ -6,7 +6,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from trueup.model.diagnostics import LimitError, TrueupError, UnsupportedError
@@ -91,11 +91,15 @@ def _checksum(path: str, status: os.stat_result, checksum_type: str) -> str:
     if checksum_type in ("mtime", "ctime"):
         seconds = status.st_mtime if checksum_type == "mtime" else status.st_ctime
         return time.strftime("%Y-%m-%d %H:%M:%S +0000", time.gmtime(seconds))
+    return digest_of(chunks(path), checksum_type)
+
+
+def digest_of(content: Iterable[bytes], checksum_type: str) -> str:
     algorithm = checksum_type.removesuffix("lite")
     if algorithm not in _DIGESTS:
         raise UnsupportedError(f"there is no checksum type {checksum_type!r}")
     digest = hashlib.new(algorithm, usedforsecurity=False)
-    for chunk in chunks(path):
+    for chunk in content:
         if algorithm != checksum_type:
             digest.update(chunk[:_LITE_SIZE])
             break
