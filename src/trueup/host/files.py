@@ -99,15 +99,38 @@ def make_directory(entry: Entry, permissions: Permissions = UNMANAGED) -> None:
 
 def set_permissions(entry: Entry, permissions: Permissions) -> None:
     """Changes the entry itself, never what it links to. A link has an owner but no mode."""
+    with pinned(entry) as path:
+        status = os.stat(path)
+        _refuse_planted_hard_link(entry, status)
+        _apply(path, permissions._replace(mode=None) if stat.S_ISLNK(status.st_mode) else permissions)
+
+
+@contextlib.contextmanager
+def pinned(entry: Entry) -> Iterator[str]:
+    """A path that means whatever is at the entry now, even a link, whatever is put there afterwards."""
     handle = entry.open(os.O_PATH)
     try:
-        status = os.fstat(handle)
-        _refuse_planted_hard_link(entry, status)
-        if stat.S_ISLNK(status.st_mode):
-            permissions = permissions._replace(mode=None)
-        _apply(_path_of(handle), permissions)
+        yield _path_of(handle)
     finally:
         os.close(handle)
+
+
+def copy(source: Entry, destination: Entry) -> None:
+    """Copies a file, a link or a whole tree, with owners and modes. It never merges into a directory."""
+    status = source.status()
+    if status is None:
+        return
+    permissions = Permissions(stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid)
+    if stat.S_ISLNK(status.st_mode):
+        make_link(destination, source.link_target(), permissions)
+    elif stat.S_ISREG(status.st_mode):
+        replace(destination, read_chunks(source), permissions)
+    elif stat.S_ISDIR(status.st_mode):
+        make_directory(destination, Permissions(0o700))
+        with _opened_directory(destination) as directory:
+            for child in _children(source):
+                copy(child, Entry(directory, child.name, f"{destination.path}/{child.name}"))
+        set_permissions(destination, permissions)
 
 
 def remove(entry: Entry, before_unlink: Callable[[Entry], None] | None = None) -> None:
@@ -120,13 +143,24 @@ def remove(entry: Entry, before_unlink: Callable[[Entry], None] | None = None) -
             before_unlink(entry)
         os.unlink(entry.name, dir_fd=entry.directory)
         return
+    for child in _children(entry):
+        remove(child, before_unlink)
+    os.rmdir(entry.name, dir_fd=entry.directory)
+
+
+def _children(entry: Entry) -> Iterator[Entry]:
+    with _opened_directory(entry) as directory:
+        for name in os.listdir(directory):
+            yield Entry(directory, name, f"{entry.path}/{name}")
+
+
+@contextlib.contextmanager
+def _opened_directory(entry: Entry) -> Iterator[int]:
     directory = entry.open(os.O_RDONLY | os.O_DIRECTORY)
     try:
-        for name in os.listdir(directory):
-            remove(Entry(directory, name, f"{entry.path}/{name}"), before_unlink)
+        yield directory
     finally:
         os.close(directory)
-    os.rmdir(entry.name, dir_fd=entry.directory)
 
 
 @contextlib.contextmanager
@@ -167,14 +201,11 @@ def _create(staged: Entry, mode: int) -> tuple[int, bool]:
 
 
 def _inherit(old: Entry, new: int, permissions: Permissions) -> None:
-    handle = old.open(os.O_PATH)
-    try:
-        status = os.fstat(handle)
+    with pinned(old) as path:
+        status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise UnsafePath(f"{old.path} was swapped for something else while it was being replaced")
-        _copy_extended_attributes(_path_of(handle), new)
-    finally:
-        os.close(handle)
+        _copy_extended_attributes(path, new)
     kept = Permissions(stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid)
     if permissions.uid not in (None, kept.uid) or permissions.gid not in (None, kept.gid):
         kept = kept._replace(

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Resource)
 
+DIFF_LIMIT = 1 << 20  # no diff is made of more bytes than this, so `Contents` may stop just past it
+
 
 class Change(Generic[R]):
     """A resource that is out of sync, and the names of the properties that differ."""
@@ -81,7 +83,10 @@ class Provider(Generic[R]):
         return resource
 
     def expand(self, resource: R) -> Iterable[Resource]:
-        """Parts of the resource that can be known only now. They are applied right after it, in order."""
+        """Parts of the resource that can be known only now. They are applied right after it, in order.
+
+        Leave out what the catalog manages, or give the catalog's own resource to have it applied now.
+        """
         return ()
 
     def read(self, wanted: Sequence[R]) -> Iterable[R | Failure]:

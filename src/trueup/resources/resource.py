@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref, capitalize_name
 from trueup.model.values import REDACTED, Value
-from trueup.resources.attributes import Attribute, Namevar, Property
+from trueup.resources.attributes import Attribute, Namevar, Property, Unsupported
 
 if TYPE_CHECKING:
     from trueup.model.catalog import CatalogResource
@@ -63,6 +63,7 @@ class Resource:
     attributes: ClassVar[Mapping[str, Attribute[Any]]] = {}
     namevars: ClassVar[tuple[str, ...]]
     properties: ClassVar[Mapping[str, Property[Any]]]
+    unsupported: ClassVar[frozenset[str]]
     _reference_name: ClassVar[str]
     _defaults: ClassVar[dict[str, Value]]
     _secrets: ClassVar[frozenset[str]]
@@ -76,6 +77,9 @@ class Resource:
             attribute.name = name
         cls.namevars = tuple(name for name, each in attributes.items() if isinstance(each, Namevar))
         cls.properties = {name: each for name, each in attributes.items() if isinstance(each, Property)}
+        cls.unsupported = frozenset(
+            name for name, each in attributes.items() if isinstance(each, Unsupported)
+        )
         cls._reference_name = capitalize_name(cls.type_name)
         cls._defaults = {name: each.default for name, each in attributes.items() if each.default is not None}
         cls._secrets = frozenset(name for name, each in attributes.items() if each.secret)

@@ -165,6 +165,10 @@ class File(Resource):
         elif self.checksum_value and self.checksum_value.strip("0123456789abcdefABCDEF"):
             raise InvalidResource("'checksum_value' must be hexadecimal")
 
+    def follows_link(self) -> bool:
+        """Whether a link at the path stands for what it leads to."""
+        return self.links == "follow" and self.ensure not in ("link", "absent")
+
     def relations(self, context: Context) -> Iterator[Relation]:
         parent = self.path
         while parent != "/":

@@ -1,0 +1,69 @@
+"""Describes changes for people: the values, the words and the diff."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from trueup.model.report import Event
+from trueup.model.values import REDACTED, Json, Value
+from trueup.resources.provider import DIFF_LIMIT, Change, Contents, Provider
+
+
+def plain(value: Value) -> Json:
+    """A value as a report holds it. Bytes appear as their checksum."""
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, bytes):
+        import hashlib
+
+        return "{sha256}" + hashlib.sha256(value).hexdigest()
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    return str(value)
+
+
+def quoted(value: Json) -> str:
+    if isinstance(value, list):
+        return "[" + ", ".join(map(quoted, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{quoted(key)} => {quoted(item)}" for key, item in value.items()) + "}"
+    return f"'{value}'" if isinstance(value, str) else "undef" if value is None else str(value).lower()
+
+
+def change_event(provider: Provider[Any], change: Change[Any], name: str, *, diff: bool) -> Event:
+    """The event of a successful change. It is made beforehand, while the old state can still be read."""
+    wanted = change.wanted
+    if name in wanted.sensitive:
+        message = f"{name} changed {REDACTED} to {REDACTED}"
+        return Event("success", message, name, REDACTED, REDACTED, redacted=True)
+    previous, desired = plain(change.current.values.get(name)), plain(wanted.values.get(name))
+    message = provider.describe(change, name) or _words(change, name, previous, desired)
+    event = Event("success", message, name, previous, desired)
+    if diff and not wanted.sensitive and (contents := provider.contents(change, name)):
+        event.diff = unified_diff(contents, wanted.values.get("path") or wanted.title)
+    return event
+
+
+def _words(change: Change[Any], name: str, previous: Json, desired: Json) -> str:
+    if name == "ensure" and change.current.is_absent() != change.wanted.is_absent():
+        return "removed" if change.wanted.is_absent() else "created"
+    if previous is None:
+        return f"{name} set to {quoted(desired)}"
+    return f"{name} changed {quoted(previous)} to {quoted(desired)}"
+
+
+def unified_diff(contents: Contents, label: str) -> str:
+    import difflib
+    import io
+
+    if max(map(len, contents)) > DIFF_LIMIT:
+        return f"{label} is too large to show\n"
+    if any(b"\0" in side for side in contents):
+        return f"{label} is not text, so it is not shown\n"
+    before, after = (list(io.StringIO(side.decode(errors="surrogateescape"), "\n")) for side in contents)
+    lines = difflib.unified_diff(before, after, f"{label} (found)", f"{label} (wanted)")
+    return "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
+    )

@@ -1,0 +1,60 @@
+"""Keeps secrets out of everything that people see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trueup.model.values import REDACTED, Sensitive, Value, walk
+from trueup.resources.resource import Resource
+
+# Hiding every "1" or "no" in a whole run would garble its messages and give the secret away besides.
+_SHORTEST_SECRET_ANYWHERE = 4
+
+
+class Redactor:
+    """The last line of defence: secret attributes are never shown, but a program may echo one back."""
+
+    def __init__(self) -> None:
+        self._secrets: set[str] = set()
+
+    def learn(self, value: Value) -> None:
+        """All of `value` is secret."""
+        self._secrets.update(text for text in _spellings(value) if len(text) >= _SHORTEST_SECRET_ANYWHERE)
+
+    def learn_from(self, resource: Resource) -> None:
+        for name in resource.sensitive:
+            self.learn(resource.values.get(name))
+
+    def learn_wrapped(self, value: Value) -> bool:
+        """Only the Sensitive parts of `value` are secret. Returns whether there are any."""
+        parts = [part for part in walk(value) if isinstance(part, Sensitive)]
+        self.learn(parts)
+        return bool(parts)
+
+    def clean(self, text: str, about: Resource | None = None) -> str:
+        """The text without secrets, and without bytes that are not UTF-8. `about` adds its short secrets."""
+        found = [secret for secret in self._secrets if secret in text]
+        if about is not None:
+            found += _spellings([about.values.get(name) for name in about.sensitive])
+        if found:
+            import re
+
+            text = re.sub("|".join(map(re.escape, sorted(found, key=len, reverse=True))), REDACTED, text)
+        return (
+            text
+            if text.isascii()
+            else text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+        )
+
+
+def _spellings(value: Value) -> Iterator[str]:
+    """Each piece of text in the value, as it is and as messages quote it."""
+    for part in walk(value):
+        if isinstance(part, bytes):
+            text = part.decode(errors="surrogateescape").strip()
+        elif isinstance(part, (str, int)) and not isinstance(part, bool):
+            text = str(part).strip()
+        else:
+            continue
+        if text:
+            yield from (text, repr(text)[1:-1], text.replace("'", "'\"'\"'"))

@@ -1,0 +1,123 @@
+"""The engine's entry point."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import time
+from collections.abc import Iterable, Sequence
+
+from trueup.engine.converger import Converger
+from trueup.engine.graph import ordered_vertices
+from trueup.engine.history import History
+from trueup.engine.inventory import Inventory
+from trueup.engine.journal import Journal, explain
+from trueup.engine.nodes import Step
+from trueup.engine.providers import Providers
+from trueup.engine.refreshes import Refreshes
+from trueup.engine.selection import Selection
+from trueup.engine.settings import Options, Services
+from trueup.engine.walk import Walk
+from trueup.host.backups import Backups
+from trueup.host.locks import locked
+from trueup.model.catalog import Catalog
+from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.model.report import Report
+from trueup.resources.context import Context
+from trueup.resources.resource import Resource
+
+_DEFAULTS = Options()
+
+
+class Engine:
+    """Holds the run lock for the length of a `with` block, in which any number of catalogs may be applied."""
+
+    def __init__(self, state_dir: str | os.PathLike[str], lock_wait: float = 0.0) -> None:
+        self._state_dir = os.path.abspath(state_dir)
+        self._lock_wait = lock_wait
+        self._held = contextlib.ExitStack()
+
+    def __enter__(self) -> Engine:
+        os.makedirs(self._state_dir, 0o700, exist_ok=True)
+        lock = os.path.join(self._state_dir, "run.lock")
+        self._held.enter_context(locked(lock, wait=self._lock_wait, what="another run"))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._held.close()
+
+    def apply(
+        self, catalog: Catalog, report: Report, services: Services, options: Options = _DEFAULTS
+    ) -> None:
+        """Fills in the report. Raises TrueupError, having changed nothing, if the catalog is not valid."""
+        report.noop = options.noop
+        run = Run(catalog, report, services, self._state_dir)
+        started = time.perf_counter()
+        try:
+            run.converge(options)
+            report.completed = True
+        except TrueupError as error:
+            run.journal.abort(error)
+            raise
+        finally:
+            report.timings["catalog_application"] = time.perf_counter() - started
+
+
+class Run:
+    """The parts of one run, wired together. To types and providers, it is their `Neighbours`."""
+
+    def __init__(self, catalog: Catalog, report: Report, services: Services, state_dir: str) -> None:
+        self.catalog = catalog
+        self.journal = Journal(report, services)
+        self.inventory = Inventory(catalog, services, self.journal.redactor)
+        self.context = Context(
+            services.facts,
+            self,
+            Backups(state_dir),
+            self.journal.log,
+            services.file_server,
+            ruby_formats=services.ruby_formats,
+        )
+        self.providers = Providers(self.inventory, self.context, services, self.journal)
+        self._state_dir = state_dir
+        self._should_stop = services.should_stop
+
+    def converge(self, options: Options) -> None:
+        warn = functools.partial(self.journal.log, "warning")
+        history, refreshes = History(self._state_dir, warn), Refreshes(self._state_dir, warn)
+        self.inventory.load()
+        selection = Selection(options, self.inventory, history)
+        converger = Converger(self.providers, selection, refreshes, history, self.journal, options.diff)
+        try:
+            self.inventory.generate(self.context)
+            Walk(self.inventory, converger, self._should_stop).run(
+                ordered_vertices(self.inventory, self.context)
+            )
+        finally:
+            self.providers.close()
+            try:
+                refreshes.save()
+                history.save()
+            except OSError as error:
+                warn(f"the state of this run could not be saved: {explain(error)}")
+
+    def find(self, type_name: str, title: str) -> Resource | None:
+        member = self.inventory.member(type_name, title)
+        return member.resource if isinstance(member, Step) else None
+
+    def of_type(self, type_name: str) -> Sequence[Resource]:
+        return [step.resource for step in self.inventory.steps_of(type_name)]
+
+    def resolved(self, resource: Resource) -> Resource:
+        step = self.inventory.member(resource.type_name, resource.title)
+        if not isinstance(step, Step):
+            return resource
+        self.inventory.resolve_deferred(step)
+        return step.resource
+
+    def instances(self, type_name: str) -> Iterable[Resource]:
+        declared = self.inventory.type_named(type_name)
+        if declared is None:
+            raise UnsupportedError(f"there is no resource type {type_name}")
+        return self.providers.instances(declared)

@@ -1,0 +1,44 @@
+"""What the engine remembers between runs. It never stands in for reading the host."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+
+from trueup.host.files import Permissions, read_file, replace_file
+from trueup.model.diagnostics import FormatError
+from trueup.model.documents import Document
+from trueup.model.values import Json
+
+FORMAT = 1
+
+
+class StateFile:
+    """A JSON object on disk, with a format version. It is written only when it has changed."""
+
+    def __init__(self, state_dir: str, name: str, warn: Callable[[str], None]) -> None:
+        self._path = os.path.join(state_dir, name)
+        self._saved = self._load(warn)
+        self.entries: dict[str, Json] = dict(self._saved)  # replace a value; never change one in place
+
+    def save(self) -> None:
+        if self.entries != self._saved:
+            document = json.dumps({"format": FORMAT, "entries": self.entries})
+            replace_file(self._path, document.encode(), Permissions(mode=0o600))
+            self._saved = dict(self.entries)
+
+    def _load(self, warn: Callable[[str], None]) -> dict[str, Json]:
+        stored = read_file(self._path)
+        if stored is None:
+            return {}
+        try:
+            document = Document(json.loads(stored), self._path)
+            if document.required("format", int) <= FORMAT:
+                return document.mapping("entries")
+        except (ValueError, FormatError):
+            warn(f"{self._path} is damaged, so what it remembered is lost")
+            return {}
+        raise FormatError(
+            f"{self._path} was written by a newer trueup", hint="upgrade, or move the file away"
+        )

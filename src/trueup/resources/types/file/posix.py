@@ -1,0 +1,165 @@
+"""The provider of `file`: reads and compares here, and leaves the changing to `writer`."""
+
+from __future__ import annotations
+
+import functools
+import os
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+
+from trueup.host import accounts, files
+from trueup.host.paths import Entry, locate
+from trueup.model.values import Value
+from trueup.resources.context import Context
+from trueup.resources.provider import DIFF_LIMIT, Change, Contents, Failure, Provider
+from trueup.resources.types.file import selinux
+from trueup.resources.types.file.content import Served, Stored, format_time, head, local_chunks
+from trueup.resources.types.file.declaration import File
+from trueup.resources.types.file.modes import mode_bits
+from trueup.resources.types.file.sources import Sources
+
+_TYPE_NAMES = {
+    stat.S_IFREG: "file",
+    stat.S_IFDIR: "directory",
+    stat.S_IFLNK: "link",
+    stat.S_IFIFO: "fifo",
+    stat.S_IFSOCK: "socket",
+    stat.S_IFCHR: "characterSpecial",
+    stat.S_IFBLK: "blockSpecial",
+}
+
+
+class Posix(Provider[File]):
+    """Local files."""
+
+    name = "posix"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.labels = selinux.Labels() if selinux.is_enabled() else None
+        self._sources = Sources(context)
+        self.forget()
+
+    def forget(self) -> None:
+        self._user_name, self._group_name = (
+            functools.cache(accounts.user_name),
+            functools.cache(accounts.group_name),
+        )
+
+    def close(self) -> None:
+        self._sources.close()
+
+    def resolve(self, resource: File) -> File:
+        if resource.source and not resource.is_absent():
+            resource = self._sources.complete(resource)
+        elif resource.recurse != "false" and resource.target and os.path.isdir(resource.target):
+            resource = resource if resource.is_absent() else resource.but(ensure="directory")
+        return self.labels.with_defaults(resource) if self.labels else resource
+
+    def expand(self, resource: File) -> Iterable[File]:
+        if resource.recurse == "false" or resource.ensure in ("file", "link"):
+            return ()
+        if resource.is_absent() and resource.force:
+            return ()
+        from trueup.resources.types.file.trees import parts_of
+
+        return parts_of(resource, self.context, self._sources)
+
+    def read(self, wanted: Sequence[File]) -> Iterator[File]:
+        for file in wanted:
+            try:
+                with locate(file.path, follow=file.follows_link()) as entry:
+                    status = entry.status()
+                    found = self._inspect(file, entry, status) if status else {"ensure": "absent"}
+            except (FileNotFoundError, NotADirectoryError):
+                found = {"ensure": "absent"}
+            yield file.found(**found)
+
+    def _inspect(self, file: File, entry: Entry, status: os.stat_result) -> dict[str, Value]:
+        kind = _TYPE_NAMES[stat.S_IFMT(status.st_mode)]
+        found: dict[str, Value] = {
+            "ensure": kind,
+            "type": kind,
+            "owner": self._user_name(status.st_uid),
+            "group": self._group_name(status.st_gid),
+            "mode": f"{stat.S_IMODE(status.st_mode):04o}",
+        }
+        if file.declaration is None or "audit" in file.declaration.parameters:
+            found.update(ctime=format_time(status.st_ctime), mtime=format_time(status.st_mtime))
+        if kind == "link":
+            found["target"] = entry.link_target()
+        elif kind == "file":
+            content = file.content
+            settled = content is not None and (not file.replace or _holds(entry, status, content))
+            checksum_type = content.checksum_type if isinstance(content, Served) else file.checksum
+            found["content"] = content if settled else Stored(file.path, checksum_type)
+        if self.labels:
+            found.update(self.labels.read(entry))
+        return found
+
+    def in_sync(self, name: str, wanted: File, current: File) -> bool:
+        should, found = wanted.values[name], current.values.get(name)
+        if should == found:
+            return True
+        if name == "ensure":
+            return self._type_will_do(wanted, current)
+        if name == "mode":
+            bits = int(found or "0", 8)
+            return (
+                current.ensure == "link"
+                or mode_bits(should, bits, directory=current.ensure == "directory") == bits
+            )
+        if name in ("owner", "group"):
+            return self._account_will_do(name, wanted, str(found))
+        # Content counts only for a file, a target only for a link, and a label only where there are labels.
+        return found is None or (name == "target" and not (wanted.replace and wanted.ensure == "link"))
+
+    def _type_will_do(self, wanted: File, current: File) -> bool:
+        if current.is_absent():
+            return False
+        if wanted.is_absent() and wanted.replace and current.ensure == "directory" and not wanted.force:
+            self.context.log("warning", "not removed: it is a directory, and 'force' is not set", wanted)
+            return True
+        return wanted.ensure == "present" or not wanted.replace
+
+    def _account_will_do(self, name: str, wanted: File, found: str) -> bool:
+        find = accounts.find_uid if name == "owner" else accounts.find_gid
+        number = find(wanted.values[name])
+        if number == find(found):
+            return True
+        if name == "owner" and number is not None and os.geteuid() != 0:
+            self.context.log("warning", "its owner is left alone, because only root can change it", wanted)
+            return True
+        return False
+
+    def describe(self, change: Change[File], name: str) -> str | None:
+        if name == "mode" and change.wanted.mode and change.current.mode:
+            found = change.current.mode
+            bits = mode_bits(
+                change.wanted.mode, int(found, 8), directory=change.current.ensure == "directory"
+            )
+            return f"mode changed '{found}' to '{bits:04o}'"
+        return None
+
+    def contents(self, change: Change[File], name: str) -> Contents | None:
+        content = change.wanted.content
+        if name != "content" or content is None or not change.wanted.show_diff:
+            return None
+        after = content if isinstance(content, bytes) else head(content.fetch(), DIFF_LIMIT)
+        return Contents(head(local_chunks(change.wanted.path), DIFF_LIMIT), after)
+
+    def write(self, changes: Sequence[Change[File]]) -> Sequence[Failure]:
+        from trueup.resources.types.file.writer import Writer
+
+        for change in changes:
+            Writer(change, self.context, self.labels).write()
+        return ()
+
+
+def _holds(entry: Entry, status: os.stat_result, content: bytes | Served) -> bool:
+    if isinstance(content, Served):
+        return content.is_in(entry, status)
+    # Files under /proc and /sys misstate their size, so only a large one is judged by it.
+    if status.st_size > len(content) + files.CHUNK_SIZE:
+        return False
+    return b"".join(files.read_chunks(entry)) == content
