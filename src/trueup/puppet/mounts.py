@@ -69,6 +69,10 @@ class Mounts:
                 return path
         return None
 
+    def places(self, url: str) -> tuple[str, ...]:
+        """Every path at which the file is looked for, whether or not it is there."""
+        return tuple(path for _, path in self._candidates(url))
+
     def _candidates(self, url: str) -> list[tuple[str, str]]:
         """Where the file may be, best first, each with the folder that it must not leave."""
         mount, *parts = [part for part in mount_path(url).split("/") if part not in ("", ".")] or [""]
