@@ -23,9 +23,13 @@ COMMANDS = {
     "facts": "Print this host's facts",
     "resource": "Print a resource's live state as Puppet code, or set it",
     "describe": "Print a resource type's attributes",
+    "backups": "List and restore the content of files that were replaced",
     "ca": "List, sign and revoke certificates",
     "nodes": "List the nodes and how their last runs went",
     "reports": "List runs, or show what one changed",
+    "groups": "Give groups of nodes an environment, classes and parameters",
+    "operators": "Give people and programs tokens for the server's API",
+    "database": "Back the server's data up, restore it, or move it to PostgreSQL",
 }
 _INTERRUPTED = 130
 

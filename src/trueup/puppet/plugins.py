@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from trueup import __version__
+from trueup.engine.settings import Services
 from trueup.facts.collection import DEFAULT_TIME_LIMIT, Facts
 from trueup.facts.gather import default_external_dirs, gather
 from trueup.model.diagnostics import Diagnostic
+from trueup.model.files import FileServer
 from trueup.model.report_wire import PUPPET_VERSION
 from trueup.model.values import Value
 from trueup.puppet.context import Context
@@ -18,6 +20,8 @@ from trueup.puppet.modules import Modules
 from trueup.puppet.node import Node
 from trueup.puppet.options import CompileOptions, default_cache_dir
 from trueup.puppet.recorder import Recorder
+from trueup.puppet.ruby_formats import LazyRubyFormats
+from trueup.resources.module_types import find_module_type
 from trueup.resources.resource import Resource
 
 
@@ -80,8 +84,12 @@ class Plugins:
         }.items():
             self.facts.add_value(name, value)
 
+    def services(self, files: FileServer) -> Services:
+        """What the engine needs to apply Puppet's resources."""
+        return Services(self.facts, files, self.call_function, self.find_type, ruby_formats=LazyRubyFormats())
+
     def find_type(self, name: str) -> type[Resource] | None:
-        return None
+        return find_module_type(name, self.modules.values())
 
     def call_function(self, name: str, arguments: list[Value]) -> Value:
         from trueup.puppet.types.wire import from_catalog, to_catalog

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from trueup.engine.run import Engine
-from trueup.engine.settings import Options, Services
+from trueup.engine.settings import Options
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.files import FileServer
@@ -52,14 +52,8 @@ class Run:
         report, observer = self.report, self._observer
         report.environment, report.configuration_version = catalog.environment, catalog.version
         report.catalog_uuid, report.code_id = catalog.catalog_uuid, catalog.code_id
-        services = Services(
-            plugins.facts,
-            files,
-            plugins.call_function,
-            plugins.find_type,
-            observer.on_log,
-            observer.on_result,
-            observer.should_stop,
+        services = plugins.services(files)._replace(
+            on_log=observer.on_log, on_result=observer.on_result, should_stop=observer.should_stop
         )
         try:
             engine.apply(catalog, report, services, self._options)
