@@ -6,6 +6,7 @@ from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import Location
 from trueup.model.refs import Ref
 from trueup.model.report import Report
+from trueup.puppet.ruby_formats import LazyRubyFormats
 
 
 def declare(type_name, title, /, *, tags=(), **parameters):
@@ -28,7 +29,9 @@ class Node:
     def __init__(self, state_dir, types=(), facts=None, **services):
         self.state_dir = state_dir
         by_name = {declared.type_name: declared for declared in types}
-        self.services = Services(facts or {}, find_type=by_name.get, **services)
+        self.services = Services(
+            facts or {}, find_type=by_name.get, ruby_formats=LazyRubyFormats(), **services
+        )
         self.report = None
 
     def apply(self, *resources, contains=None, **options):

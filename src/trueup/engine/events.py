@@ -38,9 +38,12 @@ def change_event(provider: Provider[Any], change: Change[Any], name: str, *, dif
     if name in wanted.sensitive:
         message = f"{name} changed {REDACTED} to {REDACTED}"
         return Event("success", message, name, REDACTED, REDACTED, redacted=True)
-    previous, desired = plain(change.current.values.get(name)), plain(wanted.values.get(name))
-    message = provider.describe(change, name) or _words(change, name, previous, desired)
-    event = Event("success", message, name, previous, desired)
+    if name in wanted.properties and wanted.properties[name].discreet:
+        event = Event("success", f"{name} changed", name, REDACTED, REDACTED, redacted=True)
+    else:
+        previous, desired = plain(change.current.values.get(name)), plain(wanted.values.get(name))
+        message = provider.describe(change, name) or _words(change, name, previous, desired)
+        event = Event("success", message, name, previous, desired)
     if diff and not wanted.sensitive and (contents := provider.contents(change, name)):
         event.diff = unified_diff(contents, wanted.values.get("path") or wanted.title)
     return event

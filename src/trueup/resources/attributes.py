@@ -57,7 +57,8 @@ class Parameter(Attribute[T]):
 class Property(Attribute["T | None"]):
     """A part of the host's state, which is read, compared and corrected.
 
-    `matches(wanted, current)` says whether nothing needs to change.
+    `matches(wanted, current)` says whether nothing needs to change. The values of a `discreet` property
+    are not secret as such, but often hold passwords, so they appear only in a diff.
     """
 
     def __init__(
@@ -67,9 +68,11 @@ class Property(Attribute["T | None"]):
         *,
         default: T | None = None,
         secret: bool = False,
+        discreet: bool = False,
         matches: Callable[[Any, Any], bool] = operator.eq,
     ) -> None:
         super().__init__(kind, doc, default, secret=secret)
+        self.discreet = discreet
         self.matches = matches
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from trueup.host import commands, files, paths
 from trueup.host.backups import Backups
+from trueup.model.diagnostics import UnsupportedError
 
 if TYPE_CHECKING:
     from trueup.model.catalog import Catalog
@@ -54,6 +55,11 @@ class Context(NamedTuple):
     run: Callable[[commands.Command], commands.Completed] = commands.run
     which: Callable[[str], str | None] = commands.which
     ruby_formats: RubyFormats | None = None
+
+    def ruby(self) -> RubyFormats:
+        if self.ruby_formats is None:
+            raise UnsupportedError("Ruby's regular expressions and YAML are not available here")
+        return self.ruby_formats
 
     def rewrite(self, path: str, content: bytes, permissions: files.Permissions = files.UNMANAGED) -> None:
         """Creates or replaces a file safely, keeping what it held so that it can be restored."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class FileLine(Resource):
-    """One line of a file that is not managed as a whole. The file must exist, and is automatically required."""
+    """One line of a file that is not managed as a whole. The file must exist; it is autorequired."""
 
     name = Namevar(Text, "Any name.")
     ensure = Property(OneOf("present", "absent"), "Whether the line is there.", default="present")

@@ -43,7 +43,7 @@ class IniSetting(IniResource):
 
     refreshable = True
 
-    value = Property(_Trimmed, "The setting's value.")
+    value = Property(_Trimmed, "The setting's value.", discreet=True)
     section_prefix = Parameter(Text, "What opens a section's header.", default="[")
     section_suffix = Parameter(Text, "What closes a section's header.", default="]")
     indent_char = Parameter(Text, "What a new setting is indented with.", default=" ")
@@ -66,7 +66,7 @@ class IniSubsetting(IniResource):
     """One item in a setting's value, such as `-Xmx512m` in `JAVA_ARGS="-Xms64m -Xmx512m"`."""
 
     subsetting = Parameter(Text, "How the item starts.")
-    value = Property(Scalar, "The rest of the item.")
+    value = Property(Scalar, "The rest of the item.", discreet=True)
     subsetting_separator = Parameter(Text, "What stands between items.", default=" ")
     subsetting_key_val_separator = Parameter(Text, "What stands between an item's two parts.", default="")
     quote_char = Parameter(OneOf("", '"', "'"), "The quote around a value that has none yet.", default="")

@@ -1,0 +1,90 @@
+"""What a module's Python types, providers, facts and functions may import. All else in trueup is internal.
+
+Each name is loaded when it is first used, so a fact does not pay for the resource framework.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from trueup.facts.modules import fact
+    from trueup.host.commands import Command, CommandError, Completed
+    from trueup.host.files import Permissions, read_file
+    from trueup.model.diagnostics import TrueupError
+    from trueup.resources.attributes import Namevar, Parameter, Property
+    from trueup.resources.context import Context
+    from trueup.resources.kinds import (
+        AbsolutePath,
+        Anything,
+        Flag,
+        Hash,
+        Integer,
+        Kind,
+        ListOf,
+        Matching,
+        OneOf,
+        Text,
+    )
+    from trueup.resources.provider import Change, Contents, Failure, Provider
+    from trueup.resources.resource import InvalidResource, Relation, Resource
+
+_HOMES = {
+    "facts.modules": ["fact"],
+    "host.commands": ["Command", "CommandError", "Completed"],
+    "host.files": ["Permissions", "read_file"],
+    "model.diagnostics": ["TrueupError"],
+    "resources.attributes": ["Namevar", "Parameter", "Property"],
+    "resources.context": ["Context"],
+    "resources.kinds": [
+        "AbsolutePath",
+        "Anything",
+        "Flag",
+        "Hash",
+        "Integer",
+        "Kind",
+        "ListOf",
+        "Matching",
+        "OneOf",
+        "Text",
+    ],
+    "resources.provider": ["Change", "Contents", "Failure", "Provider"],
+    "resources.resource": ["InvalidResource", "Relation", "Resource"],
+}
+
+__all__ = [
+    "AbsolutePath",
+    "Anything",
+    "Change",
+    "Command",
+    "CommandError",
+    "Completed",
+    "Contents",
+    "Context",
+    "Failure",
+    "Flag",
+    "Hash",
+    "Integer",
+    "InvalidResource",
+    "Kind",
+    "ListOf",
+    "Matching",
+    "Namevar",
+    "OneOf",
+    "Parameter",
+    "Permissions",
+    "Property",
+    "Provider",
+    "Relation",
+    "Resource",
+    "Text",
+    "TrueupError",
+    "fact",
+    "read_file",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"trueup.{module}"), name)
+    raise AttributeError(f"trueup.api has no {name!r}")

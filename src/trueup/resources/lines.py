@@ -1,0 +1,44 @@
+"""A text file as lines to edit. What is not edited stays byte for byte, and new lines end as the first does."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterable
+
+from trueup.model.diagnostics import TrueupError
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class Lines:
+    def __init__(self, content: bytes, encoding: str = "utf-8") -> None:
+        self._encoding = encoding
+        try:
+            text = content.decode(encoding, "surrogateescape")
+        except (LookupError, UnicodeError):
+            raise TrueupError(f"the file cannot be read in the encoding '{encoding}'") from None
+        self._mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
+        whole = list(io.StringIO(text.removeprefix(self._mark), "\n"))
+        self.texts = [line.removesuffix("\n").removesuffix("\r") for line in whole]  # may be assigned to
+        self._endings = [line[len(bare) :] for line, bare in zip(whole, self.texts)]
+        self._newline = "\r\n" if self._endings[:1] == ["\r\n"] else "\n"
+
+    def insert(self, index: int, text: str) -> None:
+        if self._endings and index == len(self._endings) and not self._endings[-1].endswith("\n"):
+            self._endings[-1] = self._newline
+        self.texts.insert(index, text)
+        self._endings.insert(index, self._newline)
+
+    def append(self, text: str) -> None:
+        self.insert(len(self.texts), text)
+
+    def remove(self, indexes: Iterable[int]) -> None:
+        for index in sorted(indexes, reverse=True):
+            del self.texts[index], self._endings[index]
+
+    def __bytes__(self) -> bytes:
+        text = self._mark + "".join(line + ending for line, ending in zip(self.texts, self._endings))
+        try:
+            return text.encode(self._encoding, "surrogateescape")
+        except UnicodeError:
+            raise TrueupError(f"the new text cannot be written in the encoding '{self._encoding}'") from None
