@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from trueup.model.diagnostics import Location
+from trueup.model.refs import Ref
 from trueup.model.values import Value
 
 if TYPE_CHECKING:
@@ -76,6 +77,14 @@ class Context(Protocol):
         """The module of the class or defined type that is being evaluated."""
 
     @property
+    def resource(self) -> Ref:
+        """The class, defined resource or node that is being evaluated."""
+
+    @property
+    def source_name(self) -> str:
+        """The name of its class or defined type; empty at the top."""
+
+    @property
     def location(self) -> Location | None:
         """The place in Puppet code that is being evaluated. Slow: for messages only."""
 
@@ -89,7 +98,7 @@ class Context(Protocol):
         """`$name` or MISSING, and its path if it is node data. The caller records what it uses of that."""
 
     def variable_names(self) -> list[str]:
-        """Every unqualified name that is visible. Those of node data that is absent are not recorded."""
+        """Every unqualified name that is visible."""
 
     def unknown_variable(self, name: str) -> None:
         """Fail, warn or do nothing, as the strictness says."""
@@ -105,7 +114,7 @@ class Context(Protocol):
     def find_function(self, name: str) -> Function | None: ...
 
     def resolve_type(self, name: str) -> Value:
-        """The type that a capitalised name stands for: a core type, an alias or a resource type; else None."""
+        """The core type, alias or resource type that a capitalised name stands for, or None."""
 
     def find_resource_type(self, name: str) -> ResourceType | None:
         """A core type or a module's. Defined types are not among them."""
@@ -120,6 +129,17 @@ class Context(Protocol):
 
     def resource_parameters(self, type_name: str, title: str) -> dict[str, Value] | None:
         """The parameters of a resource or class that has been declared, else None."""
+
+    def resource_tags(self, type_name: str, title: str) -> list[str]: ...
+
+    def resource_defaults(self, type_name: str) -> dict[str, Value]: ...
+
+    def declared_resources(self) -> list[Ref]:
+        """In order, with the virtual ones."""
+
+    def is_defined_type(self, name: str) -> bool: ...
+
+    def class_exists(self, name: str) -> bool: ...
 
     def log(self, severity: str, message: str, *, once: bool = False) -> None:
         """`severity` is "debug", "info", "notice", "warning" or "error"."""

@@ -45,9 +45,8 @@ class FileCache:
     def snapshot(self, path: str) -> Snapshot | None:
         """The present version of a regular file, or None if there is none."""
         known = self._snapshots.get(path)
-        if self.is_immutable(path):
-            if known or self.kind(path) != "file":
-                return known
+        if self.is_immutable(path) and (known or self.kind(path) != "file"):
+            return known
         status = _status(path)
         if status is None or not stat.S_ISREG(status.st_mode):
             self._snapshots.pop(path, None)

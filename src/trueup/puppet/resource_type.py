@@ -7,21 +7,10 @@ from typing import NamedTuple
 
 from trueup.model.values import Value
 
-METAPARAMETERS = frozenset(
-    {
-        "alias",
-        "audit",
-        "before",
-        "loglevel",
-        "noop",
-        "notify",
-        "require",
-        "schedule",
-        "stage",
-        "subscribe",
-        "tag",
-    }
-)
+RELATIONSHIPS = ("before", "require", "notify", "subscribe")
+# A container hands these down to what it holds.
+INHERITED_METAPARAMETERS = ("noop", "schedule", "audit", "alias", "loglevel", "tag", "stage")
+METAPARAMETERS = frozenset(RELATIONSHIPS + INHERITED_METAPARAMETERS)
 
 
 class ResourceType(NamedTuple):

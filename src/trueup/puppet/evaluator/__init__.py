@@ -1,1 +1,1 @@
-"""Turns syntax trees into Python code, and supports that code as it runs."""
+"""Supports the Python code that Puppet code is translated into, as it runs."""

@@ -1,0 +1,118 @@
+"""Checks an evaluated catalog, and turns it into the form that travels."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from trueup.model import values
+from trueup.model.catalog import CatalogResource
+from trueup.model.diagnostics import TrueupError
+from trueup.model.refs import Ref
+from trueup.model.values import Value
+from trueup.puppet.compiler.catalog import implied_by_title
+from trueup.puppet.compiler.compilation import Compilation
+from trueup.puppet.compiler.declaring import UNDECLARED_PARAMETERS
+from trueup.puppet.compiler.resources import Definition, Resource
+from trueup.puppet.evaluator.calls import check_by_name
+from trueup.puppet.resource_type import INHERITED_METAPARAMETERS, RELATIONSHIPS
+from trueup.puppet.types.operators import flatten
+from trueup.puppet.types.references import CatalogEntryType
+from trueup.puppet.types.wire import to_catalog
+
+_PLAIN = frozenset({str, int, bool, float})
+_NAMED_MAIN = (Ref("Stage", "main"), Ref("Class", "main"))  # Puppet keeps their names as parameters
+_KINDS = {"class": "class", "define": "defined_type", "node": "unknown"}
+
+
+def finish(run: Compilation) -> None:
+    run.relationships.draw_arrows()
+    run.overrides.apply_waiting()
+    for resource in run.catalog.resources:
+        run.working_on = resource.location
+        if not resource.is_evaluated:
+            if resource.index:  # the main stage is in nothing
+                resource.tags |= resource.container.resource.tags
+            _check_parameters(run, resource)
+    run.working_on = None
+    _hand_down_metaparameters(run)
+    run.check_realized()
+    run.relationships.check()
+
+
+def to_catalog_resource(run: Compilation, resource: Resource) -> CatalogResource:
+    run.working_on = resource.location
+    parameters = _parameters(resource)
+    secret = run.imports.secret_parameters.get(resource, frozenset())
+    if secrets := run.recorder.secrets:
+        secret |= {name for name, value in parameters.items() if _holds_any(value, secrets)}
+    kind = _KINDS[resource.type.routine.kind] if isinstance(resource.type, Definition) else "compilable_type"
+    is_exported = resource.exported and resource.virtual
+    return CatalogResource(
+        resource.ref, parameters, list(resource.tags), resource.location, is_exported, kind, secret
+    )
+
+
+def _check_parameters(run: Compilation, resource: Resource) -> None:
+    if isinstance(resource.type, Definition):
+        check_by_name(
+            resource.type.routine, run.top, resource.parameters, resource.ref, UNDECLARED_PARAMETERS
+        )
+        return
+    for name in resource.parameters:
+        if name not in resource.type.attributes and name not in UNDECLARED_PARAMETERS:
+            from difflib import get_close_matches
+
+            similar = get_close_matches(name, resource.type.attributes | UNDECLARED_PARAMETERS, n=1)
+            hint = f"did you mean '{similar[0]}'?" if similar else None
+            raise TrueupError(f"{resource.ref} has no parameter named '{name}'", hint=hint)
+
+
+def _hand_down_metaparameters(run: Compilation) -> None:
+    """Puppet does this for what Class[main] contains, at any depth. For other classes, the agent does."""
+    members = run.catalog.members
+    main = run.top.container.resource
+    pending, seen = deque([main]), {main}
+    while pending:
+        container = pending.popleft()
+        given = container.parameters
+        inherited = {name: given[name] for name in INHERITED_METAPARAMETERS if given.get(name) is not None}
+        for member in members.get(container, ()):
+            for name, value in inherited.items():
+                if member.parameters.get(name) is None:
+                    member.set(name, value)
+            member.tags |= container.tags
+            if member in members and member not in seen:
+                seen.add(member)
+                pending.append(member)
+
+
+def _parameters(resource: Resource) -> dict[str, Value]:
+    resource_type, title = resource.type, resource.ref.title
+    parameters: dict[str, Value] = {}
+    namevar = "name"
+    if not isinstance(resource_type, Definition):
+        parameters.update(implied_by_title(resource_type, resource.ref))
+        if len(resource_type.key_attributes) == 1:
+            namevar = resource_type.key_attributes[0]
+    for name, value in resource.parameters.items():
+        if value is not None:
+            converted = value if type(value) in _PLAIN else _converted(name, value)
+            parameters[namevar if name == "name" else name.lower()] = converted
+    if parameters.get(namevar) == title and resource.ref not in _NAMED_MAIN:
+        del parameters[namevar]
+    return parameters
+
+
+def _converted(name: str, value: Value) -> Value:
+    if isinstance(value, list):
+        items = flatten(value)
+        if name in RELATIONSHIPS:
+            value = [item for item in items if item is not None]
+        elif any(isinstance(item, CatalogEntryType) for item in items):
+            value = items
+    return to_catalog(value)
+
+
+def _holds_any(value: Value, secrets: set[str]) -> bool:
+    texts = (part for part in values.walk(value) if isinstance(part, str))
+    return any(secret in text for text in texts for secret in secrets)

@@ -1,0 +1,176 @@
+"""Resources while they are being declared, and the classes and defined resources that contain them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from trueup.model.diagnostics import Location, TrueupError
+from trueup.model.refs import Ref
+from trueup.model.values import Value
+from trueup.puppet.evaluator.code import Routine, Site
+from trueup.puppet.resource_type import METAPARAMETERS, ResourceType
+from trueup.puppet.types.keys import same
+from trueup.puppet.types.operators import flatten
+from trueup.puppet.types.text import interpolate
+
+if TYPE_CHECKING:
+    from trueup.puppet.evaluator.scope import Scope
+
+Tags = dict[str, None]  # a set that keeps its order
+
+_is_tag = re.compile(r"\w[\w:.-]*\n?").fullmatch
+
+
+class Definition:
+    """A class, a defined type or a node, as one compile knows it."""
+
+    __slots__ = ("has_collected", "module", "name", "parent", "routine")
+
+    def __init__(self, routine: Routine, module: str) -> None:
+        self.routine = routine
+        self.name = routine.name
+        self.module = module  # empty outside any module
+        self.parent: Definition | None = None  # known once it is declared
+        self.has_collected = False
+
+    def may_override(self, other: Definition) -> bool:
+        """A class may change what its ancestors set; and code with an overriding collector, anything."""
+        if self.has_collected:
+            return True
+        return self.parent is not None and (self.parent is other or self.parent.may_override(other))
+
+
+class Setting(NamedTuple):
+    """An attribute's value in a default or an override."""
+
+    value: Value
+    source: Definition
+    location: Location
+    appends: bool = False
+
+
+class Container:
+    """One evaluation of a class, a defined type or a node."""
+
+    __slots__ = ("defaults", "definition", "global_scope", "has_members", "parent", "resource")
+
+    global_scope: Scope  # the node's or the top: all that a class or template used here sees
+
+    def __init__(self, resource: Resource, definition: Definition, parent: Container | None) -> None:
+        self.resource = resource
+        self.definition = definition
+        self.parent = parent  # the class that it inherits from, or else whatever declared it
+        self.defaults: dict[str, dict[str, Setting]] = {}
+        self.has_members = False
+
+    def defaults_for(self, type_name: str) -> dict[str, Setting]:
+        found: dict[str, Setting] = {}
+        for container in self._lineage():
+            if type_name in container.defaults:
+                found = container.defaults[type_name] | found
+        return found
+
+    def has_default(self, type_name: str, attribute: str, value: Value) -> bool:
+        settings = (container.defaults.get(type_name, {}).get(attribute) for container in self._lineage())
+        return any(setting is not None and same(setting.value, value) for setting in settings)
+
+    def _lineage(self) -> Iterator[Container]:
+        container: Container | None = self
+        while container is not None:
+            yield container
+            container = container.parent
+
+
+class Resource:
+    __slots__ = (
+        "container",
+        "exported",
+        "index",
+        "is_evaluated",
+        "origins",
+        "parameters",
+        "ref",
+        "site",
+        "source",
+        "tags",
+        "type",
+        "virtual",
+    )
+
+    container: Container  # where it was declared
+    index: int  # in the catalog
+
+    def __init__(
+        self,
+        ref: Ref,
+        resource_type: ResourceType | Definition,
+        parameters: dict[str, Value],
+        source: Definition,
+        site: Site | None = None,
+        form: str = "",
+    ) -> None:
+        self.ref = ref
+        self.type = resource_type
+        self.parameters = parameters
+        self.source = source  # the code that declared it
+        self.site = site
+        self.virtual = form != ""
+        self.exported = form == "@@"
+        self.is_evaluated = False
+        self.origins: dict[str, Setting] = {}  # of the parameters that a default or an override set
+        self.tags: Tags = {}
+        if "tag" in parameters:
+            add_tags(self.tags, parameters["tag"])
+        _add_tag(self.tags, ref.type.lower())
+        if _is_tag(ref.title):
+            _add_tag(self.tags, ref.title.lower())
+
+    @property
+    def location(self) -> Location | None:
+        return self.site and self.site.location
+
+    def location_of(self, attribute: str) -> Location | None:
+        if attribute in self.origins:
+            return self.origins[attribute].location
+        return self.site and self.site.of(attribute)
+
+    def accepts(self, attribute: str) -> bool:
+        own = self.type.routine.names if isinstance(self.type, Definition) else self.type.attributes
+        return attribute in own or attribute in METAPARAMETERS or attribute == "name"
+
+    def set(self, attribute: str, value: Value) -> None:
+        self.parameters[attribute] = value
+        if attribute == "tag":
+            add_tags(self.tags, value)
+
+    def set_from(self, attribute: str, setting: Setting) -> None:
+        self.set(attribute, setting.value)
+        self.origins[attribute] = setting
+
+    def all_tags(self) -> Tags:
+        """Its own, and those of all that led to its declaration."""
+        tags, resource = dict(self.tags), self
+        while resource.container.resource is not resource:
+            resource = resource.container.resource
+            tags |= resource.tags
+        return tags
+
+
+def add_tags(tags: Tags, values: Value) -> None:
+    for value in flatten([values]):
+        if value is not None:
+            tag = interpolate(value).lower()
+            if not _is_tag(tag):
+                raise TrueupError(
+                    f"'{tag}' is not a valid tag", hint="use letters, digits, '_', ':', '.' and '-'"
+                )
+            _add_tag(tags, tag)
+
+
+def _add_tag(tags: Tags, tag: str) -> None:
+    tags[tag] = None
+    if "::" in tag:
+        for part in tag.rstrip(":").split("::"):
+            tags[part] = None

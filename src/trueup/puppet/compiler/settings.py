@@ -1,0 +1,64 @@
+"""The variables of the class `settings`: those of Puppet's settings that code has reason to read."""
+
+from __future__ import annotations
+
+import os
+
+from trueup.model.values import Value
+from trueup.puppet.environment import Environment
+from trueup.puppet.options import CompileOptions
+
+_CONFDIR = "/etc/puppetlabs/puppet"
+_VARDIR = "/opt/puppetlabs/puppet/cache"
+_FIXED: dict[str, Value] = {
+    "confdir": _CONFDIR,
+    "config": f"{_CONFDIR}/puppet.conf",
+    "ssldir": f"{_CONFDIR}/ssl",
+    "certdir": f"{_CONFDIR}/ssl/certs",
+    "privatekeydir": f"{_CONFDIR}/ssl/private_keys",
+    "localcacert": f"{_CONFDIR}/ssl/certs/ca.pem",
+    "hostcrl": f"{_CONFDIR}/ssl/crl.pem",
+    "vardir": _VARDIR,
+    "libdir": f"{_VARDIR}/lib",
+    "statedir": f"{_VARDIR}/state",
+    "reportdir": f"{_VARDIR}/reports",
+    "clientbucketdir": f"{_VARDIR}/clientbucket",
+    "logdir": "/var/log/puppetlabs/puppet",
+    "rundir": "/var/run/puppetlabs",
+    "user": "puppet",
+    "group": "puppet",
+    "server": "puppet",
+    "ca_server": "puppet",
+    "certname": "puppet",
+    "serverport": 8140,
+    "masterport": 8140,
+    "ca_port": 8140,
+    "runinterval": 1800,
+    "noop": False,
+    "tasks": False,
+    "rich_data": True,
+    "digest_algorithm": "sha256",
+    "storeconfigs_backend": "puppetdb",
+}
+
+
+def settings_variables(environment: Environment, options: CompileOptions) -> dict[str, Value]:
+    environments = os.path.dirname(environment.root or "/etc/puppetlabs/code/environments/production")
+    strict_variables = (
+        options.strict == "error" if options.strict_variables is None else options.strict_variables
+    )
+    settings = {
+        **_FIXED,
+        "environment": environment.name,
+        "environmentpath": environments,
+        "codedir": os.path.dirname(environments),
+        "modulepath": ":".join(environment.modulepath),
+        "manifest": environment.manifest,
+        "config_version": environment.config_version,
+        "hiera_config": options.hiera_config or f"{_CONFDIR}/hiera.yaml",
+        "storeconfigs": options.storeconfigs,
+        "strict": options.strict,
+        "strict_variables": strict_variables,
+        **options.settings,
+    }
+    return {**settings, "all_local": settings}

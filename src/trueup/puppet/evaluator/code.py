@@ -1,0 +1,102 @@
+"""What a file of Puppet code becomes. It depends on nothing but that file, so all compiles share it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from trueup.model.diagnostics import Diagnostic, Location
+from trueup.model.values import Value
+
+if TYPE_CHECKING:
+    from trueup.puppet.evaluator.scope import Scope
+
+Body = Callable[["Scope"], Value]
+
+# A tag and its parts: ("name", "Integer"), ("access", recipe, recipes), ("array", recipes),
+# ("hash", pairs of recipes), ("regex", source), ("default",) or ("value", a scalar).
+Recipe = tuple[Any, ...]
+
+# A type written with nothing but literals: a key that stands for it, the names in it, and its recipe.
+ConstantType = tuple[str, tuple[str, ...], Recipe]
+TypeExpression = ConstantType | Body
+
+Kind = Literal["class", "define", "node", "function", "lambda", "template"]
+
+
+class Parameter(NamedTuple):
+    name: str
+    line: int
+    type: TypeExpression | None
+    default: Body | None
+    captures_rest: bool
+
+
+class Routine:
+    """Code with parameters: a class, a defined type, a node, a function, a lambda or a template."""
+
+    __slots__ = (
+        "body",
+        "is_plain",
+        "kind",
+        "location",
+        "name",
+        "names",
+        "parameters",
+        "parent",
+        "pattern",
+        "return_type",
+    )
+
+    def __init__(
+        self,
+        kind: Kind,
+        name: str,
+        location: Location,
+        parameters: tuple[Parameter, ...],
+        body: Body,
+        return_type: TypeExpression | None = None,
+        parent: str | None = None,
+        pattern: str | None = None,
+    ) -> None:
+        self.kind = kind
+        self.name = name
+        self.location = location
+        self.parameters = parameters
+        self.body = body
+        self.return_type = return_type
+        self.parent = parent
+        self.pattern = pattern  # of a node that is matched by a regular expression
+        self.names = dict.fromkeys(parameter.name for parameter in parameters)
+        self.is_plain = not any(p.type or p.default or p.captures_rest for p in parameters)
+
+
+class AliasDefinition(NamedTuple):
+    name: str
+    location: Location
+    type: ConstantType
+
+
+class Site(NamedTuple):
+    """Where a resource is declared, and the lines of the attributes that relate it to others."""
+
+    location: Location
+    lines: tuple[tuple[str, int], ...] = ()
+
+    def of(self, attribute: str) -> Location:
+        line = dict(self.lines).get(attribute)
+        return Location(self.location.file, line) if line else self.location
+
+
+class Unit(NamedTuple):
+    """One manifest or template."""
+
+    main: Routine
+    definitions: tuple[Routine | AliasDefinition, ...]
+    first_statement: Location | None  # the first thing in a manifest that is not a definition
+    declares_parameters: bool  # for a template
+    warnings: tuple[Diagnostic, ...]
+
+
+def constant(value: Value) -> Body:
+    return lambda _scope: value
