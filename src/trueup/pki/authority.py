@@ -19,6 +19,8 @@ from trueup.pki.names import CertificateError
 # Whatever is signed is valid from this long ago, so that a node whose clock is behind accepts it.
 CLOCK_SKEW = timedelta(hours=1)
 
+SERVER, CLIENT = ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH
+
 
 @dataclass(frozen=True)
 class Grant:
@@ -28,7 +30,7 @@ class Grant:
     public_key: CertificatePublicKeyTypes
     alt_names: Sequence[str] = ()
     extensions: Mapping[str, str] = field(default_factory=dict)
-    serves: bool = True  # whether it may also be shown by a TLS server
+    usages: Sequence[x509.ObjectIdentifier] = (SERVER, CLIENT)
 
 
 @dataclass(frozen=True)
@@ -61,16 +63,12 @@ class Authority:
         return min(certificate.not_valid_after_utc for certificate in self.chain)
 
     def issue(self, grant: Grant, now: datetime, lifetime: timedelta) -> x509.Certificate:
-        if self.expires <= now:
-            raise CertificateError("the CA has expired", hint="`trueup ca extend` gives it more time")
-        subject, usages = subject_named(grant.name), [ExtendedKeyUsageOID.CLIENT_AUTH]
-        if grant.serves:
-            usages.insert(0, ExtendedKeyUsageOID.SERVER_AUTH)
+        subject = subject_named(grant.name)
         builder = (
             _builder(subject, self.certificate.subject, grant.public_key, now, now + lifetime)
             .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
             .add_extension(_key_usage(authority=False), critical=True)
-            .add_extension(x509.ExtendedKeyUsage(usages), critical=True)
+            .add_extension(x509.ExtendedKeyUsage(grant.usages), critical=True)
             .add_extension(alt_names_extension([grant.name, *grant.alt_names]), critical=False)
             .add_extension(x509.SubjectKeyIdentifier.from_public_key(grant.public_key), critical=False)
             .add_extension(self._key_identifier(), critical=False)

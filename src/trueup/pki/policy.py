@@ -21,7 +21,7 @@ def check_request(request: SigningRequest, server_names: Collection[str]) -> Non
     _check_key(request)
     _check_extensions(request)
     _check_no_wildcards(request)
-    _check_no_server_names(request, server_names)
+    _check_no_server_alt_names(request, server_names)
 
 
 def check_no_alt_names(request: SigningRequest) -> None:
@@ -30,6 +30,11 @@ def check_no_alt_names(request: SigningRequest) -> None:
             f"the request of {request.name} also asks for the names {', '.join(request.alt_names)}",
             hint="if the node should have them, sign it with --allow-alt-names",
         )
+
+
+def names_a_server(name: str, server_names: Collection[str]) -> bool:
+    """A node of this name must not be signed unattended, nor get a certificate that a server could show."""
+    return _canonical(name) in map(_canonical, server_names)
 
 
 def _check_key(request: SigningRequest) -> None:
@@ -53,15 +58,10 @@ def _check_no_wildcards(request: SigningRequest) -> None:
         raise CertificateError("a node may not ask for a wildcard name")
 
 
-def _check_no_server_names(request: SigningRequest, server_names: Collection[str]) -> None:
-    reserved = {_canonical(name) for name in server_names}
-    for name in (request.name, *request.alt_names):
-        if _canonical(name) in reserved:
-            raise CertificateError(
-                f"{name} is a name of the server, so no request can have it",
-                hint="for an agent on the server's own host, choose another --certname, "
-                "or make it a token with `trueup ca token --name`",
-            )
+def _check_no_server_alt_names(request: SigningRequest, server_names: Collection[str]) -> None:
+    for name in request.alt_names:
+        if names_a_server(name, server_names):
+            raise CertificateError(f"{name} is a name of the server, so no request can have it")
 
 
 def _canonical(name: str) -> str:

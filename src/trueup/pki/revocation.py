@@ -14,7 +14,7 @@ from trueup.pki.names import CertificateError
 def load_revocation_lists(
     pem: bytes, chain: Sequence[x509.Certificate]
 ) -> list[x509.CertificateRevocationList]:
-    """Every list of a bundle. Each must be signed by a certificate of `chain`."""
+    """The lists of a bundle that a certificate of `chain` signed. There is at least one."""
     blocks = re.findall(rb"-----BEGIN X509 CRL-----[^-]*-----END X509 CRL-----", pem)
     try:
         lists = [x509.load_pem_x509_crl(block) for block in blocks]
@@ -22,10 +22,10 @@ def load_revocation_lists(
         raise CertificateError("the revocation list is damaged") from error
     if not lists:
         raise CertificateError("this is not a revocation list in PEM format")
-    for revocations in lists:
-        if not any(_signed_by(revocations, certificate) for certificate in chain):
-            raise CertificateError("the revocation list was not signed by this CA")
-    return lists
+    signed = [item for item in lists if any(_signed_by(item, certificate) for certificate in chain)]
+    if not signed:
+        raise CertificateError("the revocation list was not signed by this CA")
+    return signed
 
 
 def list_number(revocations: x509.CertificateRevocationList) -> int:
