@@ -1,0 +1,53 @@
+"""JSON and gzip, as the server sends and stores them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import zlib
+from datetime import UTC, datetime
+from typing import NoReturn
+
+from trueup.model.diagnostics import FormatError
+from trueup.model.values import Json
+
+_GZIP = 16 + zlib.MAX_WBITS
+
+
+def encode(data: Json) -> bytes:
+    return json.dumps(data, separators=(",", ":")).encode()
+
+
+def decode(document: bytes, what: str) -> Json:
+    """Parses JSON that came from outside."""
+    try:
+        return json.loads(document.decode("utf-8-sig", "surrogateescape"), parse_constant=_refuse_constant)
+    except RecursionError:
+        raise FormatError(f"{what} is nested too deeply") from None
+    except ValueError as error:
+        raise FormatError(f"{what} is not valid JSON: {error}") from error
+
+
+def compress(document: bytes, *, quickly: bool = False) -> bytes:
+    return zlib.compress(document, 1 if quickly else 6, _GZIP)
+
+
+def decompress(compressed: bytes) -> bytes:
+    return zlib.decompress(compressed, _GZIP)
+
+
+def unpack(compressed: bytes) -> Json:
+    return decode(decompress(compressed), "a stored document")
+
+
+def digest(*parts: bytes) -> str:
+    """40 hexadecimal digits that stand for the parts."""
+    return hashlib.blake2b(b"\0".join(parts), digest_size=20).hexdigest()
+
+
+def iso_time(seconds: float | None) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a number")

@@ -1,0 +1,25 @@
+"""A node's facts, as it sends them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from trueup.model.documents import Document
+from trueup.model.values import Json
+from trueup.server import documents
+from trueup.server.errors import ForbiddenError
+
+
+class Facts(NamedTuple):
+    values: dict[str, Json]
+    document: bytes  # the JSON that they came in, which is what is stored
+
+    @classmethod
+    def parse(cls, node: str, document: bytes) -> Facts:
+        fields = Document(documents.decode(document, "the document of facts"), "the document of facts")
+        if fields.optional("name", str) not in (None, node):
+            raise ForbiddenError(f"{node} sent the facts of another node")
+        values = fields.required("values", dict)
+        # Old code and Hiera hierarchies trust $clientcert, so it is not left to the node.
+        values["clientcert"] = node
+        return cls(values, document)

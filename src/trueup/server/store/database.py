@@ -1,0 +1,141 @@
+"""An open database with its key, and transactions on it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlalchemy import URL, Connection, Table, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from trueup.model.diagnostics import FormatError
+from trueup.model.documents import Document
+from trueup.server import documents
+from trueup.server.layout import Layout, write_private
+from trueup.server.store import engines, migrate, schema
+from trueup.server.store.vault import Vault, VaultError
+
+CHANNEL = "trueup_revisions"
+_STORAGE_FORMAT = 1
+
+
+class Storage(NamedTuple):
+    """Where the data and its key are. A state folder remembers this, so commands need no flags."""
+
+    url: URL
+    key_file: Path
+
+    @classmethod
+    def find(cls, layout: Layout, url: str | None = None, key_file: str | None = None) -> Storage:
+        known = Document({}, "")
+        if layout.storage.exists():
+            what = str(layout.storage)
+            known = Document(documents.decode(layout.storage.read_bytes(), what), what)
+            if known.required("format", int) > _STORAGE_FORMAT:
+                raise FormatError(f"a newer trueup wrote {what}")
+        url = url or known.optional("database", str)
+        return cls(
+            engines.parse_url(url) if url else engines.sqlite_url(layout.database),
+            Path(key_file or known.optional("key_file", str) or layout.key),
+        )
+
+    def remember(self, layout: Layout) -> None:
+        # The defaults are left out, so that the state folder can be moved.
+        own_database = self.url == engines.sqlite_url(layout.database)
+        known = {
+            "format": _STORAGE_FORMAT,
+            "database": None if own_database else self.url.render_as_string(hide_password=False),
+            "key_file": None if self.key_file == layout.key else str(self.key_file),
+        }
+        write_private(layout.storage, json.dumps(known).encode())
+
+
+class Transaction:
+    def __init__(self, connection: Connection, vault: Vault) -> None:
+        self.connection = connection
+        self.execute = connection.execute
+        self.seal = vault.seal
+        self.unseal = vault.unseal
+        self.changed_topics: set[str] = set()
+
+    def changed(self, topic: str) -> None:
+        """Tells every server, once this commits, to load the topic again."""
+        self.changed_topics.add(topic)
+
+    def revision(self, topic: str) -> int:
+        table = schema.revisions
+        return self.connection.scalar(select(table.c.revision).where(table.c.topic == topic)) or 0
+
+    def lock(self, name: str) -> None:
+        engines.lock(self.connection, name)
+
+    def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
+        """An insert that can say what to do on a conflict."""
+        return sqlite.insert(table) if self.connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+    def upsert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            insert = self.insert(table)
+            others = {name: insert.excluded[name] for name in rows[0] if name not in table.primary_key.c}
+            self.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=others), rows)
+
+    def announce_changes(self) -> None:
+        table = schema.revisions
+        for topic in sorted(self.changed_topics):
+            insert = self.insert(table).values(topic=topic, revision=1)
+            self.execute(
+                insert.on_conflict_do_update(
+                    index_elements=["topic"], set_={"revision": table.c.revision + 1}
+                )
+            )
+        if self.changed_topics and self.connection.dialect.name == "postgresql":
+            self.execute(select(func.pg_notify(CHANNEL, "")))
+
+
+class Database:
+    def __init__(self, storage: Storage) -> None:
+        """Migrates the tables if need be, and makes the key if both it and the database are new."""
+        self.engine = engines.connect(storage.url)
+        try:
+            with engines.begin(self.engine, writing=True) as connection:
+                engines.lock(connection, "migrate")
+                migrate.upgrade(connection)
+                self._vault = _unlock(connection, storage.key_file)
+        except BaseException:
+            self.close()
+            raise
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        with engines.begin(self.engine, writing=False) as connection:
+            yield Transaction(connection, self._vault)
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        with engines.begin(self.engine, writing=True) as connection:
+            transaction = Transaction(connection, self._vault)
+            yield transaction
+            transaction.announce_changes()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _unlock(connection: Connection, key_file: Path) -> Vault:
+    probe = connection.scalar(select(schema.key_check.c.sealed_probe))
+    if probe is None:
+        vault = Vault.load(key_file) if key_file.exists() else Vault.create(key_file)
+        connection.execute(schema.key_check.insert().values(id=1, sealed_probe=vault.seal(b"", "probe")))
+        return vault
+    hint = "copy server/storage.key from the server that made the database, or name a copy with --key-file"
+    if not key_file.exists():
+        raise VaultError(f"the database is encrypted, and there is no key at {key_file}", hint=hint)
+    vault = Vault.load(key_file)
+    try:
+        vault.unseal(probe, "probe")
+    except VaultError:
+        raise VaultError(f"{key_file} is not the key of this database", hint=hint) from None
+    return vault

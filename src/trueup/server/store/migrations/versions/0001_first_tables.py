@@ -1,0 +1,139 @@
+"""The first tables."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "key_check",
+        Column("id", Integer, primary_key=True, autoincrement=False),
+        Column("sealed_probe", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "revisions",
+        Column("topic", Text, primary_key=True),
+        Column("revision", BigInteger, nullable=False),
+    )
+    op.create_table(
+        "authority",
+        Column("id", Integer, primary_key=True, autoincrement=False),
+        Column("sealed_key", LargeBinary, nullable=False),
+        Column("chain", LargeBinary, nullable=False),
+        Column("chain_at", BigInteger, nullable=False),
+        Column("own_list", LargeBinary, nullable=False),
+        Column("parent_lists", LargeBinary, nullable=False),
+        Column("list_number", BigInteger, nullable=False),
+        Column("list_at", BigInteger, nullable=False),
+    )
+    op.create_table(
+        "server_names",
+        Column("name", Text, primary_key=True),
+    )
+    op.create_table(
+        "signing_requests",
+        Column("name", Text, primary_key=True),
+        Column("requested_at", Double, nullable=False),
+        Column("sealed_pem", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "certificates",
+        Column("serial", Text, primary_key=True),
+        Column("name", Text, nullable=False),
+        Column("issued_at", Double, nullable=False),
+        Column("expires_at", Double, nullable=False),
+        Column("pem", LargeBinary),
+    )
+    op.create_index("ix_certificates_name", "certificates", ["name"])
+    op.create_table(
+        "revocations",
+        Column("serial", Text, primary_key=True),
+        Column("revoked_at", Double, nullable=False),
+        Column("expires_at", Double),
+    )
+    op.create_table(
+        "enrolment_tokens",
+        Column("digest", Text, primary_key=True),
+        Column("name", Text),
+        Column("role", Text),
+        Column("replaces", Boolean, nullable=False),
+        Column("expires_at", Double, nullable=False),
+    )
+    op.create_table(
+        "operators",
+        Column("name", Text, primary_key=True),
+        Column("role", Text, nullable=False),
+        Column("digest", Text, nullable=False),
+        Column("created_at", Double, nullable=False),
+        Column("expires_at", Double),
+    )
+    op.create_table(
+        "node_groups",
+        Column("name", Text, primary_key=True),
+        Column("sealed_document", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "nodes",
+        Column("name", Text, primary_key=True),
+        Column("deactivated_at", Double),
+        Column("facts_at", Double),
+        Column("catalog_at", Double),
+        Column("catalog_digest", Text),
+        Column("environment", Text),
+        Column("code_id", Text),
+        Column("report_id", Text),
+        Column("report_at", Double),
+    )
+    op.create_table(
+        "facts",
+        Column("node", Text, primary_key=True),
+        Column("trusted", LargeBinary, nullable=False),
+        Column("document", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "catalogs",
+        Column("node", Text, primary_key=True),
+        Column("has_secrets", Boolean, nullable=False),
+        Column("sealed_outline", LargeBinary, nullable=False),
+        Column("sealed_document", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "exports",
+        Column("node", Text, primary_key=True),
+        Column("type", Text, primary_key=True),
+        Column("sealed_document", LargeBinary, nullable=False),
+    )
+    op.create_index("ix_exports_type", "exports", ["type"])
+    op.create_table(
+        "reports",
+        Column("id", Text, primary_key=True),
+        Column("node", Text, nullable=False),
+        Column("started_at", Double, nullable=False),
+        Column("received_at", Double, nullable=False),
+        Column("transaction_uuid", Text, nullable=False),
+        Column("environment", Text, nullable=False),
+        Column("configuration_version", Text),
+        Column("code_id", Text),
+        Column("status", Text, nullable=False),
+        Column("noop", Boolean, nullable=False),
+        Column("cached_catalog", Boolean, nullable=False),
+        Column("seconds", Double, nullable=False),
+        Column("resources", Integer, nullable=False),
+        Column("changed", Integer, nullable=False),
+        Column("corrected", Integer, nullable=False),
+        Column("pending", Integer, nullable=False),
+        Column("failed", Integer, nullable=False),
+        Column("sealed_document", LargeBinary, nullable=False),
+    )
+    op.create_index("ix_reports_node_started_at", "reports", ["node", "started_at"])
+    op.create_index("ix_reports_received_at", "reports", ["received_at"])
+    op.create_index("ix_reports_started_at", "reports", ["started_at"])
+    op.create_table(
+        "bucket",
+        Column("node", Text, primary_key=True),
+        Column("checksum", Text, primary_key=True),
+        Column("sealed_content", LargeBinary, nullable=False),
+    )

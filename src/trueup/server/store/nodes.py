@@ -1,0 +1,150 @@
+"""Nodes, and the facts that they last sent."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, delete, select, update
+
+from trueup.model.values import Json
+from trueup.server import documents
+from trueup.server.facts import Facts
+from trueup.server.store import catalogs, schema
+from trueup.server.store.catalogs import CatalogRecord
+from trueup.server.store.database import Transaction
+
+
+class CheckIn(NamedTuple):
+    node: str
+    at: float  # when the request arrived
+    facts: bytes  # the JSON that the node sent
+    trusted: Mapping[str, Json]
+    catalog: CatalogRecord | None = None  # what it was given
+    delayed: bool = True  # stored after the reply, so another server may have stored a later one
+
+
+class Pin(NamedTuple):
+    """The code behind a node's latest catalog."""
+
+    environment: str | None
+    code_id: str | None
+
+
+class NodeSummary(NamedTuple):
+    name: str
+    environment: str | None
+    code_id: str | None
+    facts_at: float | None
+    catalog_at: float | None
+    report_at: float | None
+    report_id: str | None
+    status: str | None
+    noop: bool | None
+    cached_catalog: bool | None
+    resources: int | None
+    changed: int | None
+    corrected: int | None
+    pending: int | None
+    failed: int | None
+
+
+def claim(transaction: Transaction, names: Iterable[str]) -> dict[str, Row[Any]]:
+    """The nodes' rows, made if need be, and locked in one order so that servers cannot deadlock."""
+    table, wanted = schema.nodes, sorted(set(names))
+    transaction.execute(transaction.insert(table).on_conflict_do_nothing(), [{"name": n} for n in wanted])
+    query = select(table).where(table.c.name.in_(wanted)).order_by(table.c.name).with_for_update()
+    return {row.name: row for row in transaction.execute(query)}
+
+
+def record_check_ins(transaction: Transaction, check_ins: Sequence[CheckIn]) -> None:
+    latest = {check_in.node: check_in for check_in in check_ins}
+    rows = claim(transaction, latest)
+    news = [check_in for check_in in latest.values() if _is_news(check_in, rows[check_in.node])]
+    for check_in in news:
+        if check_in.catalog and check_in.catalog.digest != rows[check_in.node].catalog_digest:
+            catalogs.put(transaction, check_in.node, check_in.catalog)
+    transaction.upsert(schema.facts, [_facts_row(check_in) for check_in in news])
+    transaction.upsert(schema.nodes, [_node_row(check_in, rows[check_in.node]) for check_in in news])
+
+
+def pin(transaction: Transaction, name: str) -> Pin:
+    table = schema.nodes
+    row = transaction.execute(
+        select(table.c.environment, table.c.code_id).where(table.c.name == name)
+    ).first()
+    return Pin(*row) if row else Pin(None, None)
+
+
+def facts(transaction: Transaction, name: str) -> dict[str, Json] | None:
+    table = schema.facts
+    stored = transaction.connection.scalar(select(table.c.document).where(table.c.node == name))
+    return Facts.parse(name, documents.decompress(stored)).values if stored else None
+
+
+def trusted(transaction: Transaction, name: str) -> Json | None:
+    table = schema.facts
+    stored = transaction.connection.scalar(select(table.c.trusted).where(table.c.node == name))
+    return documents.decode(stored, "a stored document") if stored else None
+
+
+def summaries(transaction: Transaction, name: str | None = None) -> list[NodeSummary]:
+    table, reports = schema.nodes, schema.reports
+    columns = [table.c[field] if field in table.c else reports.c[field] for field in NodeSummary._fields]
+    query = (
+        select(*columns)
+        .outerjoin_from(table, reports, reports.c.id == table.c.report_id)
+        .where(table.c.deactivated_at.is_(None))
+        .order_by(table.c.name)
+    )
+    rows = transaction.execute(query if name is None else query.where(table.c.name == name))
+    return [NodeSummary(*row) for row in rows]
+
+
+def deactivate(transaction: Transaction, name: str) -> bool:
+    """Forgets the node's facts and catalog, and withdraws its exports. False if there is no such node.
+
+    Its row stays, so that a request which was already under way cannot bring it back.
+    """
+    row, table = claim(transaction, [name])[name], schema.nodes
+    catalogs.remove(transaction, name)
+    transaction.execute(delete(schema.facts).where(schema.facts.c.node == name))
+    cleared = {column.name: None for column in table.c if not column.primary_key}
+    transaction.execute(
+        update(table).where(table.c.name == name).values({**cleared, "deactivated_at": time.time()})
+    )
+    return row.facts_at is not None or row.report_at is not None
+
+
+def erase_history(transaction: Transaction, name: str) -> bool:
+    """False if there was none."""
+    tables = (schema.reports, schema.bucket)
+    return (
+        sum(transaction.execute(delete(table).where(table.c.node == name)).rowcount for table in tables) > 0
+    )
+
+
+def expire(transaction: Transaction, deactivated_before: float) -> None:
+    transaction.execute(delete(schema.nodes).where(schema.nodes.c.deactivated_at < deactivated_before))
+
+
+def _is_news(check_in: CheckIn, row: Row[Any]) -> bool:
+    overtaken = check_in.delayed and check_in.at < (row.facts_at or 0)
+    return check_in.at > (row.deactivated_at or 0) and not overtaken
+
+
+def _facts_row(check_in: CheckIn) -> dict[str, Any]:
+    return {
+        "node": check_in.node,
+        "trusted": documents.encode(check_in.trusted),
+        "document": documents.compress(check_in.facts, quickly=True),
+    }
+
+
+def _node_row(check_in: CheckIn, before: Row[Any]) -> dict[str, Any]:
+    row = {**before._asdict(), "deactivated_at": None, "facts_at": check_in.at}
+    if catalog := check_in.catalog:
+        row.update(catalog_at=check_in.at, catalog_digest=catalog.digest)
+        row.update(environment=catalog.environment, code_id=catalog.code_id)
+    return row

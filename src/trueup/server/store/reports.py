@@ -1,0 +1,130 @@
+"""Reports: a summary in columns, and the document as the node sent it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import delete, select
+
+from trueup.model.values import Json
+from trueup.server import documents
+from trueup.server.store import nodes, schema
+from trueup.server.store.database import Transaction
+
+_EXPIRE_AT_ONCE = 1000
+_MAX_LISTED = 1000  # values in one statement, and rows fetched at once
+
+
+class ReportSummary(NamedTuple):
+    id: str  # a digest of the node and its transaction_uuid, which is why a repeat is stored once
+    node: str
+    started_at: float
+    received_at: float
+    transaction_uuid: str
+    environment: str
+    configuration_version: str | None
+    code_id: str | None
+    status: str
+    noop: bool
+    cached_catalog: bool
+    seconds: float
+    resources: int
+    changed: int
+    corrected: int
+    pending: int
+    failed: int
+
+
+class ReportRecord(NamedTuple):
+    summary: ReportSummary
+    document: bytes  # gzipped JSON in Puppet's report format
+
+
+def add(transaction: Transaction, records: Sequence[ReportRecord]) -> dict[str, ReportRecord]:
+    """Returns those that were not stored before, by id."""
+    table = schema.reports
+    owners = nodes.claim(transaction, (record.summary.node for record in records))
+    new = {record.summary.id: record for record in records}
+    for known in transaction.connection.scalars(select(table.c.id).where(table.c.id.in_(list(new)))).all():
+        del new[known]
+    if new:
+        rows = [
+            {**summary._asdict(), "sealed_document": transaction.seal(document, f"report {summary.id}")}
+            for summary, document in new.values()
+        ]
+        transaction.execute(table.insert(), rows)
+    # A report that was spooled on the node may arrive after a later one.
+    latest = {
+        summary.node: {
+            "name": summary.node,
+            "report_id": summary.id,
+            "report_at": summary.started_at,
+            "deactivated_at": None,
+        }
+        for summary in sorted((record.summary for record in new.values()), key=lambda it: it.started_at)
+        if summary.started_at >= (owners[summary.node].report_at or 0)
+        and summary.received_at > (owners[summary.node].deactivated_at or 0)
+    }
+    transaction.upsert(schema.nodes, list(latest.values()))
+    return new
+
+
+def summaries(
+    transaction: Transaction,
+    *,
+    limit: int,
+    node: str | None = None,
+    status: str | None = None,
+    id_prefix: str | None = None,
+) -> list[ReportSummary]:
+    """The latest first."""
+    table = schema.reports
+    query = select(*table.c[ReportSummary._fields]).order_by(table.c.started_at.desc()).limit(limit)
+    if node is not None:
+        query = query.where(table.c.node == node)
+    if status is not None:
+        query = query.where(table.c.status == status)
+    if id_prefix is not None:
+        query = query.where(table.c.id.between(id_prefix.ljust(40, "0"), id_prefix.ljust(40, "f")))
+    return [ReportSummary(*row) for row in transaction.execute(query)]
+
+
+def search(
+    transaction: Transaction,
+    *,
+    node_names: Sequence[str] | None,
+    ids: Sequence[str] | None,
+    only_latest: bool,
+    started_after: float,
+    received_after: float,
+) -> Iterator[tuple[ReportSummary, bool]]:
+    """At least the reports that match, latest first, each with whether it is its node's latest."""
+    table, owners = schema.reports, schema.nodes
+    is_latest = owners.c.report_id == table.c.id
+    query = (
+        select(*table.c[ReportSummary._fields], is_latest)
+        .join_from(table, owners, is_latest if only_latest else owners.c.name == table.c.node)
+        .where(owners.c.deactivated_at.is_(None))
+        .where(table.c.started_at > started_after, table.c.received_at > received_after)
+        .order_by(table.c.started_at.desc())
+    )
+    for column, wanted in ((table.c.node, node_names), (table.c.id, ids)):
+        if wanted is not None and len(wanted) <= _MAX_LISTED:
+            query = query.where(column.in_(wanted))
+    for *fields, latest in transaction.execute(query.execution_options(yield_per=_MAX_LISTED)):
+        yield ReportSummary(*fields), bool(latest)
+
+
+def document(transaction: Transaction, report_id: str) -> Json:
+    table = schema.reports
+    sealed = transaction.execute(select(table.c.sealed_document).where(table.c.id == report_id)).scalar_one()
+    return documents.unpack(transaction.unseal(sealed, f"report {report_id}"))
+
+
+def expire(transaction: Transaction, received_before: float) -> int:
+    """Deletes some old reports, but no node's latest. Few enough not to hold up other writers."""
+    table = schema.reports
+    latest = select(schema.nodes.c.report_id).where(schema.nodes.c.report_id.is_not(None))
+    old = select(table.c.id).where(table.c.received_at < received_before, table.c.id.not_in(latest))
+    return transaction.execute(delete(table).where(table.c.id.in_(old.limit(_EXPIRE_AT_ONCE)))).rowcount

@@ -1,0 +1,193 @@
+"""The tables as they are today. `migrations/` gets a database here, and a test holds the two equal.
+
+Times are seconds since 1970. No key comes from a sequence, so rows can be copied between databases as they
+are. Documents are gzipped JSON, because JSONB reorders keys and rejects NUL; `sealed_*` ones are encrypted.
+"""
+
+from __future__ import annotations
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+REVISION = "0001"
+
+
+class PlainText(TypeDecorator[str]):
+    """Text from outside, with what a database would choke on spelled out."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
+metadata = MetaData()
+
+# One row, which proves that a server holds the key that the other rows were sealed with.
+key_check = Table(
+    "key_check",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("sealed_probe", LargeBinary, nullable=False),
+)
+
+# A counter for each thing that servers keep in memory. It grows in the transaction that changes the thing.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("topic", PlainText, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+)
+
+authority = Table(
+    "authority",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("sealed_key", LargeBinary, nullable=False),
+    Column("chain", LargeBinary, nullable=False),
+    Column("chain_at", BigInteger, nullable=False),
+    Column("own_list", LargeBinary, nullable=False),
+    Column("parent_lists", LargeBinary, nullable=False),
+    Column("list_number", BigInteger, nullable=False),
+    Column("list_at", BigInteger, nullable=False),
+)
+
+# Every name that any of the fleet's servers has had. No node may have one.
+server_names = Table("server_names", metadata, Column("name", PlainText, primary_key=True))
+
+signing_requests = Table(
+    "signing_requests",
+    metadata,
+    Column("name", PlainText, primary_key=True),
+    Column("requested_at", Double, nullable=False),
+    Column("sealed_pem", LargeBinary, nullable=False),  # it may hold a challenge password
+)
+
+certificates = Table(
+    "certificates",
+    metadata,
+    Column("serial", PlainText, primary_key=True),
+    Column("name", PlainText, nullable=False, index=True),
+    Column("issued_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Column("pem", LargeBinary),  # null for one known only from an imported inventory
+)
+
+revocations = Table(
+    "revocations",
+    metadata,
+    Column("serial", PlainText, primary_key=True),
+    Column("revoked_at", Double, nullable=False),
+    Column("expires_at", Double),
+)
+
+enrolment_tokens = Table(
+    "enrolment_tokens",
+    metadata,
+    Column("digest", PlainText, primary_key=True),
+    Column("name", PlainText),
+    Column("role", PlainText),
+    Column("replaces", Boolean, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+operators = Table(
+    "operators",
+    metadata,
+    Column("name", PlainText, primary_key=True),
+    Column("role", PlainText, nullable=False),
+    Column("digest", PlainText, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+)
+
+node_groups = Table(
+    "node_groups",
+    metadata,
+    Column("name", PlainText, primary_key=True),
+    Column("sealed_document", LargeBinary, nullable=False),
+)
+
+nodes = Table(
+    "nodes",
+    metadata,
+    Column("name", PlainText, primary_key=True),
+    Column("deactivated_at", Double),
+    Column("facts_at", Double),
+    Column("catalog_at", Double),
+    Column("catalog_digest", PlainText),
+    Column("environment", PlainText),
+    Column("code_id", PlainText),
+    Column("report_id", PlainText),
+    Column("report_at", Double),
+)
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("trusted", LargeBinary, nullable=False),  # plain JSON
+    Column("document", LargeBinary, nullable=False),
+)
+
+catalogs = Table(
+    "catalogs",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("has_secrets", Boolean, nullable=False),
+    Column("sealed_outline", LargeBinary, nullable=False),  # [type, title] of each resource
+    Column("sealed_document", LargeBinary, nullable=False),
+)
+
+exports = Table(
+    "exports",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("type", PlainText, primary_key=True, index=True),
+    Column("sealed_document", LargeBinary, nullable=False),
+)
+
+reports = Table(
+    "reports",
+    metadata,
+    Column("id", PlainText, primary_key=True),
+    Column("node", PlainText, nullable=False),
+    Column("started_at", Double, nullable=False, index=True),
+    Column("received_at", Double, nullable=False, index=True),
+    Column("transaction_uuid", PlainText, nullable=False),
+    Column("environment", PlainText, nullable=False),
+    Column("configuration_version", PlainText),
+    Column("code_id", PlainText),
+    Column("status", PlainText, nullable=False),
+    Column("noop", Boolean, nullable=False),
+    Column("cached_catalog", Boolean, nullable=False),
+    Column("seconds", Double, nullable=False),
+    Column("resources", Integer, nullable=False),
+    Column("changed", Integer, nullable=False),
+    Column("corrected", Integer, nullable=False),
+    Column("pending", Integer, nullable=False),
+    Column("failed", Integer, nullable=False),
+    Column("sealed_document", LargeBinary, nullable=False),  # last, so that SQLite lists without reading it
+    Index("ix_reports_node_started_at", "node", "started_at"),
+)
+
+bucket = Table(
+    "bucket",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("checksum", PlainText, primary_key=True),
+    Column("sealed_content", LargeBinary, nullable=False),
+)
