@@ -1,0 +1,119 @@
+"""Takes over a Puppet CA: its key, the certificates that it signed and revoked, and waiting requests."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from cryptography import x509
+
+from trueup.model.diagnostics import Location
+from trueup.pki.authority import Authority
+from trueup.pki.certificates import common_name, load_certificate, load_certificates, to_pem
+from trueup.pki.keys import load_key
+from trueup.pki.names import CertificateError
+from trueup.pki.requests import SigningRequest
+from trueup.pki.revocation import list_number, load_revocation_lists
+from trueup.server.ca import authority
+from trueup.server.ca.registrar import record_of
+from trueup.server.layout import Layout
+from trueup.server.store import certificates
+from trueup.server.store.certificates import CertificateRecord, Revocation
+from trueup.server.store.database import Database, Storage, Transaction
+
+T = TypeVar("T")
+
+# Where packages keep the CA, seen from the folders that an operator is likely to name.
+_PLACES = (".", "ca", "ssl/ca", "puppetserver/ca")
+
+
+class PuppetCa(NamedTuple):
+    authority: Authority
+    revocation_list: x509.CertificateRevocationList
+    parent_lists: bytes
+    issued: list[CertificateRecord]
+    requests: list[SigningRequest]
+
+
+def import_ca(folder: Path, layout: Layout, storage: Storage, *, force: bool = False) -> PuppetCa:
+    """All or nothing. The folder is only read."""
+    found = _read_ca(folder)
+    with layout.exclusive():
+        database = Database(storage)
+        try:
+            with database.writing() as transaction:
+                _store(transaction, found, force=force)
+        finally:
+            database.close()
+        storage.remember(layout)
+    return found
+
+
+def _store(transaction: Transaction, found: PuppetCa, *, force: bool) -> None:
+    authority.lock(transaction)
+    if certificates.certificates(transaction) and not force:
+        raise CertificateError(
+            "the present CA has signed certificates, which would stop working",
+            hint="--force replaces it anyway",
+        )
+    certificates.forget_all(transaction)
+    certificates.put_certificates(transaction, found.issued)
+    expiries = {record.serial: record.expires_at for record in found.issued}
+    revoked = {f"{entry.serial_number:x}": entry.revocation_date_utc for entry in found.revocation_list}
+    certificates.put_revocations(
+        transaction,
+        [Revocation(serial, when.timestamp(), expiries.get(serial)) for serial, when in revoked.items()],
+    )
+    for request in found.requests:
+        certificates.put_request(transaction, request.name, request.pem)
+    authority.install(transaction, found.authority, found.parent_lists, list_number(found.revocation_list))
+
+
+def _read_ca(given: Path) -> PuppetCa:
+    folder = next((given / place for place in _PLACES if (given / place / "ca_key.pem").exists()), None)
+    if folder is None:
+        raise CertificateError(
+            f"{given} holds no ca_key.pem", hint="name the folder that `puppet config print cadir` prints"
+        )
+    key = _read(folder / "ca_key.pem", load_key)
+    bundle = _read(folder / "ca_crt.pem", load_certificates)
+    signer = Authority(key, sorted(bundle, key=lambda item: item.public_key() != key.public_key()))
+    own_list = _read(folder / "ca_crl.pem", lambda pem: load_revocation_lists(pem, signer.chain[:1]))[0]
+    lists = _read(folder / "ca_crl.pem", lambda pem: load_revocation_lists(pem, signer.chain))
+    signed = [_read(path, _signed_record) for path in sorted(folder.glob("signed/*.pem"))]
+    revoked = {f"{entry.serial_number:x}" for entry in own_list}
+    # The inventory knows a name's earlier certificates. Names that were cleaned are in it too, and stay free.
+    earlier = [record for record in _inventory(folder / "inventory.txt") if record.serial not in revoked]
+    return PuppetCa(
+        authority=signer,
+        revocation_list=own_list,
+        parent_lists=to_pem(*(item for item in lists if item.issuer != own_list.issuer)),
+        issued=list({record.serial: record for record in [*earlier, *signed]}.values()),
+        requests=[_read(path, SigningRequest.parse) for path in sorted(folder.glob("requests/*.pem"))],
+    )
+
+
+def _signed_record(pem: bytes) -> CertificateRecord:
+    certificate = load_certificate(pem)
+    return record_of(common_name(certificate.subject), certificate)
+
+
+def _inventory(path: Path) -> Iterator[CertificateRecord]:
+    """Its lines look like `0x0002 2024-05-01T10:00:00UTC 2029-05-01T10:00:00UTC /CN=web1.example.com`."""
+    text = path.read_text("utf-8-sig", "replace") if path.exists() else ""
+    moment = r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\S*"
+    for serial, start, end, name in re.findall(
+        rf"(?m)^0x([0-9A-Fa-f]+) {moment} {moment} /CN=([^\s/]+)$", text
+    ):
+        issued, expires = (datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() for at in (start, end))
+        yield CertificateRecord(f"{int(serial, 16):x}", name, issued, expires, None)
+
+
+def _read(path: Path, parse: Callable[[bytes], T]) -> T:
+    try:
+        return parse(path.read_bytes())
+    except CertificateError as error:
+        raise CertificateError(error.message, Location(str(path))) from error

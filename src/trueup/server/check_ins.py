@@ -1,0 +1,40 @@
+"""Records what nodes said and were given, without making each request wait for the database."""
+
+from __future__ import annotations
+
+import asyncio
+
+from trueup.server.store import nodes
+from trueup.server.store.batch import Batch
+from trueup.server.store.nodes import CheckIn
+from trueup.server.store.store import Store
+
+FLUSH_SECONDS = 1.0
+_AT_ONCE = 500
+
+
+class CheckIns:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._batch = Batch(store, nodes.record_check_ins)
+        self._noted: dict[str, CheckIn] = {}
+        self._flushing = asyncio.Lock()
+
+    async def commit(self, check_in: CheckIn) -> None:
+        """For a new catalog: any server may be asked for its files, and other nodes for its exports."""
+        await self._batch.commit(check_in._replace(delayed=False))
+
+    def note(self, check_in: CheckIn) -> None:
+        """For one that changes little. A crash loses a second of these, until nodes check in again."""
+        self._noted[check_in.node] = check_in
+
+    async def flush(self) -> None:
+        """Whoever reads nodes or facts calls this first, to see all that this server has answered."""
+        async with self._flushing:
+            waiting = list(self._noted.values())
+            for start in range(0, len(waiting), _AT_ONCE):
+                some = waiting[start : start + _AT_ONCE]
+                await self._store.write(nodes.record_check_ins, some)
+                for check_in in some:
+                    if self._noted[check_in.node] is check_in:
+                        del self._noted[check_in.node]

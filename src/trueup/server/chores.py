@@ -1,0 +1,64 @@
+"""What a server does by the clock."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import logging
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+
+from trueup.model.diagnostics import TrueupError
+from trueup.server import check_ins
+from trueup.server.ca import authority
+from trueup.server.errors import UnavailableError
+from trueup.server.parts import Parts
+from trueup.server.reports.intake import expire_reports
+from trueup.server.settings import DAY
+from trueup.server.store import certificates, nodes, store
+
+_HOUR = 3600.0
+REQUEST_RETENTION = 30 * DAY
+
+log = logging.getLogger(__name__)
+
+
+def chores(parts: Parts) -> list[Coroutine[None, None, None]]:
+    """Each runs until it is cancelled. Any number of servers may do the same ones."""
+    tidying = min(_HOUR, parts.settings.reports.retention)
+    return [
+        parts.store.listen(),
+        parts.handlers.run(),
+        _every(store.POLL_SECONDS, parts.store.refresh),
+        _every(check_ins.FLUSH_SECONDS, parts.check_ins.flush),
+        _every(10, parts.identity.maintain),
+        _every(DAY, functools.partial(_warn_of_expiry, parts)),
+        _every(tidying, functools.partial(_tidy, parts)),
+    ]
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except UnavailableError as error:
+            log.debug("%s", error)  # the store says once that the database is gone
+        except (TrueupError, OSError) as error:
+            log.error("%s", error)
+        except Exception:
+            log.exception("internal error")
+        await asyncio.sleep(seconds)
+
+
+async def _warn_of_expiry(parts: Parts) -> None:
+    if warning := authority.expiry_warning(parts.trust.expires_at):
+        log.warning("%s", warning)
+
+
+async def _tidy(parts: Parts) -> None:
+    await parts.store.write(authority.renew_revocation_list)
+    await parts.store.write(certificates.expire, time.time() - REQUEST_RETENTION)
+    await parts.store.write(nodes.expire, time.time() - DAY)
+    # A server that takes no reports was probably not told how long to keep them.
+    if "reports" in parts.settings.services:
+        await expire_reports(parts.store, parts.settings.reports.retention)

@@ -1,0 +1,1 @@
+"""Which environment, classes and parameters a node gets."""

@@ -1,0 +1,113 @@
+"""From a node's facts to its catalog: classify, reuse or compile, and record."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from trueup.model.diagnostics import FormatError
+from trueup.model.documents import Document
+from trueup.puppet.node import Node
+from trueup.puppet.record import Record
+from trueup.server.ca.trust import Peer
+from trueup.server.check_ins import CheckIns
+from trueup.server.classification.classifier import Classifier
+from trueup.server.code.source import Checkout, CodeSource
+from trueup.server.compile.cache import CatalogCache, Entry
+from trueup.server.compile.disk_reads import DiskReads
+from trueup.server.compile.pool import Pool
+from trueup.server.compile.product import Product, make_product
+from trueup.server.compile.questions import Questions
+from trueup.server.errors import CodeError, MissingEnvironmentError
+from trueup.server.facts import Facts
+from trueup.server.metrics import Metrics
+from trueup.server.store.nodes import CheckIn
+
+_LOG_LEVELS = {"error": logging.ERROR, "warning": logging.WARNING, "notice": logging.INFO}
+
+log = logging.getLogger(__name__)
+
+
+class Delivery(NamedTuple):
+    product: Product
+    checkout: Checkout
+    cached: bool
+
+
+@dataclass(frozen=True)
+class CatalogService:
+    classifier: Classifier
+    code: CodeSource
+    cache: CatalogCache
+    pool: Pool
+    check_ins: CheckIns
+    new_questions: Callable[[], Questions]
+    server_facts: Mapping[str, str]
+    metrics: Metrics
+
+    async def catalog(self, peer: Peer, facts: Facts, requested_environment: str | None) -> Delivery:
+        check_in = CheckIn(peer.name, time.time(), facts.document, peer.trusted)
+        try:
+            delivery = await self._deliver(peer, facts, requested_environment, check_in)
+        except (CodeError, MissingEnvironmentError) as error:
+            log.error("no catalog for %s: %s", peer.name, error.diagnostic.render())
+            self.metrics.catalogs.labels("failed").inc()
+            self.check_ins.note(check_in)
+            raise
+        self.metrics.catalogs.labels("cached" if delivery.cached else "compiled").inc()
+        return delivery
+
+    async def _deliver(self, peer: Peer, facts: Facts, requested: str | None, check_in: CheckIn) -> Delivery:
+        arrived = time.monotonic()
+        chosen = await self.classifier.classify(peer.trusted, facts.values)
+        checkout = await self.code.checkout(chosen.environment_for(requested))
+        node = Node(
+            peer.name, facts.values, peer.trusted, self.server_facts, chosen.classes, chosen.parameters
+        )
+        if product := await self.cache.find(node, checkout, arrived):
+            self.check_ins.note(check_in._replace(catalog=product.record))
+            return Delivery(product, checkout, cached=True)
+        if requested not in (None, checkout.environment.name):
+            log.info(
+                "%s asked for the environment %r, and gets %s",
+                peer.name,
+                requested,
+                checkout.environment.name,
+            )
+        self.check_ins.note(check_in)  # so that the compile's own queries can find the node
+        entry = await self._compile(node, checkout)
+        await self.check_ins.commit(check_in._replace(catalog=entry.product.record))
+        self.cache.keep(peer.name, entry)
+        return Delivery(entry.product, checkout, cached=False)
+
+    async def _compile(self, node: Node, checkout: Checkout) -> Entry:
+        questions = self.new_questions()
+        job = {"environment": checkout.environment._asdict(), "node": node._asdict()}
+        reply = await self.pool.compile(node.name, job, questions.answer)
+        try:
+            _log_messages(node.name, reply)
+            if problem := reply.optional("error", str):
+                raise CodeError(problem)
+            return await asyncio.to_thread(_entry, reply, node.name, checkout, questions)
+        except FormatError as error:
+            raise CodeError(f"the compile worker's reply makes no sense: {error}") from error
+
+
+def _entry(reply: Document, node: str, checkout: Checkout, questions: Questions) -> Entry:
+    try:
+        record = Record.from_wire(reply.raw("record"))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise FormatError("the record of what it read is malformed") from error
+    node_reads = record._replace(files={}, kinds={}, globs={}, listings={}, exports={}, queries=[])
+    return Entry(make_product(reply, node, checkout), checkout, node_reads, DiskReads(record), questions)
+
+
+def _log_messages(node: str, reply: Document) -> None:
+    for message in reply.items("messages"):
+        match message:
+            case [str(severity), str(text)]:
+                log.log(_LOG_LEVELS.get(severity, logging.DEBUG), "compiling for %s: %s", node, text)

@@ -1,0 +1,141 @@
+"""A compile worker: `python -m trueup.server.compile.worker`, with a socket to the server as its input."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import pwd
+import resource
+import socket
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from trueup.model import values
+from trueup.model.catalog import CatalogResource
+from trueup.model.diagnostics import Diagnostic, TrueupError
+from trueup.model.values import Json, Value
+from trueup.puppet.environment import Environment
+from trueup.puppet.fleet import ExportedResource
+from trueup.puppet.node import Node
+from trueup.puppet.options import CompileOptions, Limits
+from trueup.server.compile import sandbox
+from trueup.server.compile.frames import LENGTH, frame
+
+if TYPE_CHECKING:
+    from trueup.puppet.compiler.compiler import Compiler
+
+_ENVIRONMENTS_KEPT = 8
+_MAX_MESSAGES = 100
+
+
+class Server:
+    """The other end of the socket. It is also the compiler's `Fleet`, as a worker has no database."""
+
+    def __init__(self, link: socket.socket) -> None:
+        self._link = link
+        self._incoming = link.makefile("rb")
+
+    def receive(self) -> Json:
+        header = self._incoming.read(LENGTH.size)
+        if len(header) < LENGTH.size:
+            raise SystemExit
+        return json.loads(self._incoming.read(*LENGTH.unpack(header)))
+
+    def send(self, message: Json) -> None:
+        try:
+            self._link.sendall(frame(message))
+        except ConnectionError:
+            raise SystemExit from None
+
+    def exported_resources(self, type_name: str, except_node: str) -> Sequence[ExportedResource]:
+        return [
+            ExportedResource(node, CatalogResource.from_wire(entry))
+            for node, entries in self._ask("exports", type_name)
+            if node != except_node
+            for entry in entries
+        ]
+
+    def query(self, query: Value) -> Value:
+        return self._ask("query", values.to_wire(query))
+
+    def _ask(self, question: str, about: Json) -> Json:
+        self.send({"ask": question, "about": about})
+        reply = self.receive()
+        if "error" in reply:
+            raise TrueupError(reply["error"])
+        return reply["answer"]
+
+
+class Worker:
+    def __init__(self, server: Server, setup: Json) -> None:
+        self._server = server
+        self._options = CompileOptions(
+            strict=setup["strict"],
+            hiera_config=setup["hiera_config"],
+            storeconfigs=True,
+            limits=Limits(seconds=setup["seconds"]),
+        )
+        self._compiler_for = functools.lru_cache(_ENVIRONMENTS_KEPT)(self._new_compiler)
+
+    def serve(self) -> None:
+        while True:
+            job = self._server.receive()
+            messages: list[Diagnostic] = []
+            try:
+                reply = self._compile(job, messages)
+            except TrueupError as error:
+                reply = {"error": error.diagnostic.render()}
+            notes = [[message.severity, str(message)] for message in messages[:_MAX_MESSAGES]]
+            self._server.send({**reply, "messages": notes})
+
+    def _compile(self, job: Json, messages: list[Diagnostic]) -> Json:
+        environment = Environment(
+            **{**job["environment"], "modulepath": tuple(job["environment"]["modulepath"])}
+        )
+        result = self._compiler_for(environment).compile(
+            Node(**job["node"]), fleet=self._server, on_message=messages.append
+        )
+        catalog, record = result.catalog, result.record
+        if environment.immutable and environment.root:
+            record = record.without_files_under(environment.root)
+        for_others = {entry.ref for entry in catalog.resources if entry.exported}
+        catalog.resources = [entry for entry in catalog.resources if not entry.exported]
+        catalog.edges = [edge for edge in catalog.edges if for_others.isdisjoint(edge)]
+        return {
+            "catalog": catalog.to_wire(mark_secrets=True),
+            "exports": [entry.to_wire(mark_secrets=True) for entry in result.exports],
+            "record": record.to_wire(),
+        }
+
+    def _new_compiler(self, environment: Environment) -> Compiler:
+        # Imported late, so that the server learns quickly whether its workers can start.
+        from trueup.puppet.compiler.compiler import Compiler
+
+        return Compiler(environment, self._options)
+
+
+def main() -> None:
+    server = Server(socket.socket(fileno=os.dup(0)))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    setup = server.receive()
+    try:
+        resource.setrlimit(resource.RLIMIT_DATA, (setup["memory"], setup["memory"]))
+        if setup["user"]:
+            sandbox.enter(pwd.getpwnam(setup["user"]), setup["paths"])
+    except (TrueupError, OSError, ValueError) as error:
+        server.send({"error": error.diagnostic.render() if isinstance(error, TrueupError) else str(error)})
+        return
+    server.send({"ready": True})
+    try:
+        Worker(server, setup).serve()
+    except MemoryError:
+        cause = f"the compile needed more than the {setup['memory'] >> 20} MiB that --compile-memory allows"
+    except RecursionError:
+        cause = "the code, its data or the node's facts are nested too deeply"
+    # Out here the exception is gone, and with it whatever filled the memory.
+    server.send({"error": cause, "last": True})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""The parts of a server, wired together."""
+
+from __future__ import annotations
+
+import functools
+import socket
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from trueup.model.report_wire import PUPPET_VERSION
+from trueup.server.ca.autosign import Autosign
+from trueup.server.ca.identity import GivenIdentity, OwnIdentity, server_names
+from trueup.server.ca.registrar import Registrar
+from trueup.server.ca.trust import Trust
+from trueup.server.check_ins import CheckIns
+from trueup.server.classification.classifier import Classifier
+from trueup.server.code.directory import DirectorySource
+from trueup.server.code.source import CodeSource
+from trueup.server.compile.cache import CatalogCache
+from trueup.server.compile.pool import Pool
+from trueup.server.compile.questions import Questions
+from trueup.server.compile.service import CatalogService
+from trueup.server.files.service import FileService
+from trueup.server.layout import Layout
+from trueup.server.metrics import Metrics
+from trueup.server.operators import Operators
+from trueup.server.reports.handlers import Handlers
+from trueup.server.reports.intake import Intake
+from trueup.server.settings import ServerSettings
+from trueup.server.store.store import Store
+
+
+@dataclass(frozen=True)
+class Parts:
+    settings: ServerSettings
+    store: Store
+    metrics: Metrics
+    trust: Trust
+    identity: OwnIdentity | GivenIdentity
+    registrar: Registrar
+    autosign: Autosign
+    operators: Operators
+    classifier: Classifier
+    check_ins: CheckIns
+    handlers: Handlers
+    intake: Intake
+    files: FileService | None  # these two need code
+    catalogs: CatalogService | None
+
+
+def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
+    metrics, trust, names = Metrics(), Trust(), server_names(settings.names)
+    metrics.ca_expiry.set_function(lambda: trust.expires_at)
+    classifier = Classifier(store, settings.default_environment, settings.external_nodes)
+    check_ins, handlers = CheckIns(store), Handlers(settings.reports, metrics)
+    code: CodeSource | None = DirectorySource(settings.code) if settings.code else None
+    catalogs = None
+    if code and "compile" in settings.services:
+        cache = CatalogCache(settings.compile.cache_size)
+        metrics.cache_bytes.set_function(lambda: cache.size)
+        pool = Pool(settings.compile, code.folders, metrics)
+        questions = functools.partial(Questions, store, None)
+        catalogs = CatalogService(classifier, code, cache, pool, check_ins, questions, _facts(names), metrics)
+    given = settings.tls_files
+    return Parts(
+        settings=settings,
+        store=store,
+        metrics=metrics,
+        trust=trust,
+        identity=GivenIdentity(given, trust) if given else OwnIdentity(store, trust, layout, names),
+        registrar=Registrar(settings.ca.certificate_lifetime),
+        autosign=Autosign(settings.ca.autosign),
+        operators=Operators(store),
+        classifier=classifier,
+        check_ins=check_ins,
+        handlers=handlers,
+        intake=Intake(store, handlers, metrics),
+        files=FileService(store, classifier, code, settings.mounts, layout.root) if code else None,
+        catalogs=catalogs,
+    )
+
+
+def _facts(names: Sequence[str]) -> dict[str, str]:
+    """`$server_facts`."""
+    facts = {"serverversion": PUPPET_VERSION, "servername": names[0]}
+    try:
+        return facts | {"serverip": socket.gethostbyname(socket.gethostname())}
+    except OSError:
+        return facts

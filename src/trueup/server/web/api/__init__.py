@@ -1,0 +1,1 @@
+"""The operators' API, under /api/v1."""

@@ -1,0 +1,109 @@
+"""How an endpoint is declared. The routes, the checks on input and the OpenAPI description come from this."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from aiohttp import web
+
+from trueup.model.diagnostics import FormatError
+from trueup.model.documents import Document
+from trueup.model.values import Json
+from trueup.server import documents
+from trueup.server.operators import Operator, Role
+from trueup.server.parts import Parts
+from trueup.server.web.messages import json_reply, query_number, read_body
+
+MAX_BODY_BYTES = 1024 * 1024
+_MAX_SECONDS = 100 * 365 * 86400
+
+log = logging.getLogger(__name__)
+
+
+class Field(NamedTuple):
+    kind: type  # str, int, bool, list (of strings) or dict
+    description: str
+
+
+class Call(NamedTuple):
+    parts: Parts
+    operator: Operator
+    name: str  # what stood for `{name}` in the path
+    fields: dict[str, Json]  # of the query for a GET, else of the body; of the declared types, and none null
+
+    def seconds(self, key: str) -> int | None:
+        seconds: int | None = self.fields.get(key)
+        if seconds is not None and not 0 < seconds <= _MAX_SECONDS:
+            raise FormatError(f"'{key}' should be between a second and a hundred years")
+        return seconds
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+    role: Role
+    handler: Callable[[Call], Awaitable[Json]]  # its docstring describes the endpoint
+    reply: Json  # a JSON Schema
+    fields: Mapping[str, Field] = field(default_factory=dict)
+
+    @property
+    def url(self) -> str:
+        return f"/api/v1{self.path}"
+
+    async def answer(self, parts: Parts, request: web.Request, operator: Operator) -> web.Response:
+        given = self._query(request) if self.method == "GET" else await _body(request)
+        fields = self._checked(given)
+        reply = await self.handler(Call(parts, operator, request.match_info.get("name", ""), fields))
+        if self.method != "GET":
+            log.info("%s: %s %s", operator.name, self.method, request.path)
+        return json_reply(reply, headers={"Cache-Control": "no-store"})
+
+    def _checked(self, given: Json) -> dict[str, Json]:
+        checked = Document(given, "the request")
+        if unknown := sorted(given.keys() - self.fields.keys()):
+            raise FormatError(
+                f"this takes no {unknown[0]!r}", hint=f"it takes: {', '.join(self.fields) or 'nothing'}"
+            )
+        fields = {
+            key: given[key] for key in given if checked.optional(key, self.fields[key].kind) is not None
+        }
+        for key in fields:
+            if self.fields[key].kind is list:
+                checked.strings(key)
+        return fields
+
+    def _query(self, request: web.Request) -> dict[str, Json]:
+        given: dict[str, Json] = dict(request.query)
+        for key in given.keys() & self.fields.keys():
+            if self.fields[key].kind is int:
+                given[key] = query_number(request, key)
+        return given
+
+
+async def _body(request: web.Request) -> Json:
+    return documents.decode(await read_body(request, MAX_BODY_BYTES) or b"{}", "the request's body")
+
+
+def shape(**properties: Json) -> Json:
+    """The schema of an object. A property is a schema, or the name of a type, with `?` if it may be null."""
+    return {
+        "type": "object",
+        "properties": {name: _schema(kind) for name, kind in properties.items()},
+        "required": list(properties),
+    }
+
+
+def list_of(item: Json) -> Json:
+    return {"type": "array", "items": _schema(item)}
+
+
+def _schema(kind: Json) -> Json:
+    if not isinstance(kind, str):
+        return kind
+    name = kind.removesuffix("?")
+    schema: dict[str, Json] = {"type": "string", "format": "date-time"} if name == "time" else {"type": name}
+    return schema if name == kind else schema | {"type": [schema["type"], "null"]}

@@ -1,0 +1,98 @@
+"""Node groups. Changing one decides what runs as root on its members, so that is for admins."""
+
+from __future__ import annotations
+
+from trueup.model.values import Json
+from trueup.server.classification.groups import Group
+from trueup.server.errors import NotFoundError
+from trueup.server.operators import Role
+from trueup.server.store import groups
+from trueup.server.store.database import Transaction
+from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
+
+
+async def list_groups(call: Call) -> Json:
+    """Every group."""
+    return [_describe(*group) for group in (await call.parts.store.read(groups.load)).items()]
+
+
+async def show_group(call: Call) -> Json:
+    """One group."""
+    return _describe(call.name, await call.parts.store.read(_definition, call.name))
+
+
+async def put_group(call: Call) -> Json:
+    """Create a group, or replace all of its definition."""
+    described = _describe(call.name, call.fields)
+    await call.parts.store.write(groups.put, call.name, call.fields)
+    return described
+
+
+async def pin(call: Call) -> Json:
+    """Pin nodes to a group, or unpin them."""
+    pinned, unpinned = call.fields.get("add", []), call.fields.get("remove", [])
+    return await call.parts.store.write(_change_pins, call.name, pinned, unpinned)
+
+
+async def remove_group(call: Call) -> Json:
+    """Delete a group."""
+    if not await call.parts.store.write(groups.remove, call.name):
+        raise _unknown(call.name)
+    return {}
+
+
+def _change_pins(transaction: Transaction, name: str, pinned: list[str], unpinned: list[str]) -> Json:
+    transaction.lock("groups")
+    definition = _definition(transaction, name)
+    definition["pins"] = sorted({*definition.get("pins", []), *pinned} - {*unpinned})
+    groups.put(transaction, name, definition)
+    return _describe(name, definition)
+
+
+def _definition(transaction: Transaction, name: str) -> Json:
+    definition = groups.load(transaction).get(name)
+    if definition is None:
+        raise _unknown(name)
+    return definition
+
+
+def _describe(name: str, definition: Json) -> Json:
+    """Raises FormatError if the definition is wrong."""
+    forgeable = Group.from_wire(name, definition).forgeable
+    unset = {"rules": [], "pins": [], "priority": 0, "environment": None, "agent_environment": None}
+    return {"name": name, **unset, "classes": {}, "parameters": {}, **definition, "forgeable": forgeable}
+
+
+def _unknown(name: str) -> NotFoundError:
+    return NotFoundError(f"there is no group {name}", hint="`trueup groups list` lists them")
+
+
+_FIELDS = {
+    "rules": Field(list, "A node is a member if there are rules and all of them hold"),
+    "pins": Field(list, "Names of nodes that are members whatever the rules say"),
+    "priority": Field(int, "Where two groups set the same thing, the higher wins"),
+    "environment": Field(str, "The environment of the members"),
+    "agent_environment": Field(bool, "Whether a member may ask for an environment of its own"),
+    "classes": Field(dict, "Classes to declare, each with an object of its parameters"),
+    "parameters": Field(dict, "Top-scope variables"),
+}
+_PIN_FIELDS = {"add": Field(list, "Names of nodes to pin"), "remove": Field(list, "Names of nodes to unpin")}
+_GROUP = shape(
+    name="string",
+    rules=list_of("string"),
+    pins=list_of("string"),
+    priority="integer",
+    environment="string?",
+    agent_environment="boolean?",
+    classes="object",
+    parameters="object",
+    forgeable="boolean",
+)
+
+ENDPOINTS = [
+    Endpoint("GET", "/groups", Role.VIEWER, list_groups, list_of(_GROUP)),
+    Endpoint("GET", "/groups/{name}", Role.VIEWER, show_group, _GROUP),
+    Endpoint("PUT", "/groups/{name}", Role.ADMIN, put_group, _GROUP, _FIELDS),
+    Endpoint("POST", "/groups/{name}/pins", Role.ADMIN, pin, _GROUP, _PIN_FIELDS),
+    Endpoint("DELETE", "/groups/{name}", Role.ADMIN, remove_group, shape()),
+]

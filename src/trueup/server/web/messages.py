@@ -1,0 +1,86 @@
+"""Reading requests within limits, and writing replies."""
+
+from __future__ import annotations
+
+import asyncio
+import binascii
+from collections.abc import Mapping
+from urllib.parse import unquote_to_bytes
+
+from aiohttp import web
+
+from trueup.model.diagnostics import FormatError, LimitError
+from trueup.model.values import Json
+from trueup.server import documents
+
+JSON = "application/json"
+BODY_SECONDS = 120
+
+
+class BodyTooLargeError(LimitError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"the request's body is larger than the limit of {limit} bytes")
+
+
+async def read_body(request: web.Request, limit: int) -> bytes:
+    """The limit applies to the body as it is once decompressed."""
+    if (request.content_length or 0) > limit:
+        raise BodyTooLargeError(limit)
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            while chunk := await request.content.readany():
+                body += chunk
+                if len(body) > limit:
+                    raise BodyTooLargeError(limit)
+    except TimeoutError:
+        raise web.HTTPRequestTimeout from None
+    except web.RequestPayloadError as error:
+        raise FormatError("the request's body is cut short or wrongly encoded") from error
+    return bytes(body)
+
+
+def parse_form(body: bytes, max_fields: int = 100) -> dict[str, bytes]:
+    if body.count(b"&") >= max_fields:
+        raise LimitError(f"the form has more than {max_fields} fields")
+    pairs = (field.partition(b"=") for field in body.split(b"&"))
+    return {unescape(name).decode(errors="replace"): unescape(value) for name, _, value in pairs}
+
+
+def unescape(text: bytes) -> bytes:
+    """Undoes a form's escaping. Facts are escaped twice, and `urllib` would spend most of a check-in on it.
+
+    Quoted-printable is the same code with `=` for `%`, and its decoder is in C.
+    """
+    text = text.replace(b"+", b" ")
+    plain = binascii.a2b_qp(text.replace(b"=", b"=3D").replace(b"%", b"="))
+    well_formed = len(plain) == len(text) - 2 * text.count(b"%") and b"\n" not in text and b"\r" not in text
+    return plain if well_formed else unquote_to_bytes(text)
+
+
+def json_reply(data: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:
+    return web.Response(body=documents.encode(data), status=status, content_type=JSON, headers=headers)
+
+
+def packed_reply(request: web.Request, packed: bytes, tag: str, content_type: str = JSON) -> web.Response:
+    """A document that is gzipped already."""
+    headers = {"Content-Type": content_type, "ETag": f'"{tag}"'}
+    if "gzip" not in request.headers.get("Accept-Encoding", ""):
+        return web.Response(body=documents.decompress(packed), headers=headers)
+    headers["Content-Encoding"] = "gzip"
+    return web.Response(body=packed, headers=headers)
+
+
+def unchanged_reply(request: web.Request, tag: str) -> web.Response | None:
+    """304, if the client has this version."""
+    if f'"{tag}"' in request.headers.get("If-None-Match", ""):
+        return web.Response(status=304, headers={"ETag": f'"{tag}"'})
+    return None
+
+
+def query_number(request: web.Request, name: str) -> int | None:
+    text = request.query.get(name)
+    try:
+        return int(text) if text else None
+    except ValueError:
+        raise FormatError(f"'{name}' should be a whole number") from None
