@@ -1,0 +1,1 @@
+"""Hiera 5: layered data, merges, interpolation and back ends."""
