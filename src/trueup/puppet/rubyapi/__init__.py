@@ -1,0 +1,1 @@
+"""The Puppet that modules' Ruby sees: templates, functions and types."""

@@ -1,0 +1,128 @@
+"""A Ruby interpreter in which Puppet seems to be loaded."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cache
+
+from trueup.model.diagnostics import LimitError, TrueupError, UnsupportedError
+from trueup.model.values import Value
+from trueup.puppet.context import Context
+from trueup.puppet.rubyapi.blocks import RubyLambda
+from trueup.puppet.rubyapi.classes import AUTOLOADS, NATIVE_CLASSES
+from trueup.puppet.rubyapi.conversion import Converter
+from trueup.puppet.rubyapi.library_path import library_folders, probable_owners
+from trueup.puppet.rubyapi.world import RecordedWorld
+from trueup.ruby.errors import LIBRARY_PREFIX, RubyError
+from trueup.ruby.interpreter import Interpreter
+from trueup.ruby.modules import RModule
+from trueup.ruby.real_ruby import has_library
+from trueup.ruby.runtime import Limits
+from trueup.ruby.sources import CodeCache
+from trueup.ruby.values import Proc
+
+_LIBRARY = os.path.join(os.path.dirname(__file__), "lib")
+_PUPPET_FEATURES = ("puppet", "facter", "hiera", "semantic_puppet")
+_NATIVE_FEATURES = (
+    "puppet",
+    "puppet/parser/functions",
+    "puppet/util",
+)  # often required, and never a module's
+
+
+class _CodeCaches(dict[str | None, CodeCache]):
+    def __missing__(self, folder: str | None) -> CodeCache:
+        return self.setdefault(folder, CodeCache(folder))
+
+
+class PuppetRuby(Interpreter):
+    """Each compile has its own, so no Ruby state passes from one node to the next."""
+
+    def __init__(self, top: Context) -> None:
+        self.top = top
+        self.files = RecordedWorld(top)
+        limits = top.options.limits
+        super().__init__(
+            top.per_compiler(_CodeCaches)[top.options.cache_dir],
+            self.files,
+            limits=Limits(seconds=limits.seconds, size=limits.string_size),
+            classes=NATIVE_CLASSES,
+            require_hook=lambda rt, feature: self._find_feature(feature),
+        )
+        converter = Converter(self)
+        self.to_ruby = converter.to_ruby
+        self.to_legacy = converter.to_legacy
+        self.to_puppet = converter.to_puppet
+        self.object_class.add_table("trueup.puppet.rubyapi.puppet_module:OBJECT")
+        for namespace, features in AUTOLOADS.items():
+            module = self.builtin(namespace)
+            module.autoloads = {**(module.autoloads or {}), **features}
+
+    def library_module(self, name: str) -> RModule:
+        """A module of the API that is written in Ruby."""
+        with self.guard():
+            return self.builtin(name)
+
+    def call_puppet(
+        self, scope: Context, name: str, arguments: Sequence[Value], block: Proc | None = None
+    ) -> Value:
+        """Call any of Puppet's functions with Ruby values."""
+        name = name.removeprefix("::")
+        try:
+            if scope.find_function(name) is None:
+                raise self.error("ArgumentError", f"there is no function named '{name}'")
+            converted = [self.to_puppet(argument) for argument in arguments]
+            return self.to_ruby(scope.call(name, converted, RubyLambda(self, block) if block else None))
+        except TrueupError as error:
+            raise self.rescuable(error) from None
+
+    def rescuable(self, error: TrueupError, ruby_class: str = "Puppet::ParseError") -> TrueupError:
+        """An error from Puppet's side, in the form that Ruby's `rescue` can catch."""
+        if isinstance(error, (RubyError, LimitError, UnsupportedError)):
+            return error
+        if isinstance(error.__cause__, RubyError):
+            return error.__cause__
+        raised = self.error(ruby_class, error.message)
+        raised.exception.origin = error
+        return raised
+
+    def _find_feature(self, feature: str) -> bool:
+        """Load a part of this API or a module's file. False leaves the feature to Ruby's own libraries."""
+        if feature.startswith(("/", ".")):
+            return False
+        is_puppets = feature.partition("/")[0] in _PUPPET_FEATURES
+        if (source := _library_source(feature)) is not None:
+            self.evaluate(source, f"{LIBRARY_PREFIX}{feature}.rb")
+            return True
+        if feature in _NATIVE_FEATURES:
+            return True
+        if not is_puppets and has_library(feature):
+            return False
+        for folder in library_folders(self.top, *probable_owners(feature)):
+            if self.files.is_file(path := f"{folder}/{feature}.rb"):
+                self.require(path)
+                return True
+        # Code requires many of Puppet's files for little. What it then uses and we lack fails by name.
+        return is_puppets
+
+
+def as_function_error(error: TrueupError, name: str) -> TrueupError:
+    """What a function raises is about its arguments, so the place to show is the call and not the Ruby."""
+    if not isinstance(error, RubyError):
+        return error
+    if isinstance(error.exception.origin, TrueupError):
+        return error.exception.origin
+    named = error.message if name in error.message else f"{name}(): {error.message}"
+    moved = TrueupError(named, hint=f"raised at {error.location}" if error.location else None)
+    moved.__cause__ = error
+    return moved
+
+
+@cache
+def _library_source(feature: str) -> str | None:
+    try:
+        with open(f"{_LIBRARY}/{feature}.rb", encoding="utf-8") as file:
+            return file.read()
+    except (OSError, ValueError):
+        return None
