@@ -23,7 +23,7 @@ RELEASE = "/etc/os-release"
         ),
         (
             {
-                RELEASE: 'NAME="Ubuntu"\nID=ubuntu\nID_LIKE=debian\nVERSION_ID="24.04"\nVERSION_CODENAME=noble',
+                RELEASE: 'NAME=Ubuntu\nID=ubuntu\nID_LIKE=debian\nVERSION_ID="24.04"\nVERSION_CODENAME=noble',
                 "/etc/debian_version": "trixie/sid",
             },
             ("Ubuntu", "Debian", "amd64", "24.04", "24.04", None, "Ubuntu", "noble"),
@@ -49,7 +49,7 @@ RELEASE = "/etc/os-release"
         (
             {
                 RELEASE: 'NAME="Oracle Linux Server"\nID="ol"',
-                "/etc/oracle-release": "Oracle Linux Server release 8.9",
+                "/etc/oracle-release": "Oracle Linux release 8.9",
             },
             ("OracleLinux", "RedHat", "x86_64", "8.9", "8", "9", "Ol", None),
         ),
@@ -213,7 +213,7 @@ def test_interfaces(machine_with):
         {
             "/proc/net/route": "Iface Destination\neth1 00000000 0102000A 0003 0 0 0 00000000 0 0 0",
             "/proc/net/bonding/bond0": "Slave Interface: eth0\nMII: up\nPermanent HW addr: 02:00:00:00:00:aa",
-            "/var/lib/dhcp/dhclient.leases": 'lease { interface "eth1"; option dhcp-server-identifier 10.0.2.2; }',
+            "/var/lib/dhcp/dhclient.leases": 'interface "eth1";\n option dhcp-server-identifier 10.0.2.2;',
         }
     )
     links = [

@@ -33,4 +33,6 @@ def test_core_legacy_and_external_facts_match_facter(peer):
     theirs = json.loads(peer.sh("FACTER_role=web facter --json --show-legacy"))
     ours = json.loads(peer.sh("FACTER_role=web trueup facts --json --show-legacy"))
     assert {"os", "networking", "mountpoints", "ssh", "ipaddress", "site", "scripted"} <= theirs.keys()
-    assert flattened(ours) == flattened(theirs)
+    ours, theirs = flattened(ours), flattened(theirs)
+    both = {path: (ours.get(path), theirs.get(path)) for path in {*ours, *theirs}}
+    assert {path: pair for path, pair in both.items() if pair[0] != pair[1]} == {}

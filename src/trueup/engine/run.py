@@ -78,6 +78,7 @@ class Run:
             self.journal.log,
             services.file_server,
             ruby_formats=services.ruby_formats,
+            lib_dirs=services.lib_dirs,
         )
         self.providers = Providers(self.inventory, self.context, services, self.journal)
         self._state_dir = state_dir

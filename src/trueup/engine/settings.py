@@ -39,3 +39,4 @@ class Services(NamedTuple):
     # For `provider => NAME`, when the type itself has no provider of that name.
     find_provider: Callable[[type[Resource], str], type[Provider[Any]] | None] | None = None
     ruby_formats: RubyFormats | None = None
+    lib_dirs: tuple[str, ...] = ()  # modules' `lib` folders

@@ -18,7 +18,7 @@ class ModuleFact(NamedTuple):
     weight: int
     timeout: float | None
 
-    def __call__(self, facts: Facts) -> Any:
+    def resolve(self, facts: Facts) -> Any:
         if all(_is_among(facts.value(query), allowed) for query, allowed in self.confine.items()):
             return _plain(self.function(facts))
         return None
@@ -67,7 +67,7 @@ def _add_file(facts: Facts, path: str) -> None:
                 place = Location(path, declared.function.__code__.co_firstlineno)
                 facts.add(
                     declared.name,
-                    declared,
+                    declared.resolve,
                     weight=declared.weight,
                     location=place,
                     time_limit=declared.timeout,

@@ -86,7 +86,14 @@ class Plugins:
 
     def services(self, files: FileServer) -> Services:
         """What the engine needs to apply Puppet's resources."""
-        return Services(self.facts, files, self.call_function, self.find_type, ruby_formats=LazyRubyFormats())
+        return Services(
+            self.facts,
+            files,
+            self.call_function,
+            self.find_type,
+            ruby_formats=LazyRubyFormats(),
+            lib_dirs=tuple(os.path.join(folder, "lib") for folder in self.modules.values()),
+        )
 
     def find_type(self, name: str) -> type[Resource] | None:
         return find_module_type(name, self.modules.values())
@@ -107,4 +114,4 @@ class Plugins:
 def _parse_yaml(text: str, file: str) -> Any:
     from trueup.ruby.formats.yaml_load import load
 
-    return load(text, file)
+    return load(text, file, symbol=str, timestamp=str)

@@ -55,6 +55,7 @@ class Context(NamedTuple):
     run: Callable[[commands.Command], commands.Completed] = commands.run
     which: Callable[[str], str | None] = commands.which
     ruby_formats: RubyFormats | None = None
+    lib_dirs: Sequence[str] = ()  # modules' `lib` folders, where Augeas finds their lenses
 
     def ruby(self) -> RubyFormats:
         if self.ruby_formats is None:

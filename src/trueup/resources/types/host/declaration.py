@@ -31,13 +31,17 @@ def _address(value: Value) -> str:
     return text
 
 
+_Line = Matching(r"[^\r\n]*", "one line of text")
+_Comment = Kind(_Line.description, lambda value: _Line.parse(value).strip())
+
+
 class Host(Ensurable):
     """A line of /etc/hosts."""
 
     name = Namevar(Matching(r"\w[\w.-]*", "a host name"), "The first name on the line.")
     ip = Property(Kind("an IPv4 or IPv6 address", _address), "The address.")
     host_aliases = Property(ListOf(Matching(r"[^\s#]+", "a name without spaces")), "The other names.")
-    comment = Property(Matching(r"[^\r\n]*", "one line of text"), "A comment at the end of the line.")
+    comment = Property(_Comment, "A comment at the end of the line.")
     target = Parameter(AbsolutePath, "The file that holds it.", default="/etc/hosts")
     provider = Parameter(Text, "parsed.")
 

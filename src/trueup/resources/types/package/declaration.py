@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from trueup.model.refs import Ref
 from trueup.model.values import Value
 from trueup.resources.attributes import Ignored, Namevar, Parameter, Property
 from trueup.resources.kinds import (
@@ -36,13 +37,12 @@ def _options(value: Value) -> list[str]:
 _Options = Kind("a list of strings and of hashes such as `{'--flag' => 'value'}`", _options)
 _State = OneOf("present", "absent", "purged", "latest", installed="present")
 _Optional: Kind[str | None] = Text
+_SYSTEM_PROVIDERS = ("apt", "dpkg", "dnf", "yum", "rpm", "apk")
 _READ_ONLY = "Puppet only reports this, on other systems."
 
 
 class Package(Resource):
     """Software from a package manager. Neighbouring packages are installed in one transaction."""
-
-    refreshable = True
 
     name = Namevar(Text, "The package manager's name for it.")
     provider = Namevar(_Optional, "apt, dpkg, dnf, yum, rpm, apk, pip, pip2, pip3 or gem.")
@@ -65,7 +65,7 @@ class Package(Resource):
     )
     allowcdrom = Parameter(Flag, "For apt: install even if sources.list names a CD-ROM.", default=False)
     install_only = Parameter(Flag, "For rpm, dnf and yum: versions stand side by side.", default=False)
-    reinstall_on_refresh = Parameter(Flag, "Whether a refresh installs it again.", default=False)
+    reinstall_on_refresh = Ignored("Puppet's apt, rpm, pip and gem providers do not reinstall either.")
     enable_only = Ignored("Only the dnfmodule provider, which trueup lacks, uses it.")
     flavor = Ignored("Only the dnfmodule provider, which trueup lacks, uses it on Linux.")
     package_settings = Ignored("For BSD ports.")
@@ -100,6 +100,10 @@ class Package(Resource):
 
     def identity(self) -> tuple[Value, ...]:
         return super().identity() if self.provider or self.command else (self.name,)
+
+    def stands_for(self) -> Iterable[Ref]:
+        # So that purging packages spares one that is managed under another title and provider.
+        return [Ref("Package", self.name)] if self.provider in _SYSTEM_PROVIDERS else ()
 
     def validate(self) -> None:
         if self.mark and self.is_absent():

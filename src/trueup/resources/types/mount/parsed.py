@@ -1,0 +1,101 @@
+"""Entries of /etc/fstab, and mounting them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from trueup.facts.mount_table import parse_mounts, unescape
+from trueup.host.commands import Command
+from trueup.model.diagnostics import TrueupError
+from trueup.resources.provider import Change, Failure
+from trueup.resources.types.mount.declaration import Mount
+from trueup.resources.types.records import Fields, RecordFile
+
+_COLUMNS = ("device", "name", "fstype", "options", "dump", "pass")
+_DEFAULTS = {"options": "defaults", "dump": "0", "pass": "0"}
+
+
+class Fstab(RecordFile[Mount]):
+    commands = ("mount", "umount")
+
+    mount_table = "/proc/self/mounts"
+
+    def parse(self, line: str) -> Fields | None:
+        words = line.split()
+        if len(words) < 3 or line.startswith("#"):
+            return None
+        fields = {**_DEFAULTS, **dict(zip(_COLUMNS, words))}
+        return {**fields, "device": unescape(words[0]), "name": unescape(words[1]).rstrip("/") or "/"}
+
+    def format(self, fields: Fields) -> str:
+        complete = {
+            **_DEFAULTS,
+            **fields,
+            "device": _escape(fields["device"]),
+            "name": _escape(fields["name"]),
+        }
+        return "\t".join(complete[column] for column in _COLUMNS)
+
+    def batches(self, resource: Mount) -> bool:
+        return False
+
+    def resolve(self, resource: Mount) -> Mount:
+        """As in Puppet, `dump` and `pass` are 0 unless given, once anything about the mount is managed."""
+        managed = resource.values.keys() & resource.properties.keys()
+        return resource.but(**{"dump": "0", "pass": "0", **resource.values}) if managed else resource
+
+    def state(self, resource: Mount, fields: Fields | None) -> Mount:
+        found = super().state(resource, fields)
+        if self._is_mounted(found):
+            return found.but(ensure="mounted" if fields else "ghost")
+        return found.but(ensure="unmounted" if fields else "absent")
+
+    def _is_mounted(self, mount: Mount) -> bool:
+        with open(self.mount_table, encoding="utf-8", errors="surrogateescape") as table:
+            paths = {entry.path for entry in parse_mounts(table.read())}
+        # The plain name comes first, since resolving links would hang on a dead mount.
+        return mount.name in paths or (mount.name.startswith("/") and os.path.realpath(mount.name) in paths)
+
+    def write(self, changes: Sequence[Change[Mount]]) -> Iterator[Failure]:
+        for change in changes:
+            mount = change.wanted
+            if mount.ensure in ("absent", "unmounted") and self._is_mounted(mount):
+                self._unmount(mount)
+            failures = list(super().write([change]))
+            yield from failures
+            if mount.ensure == "mounted" and not failures and not self._is_mounted(mount):
+                self._mount(mount)
+
+    def absorbs_refresh(self, change: Change[Mount]) -> bool:
+        return change.current.ensure not in ("mounted", "ghost") or not self._is_mounted(change.wanted)
+
+    def refresh(self, resource: Mount) -> None:
+        if resource.fstype == "swap" or not self._is_mounted(resource):
+            return
+        if resource.remounts:
+            self._mount(resource, "-o", "remount")
+        else:
+            self._unmount(resource)
+            self._mount(resource)
+
+    def _mount(self, mount: Mount, *options: str) -> None:
+        table = [] if mount.target == "/etc/fstab" else ["--fstab", mount.target]
+        self._run(mount, "mount", *table, *options)
+
+    def _unmount(self, mount: Mount) -> None:
+        self._run(mount, "umount")
+
+    def _run(self, mount: Mount, *words: str) -> None:
+        if not mount.name.startswith("/"):
+            raise TrueupError(f"{mount.name!r} is no mount point, so it can only be 'defined' or 'absent'")
+        self.context.run(Command([*words, mount.name], secret=bool(mount.sensitive))).check()
+
+    def instances(self) -> Iterable[Mount]:
+        """Only those in the file: purging must not unmount /proc."""
+        return self.listing(Mount.build("/", {}))
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[ \t\n]", lambda match: f"\\{ord(match[0]):03o}", text)

@@ -1,0 +1,187 @@
+"""The base of providers whose resources are each one line of a file. Other lines stay byte for byte."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from trueup.host.files import Permissions, read_file
+from trueup.model.diagnostics import TrueupError
+from trueup.resources.provider import Change, Failure, Provider, R
+
+if TYPE_CHECKING:
+    from trueup.resources.context import Context
+
+Fields = dict[str, Any]
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class Lines:
+    """A text that is edited by line number. Numbers stay valid until the text is put together again."""
+
+    def __init__(self, content: bytes) -> None:
+        text = content.decode(errors="surrogateescape")
+        self._mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
+        *whole, unfinished = text.removeprefix(self._mark).split("\n")
+        self._lines = [f"{line}\n" for line in whole] + ([unfinished] if unfinished else [])
+        self._ending = "\r\n" if whole and whole[0].endswith("\r") else "\n"
+
+    def __iter__(self) -> Iterator[str]:
+        return (line.rstrip("\r\n") for line in self._lines)
+
+    def __getitem__(self, number: int) -> str:
+        return self._lines[number].rstrip("\r\n")
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __bytes__(self) -> bytes:
+        return (self._mark + "".join(self._lines)).encode(errors="surrogateescape")
+
+    def replace(self, number: int, *lines: str) -> None:
+        self._lines[number] = self._joined(lines)
+
+    def add_after(self, number: int, *lines: str) -> None:
+        if self._lines[number] and not self._lines[number].endswith("\n"):
+            self._lines[number] += self._ending
+        self._lines[number] += self._joined(lines)
+
+    def append(self, *lines: str) -> None:
+        if self._lines:
+            self.add_after(len(self._lines) - 1)
+        self._lines.append(self._joined(lines))
+
+    def _joined(self, lines: Iterable[str]) -> str:
+        return "".join(line + self._ending for line in lines)
+
+
+class RecordFile(Provider[R]):
+    name = "parsed"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._files: dict[Hashable, tuple[Lines, dict[Hashable, dict[int, Fields]]]] = {}
+
+    def parse(self, line: str) -> Fields | None:
+        """The attributes on a line, or None if it is a comment or anything else."""
+        raise NotImplementedError
+
+    def format(self, fields: Fields) -> str:
+        raise NotImplementedError
+
+    def key(self, fields: Fields) -> Hashable:
+        """What a resource and its line have in common."""
+        return str(fields["name"])
+
+    def place(self, resource: R) -> Hashable:
+        """Equal for the resources of one file."""
+        return str(resource.values["target"])
+
+    def load(self, resource: R) -> bytes:
+        return read_file(resource.values["target"]) or b""
+
+    def store(self, resource: R, content: bytes) -> None:
+        store_file(self.context, resource.values["target"], content)
+
+    def forget(self) -> None:
+        self._files.clear()
+
+    def batches(self, resource: R) -> bool:
+        return True
+
+    def read(self, wanted: Sequence[R]) -> Iterator[R | Failure]:
+        for resource in wanted:
+            try:
+                yield self.state(resource, self._chosen(resource)[1])
+            except (OSError, TrueupError) as error:
+                yield Failure(resource, str(error))
+
+    def state(self, resource: R, fields: Fields | None) -> R:
+        if fields is None:
+            return resource.found(ensure="absent")
+        return resource.found(ensure="present", target=resource.values.get("target"), **fields)
+
+    def listing(self, sample: R) -> list[R]:
+        """All that are in the same file as `sample`."""
+        records = self.records(sample).values()
+        found = (fields for same_key in records for fields in same_key.values())
+        return [self.state(type(sample)(self.title(fields), sample.values), fields) for fields in found]
+
+    def title(self, fields: Fields) -> str:
+        return str(fields["name"])
+
+    def records(self, resource: R) -> dict[Hashable, dict[int, Fields]]:
+        """Those of the resource's file, by key and then by line number."""
+        place = self.place(resource)
+        if place not in self._files:
+            lines = Lines(self.load(resource))
+            index: dict[Hashable, dict[int, Fields]] = {}
+            for number, line in enumerate(lines):
+                if fields := self.parse(line.strip()):
+                    index.setdefault(self.key(fields), {})[number] = fields
+            self._files[place] = lines, index
+        return self._files[place][1]
+
+    def lines_of(self, resource: R) -> dict[int, Fields]:
+        return self.records(resource).get(self.key(resource.values), {})
+
+    def _chosen(self, resource: R) -> tuple[int, Fields | None]:
+        """Of several lines, one that is already right, so `::1 localhost` is not taken for `127.0.0.1`'s."""
+        candidates = list(self.lines_of(resource).items())
+        right = (line for line in candidates[:-1] if self._says(line[1], resource))
+        return next(right, candidates[-1]) if candidates else (-1, None)
+
+    def _says(self, fields: Fields, resource: R) -> bool:
+        current = resource.found(**fields)
+        managed = (name for name in resource.properties if name != "ensure" and name in resource.values)
+        return all(self.in_sync(name, resource, current) for name in managed)
+
+    def write(self, changes: Sequence[Change[R]]) -> Iterator[Failure]:
+        for _, same_file in groupby((change.wanted for change in changes), key=self.place):
+            yield from self._write_file(list(same_file))
+
+    def _write_file(self, resources: list[R]) -> Iterator[Failure]:
+        self.forget()
+        try:
+            self.records(resources[0])
+            lines, _ = self._files[self.place(resources[0])]
+            before = bytes(lines)
+            for resource in resources:
+                try:
+                    self._edit(lines, resource)
+                except TrueupError as error:
+                    yield Failure(resource, error.message)
+            if bytes(lines) != before:
+                self.store(resources[0], bytes(lines))
+        except (OSError, TrueupError) as error:
+            yield from (Failure(resource, str(error)) for resource in resources)
+
+    def _edit(self, lines: Lines, resource: R) -> None:
+        if resource.is_absent():
+            for number in self.lines_of(resource):
+                lines.replace(number)
+            return
+        number, fields = self._chosen(resource)
+        if fields is None:
+            lines.append(self._checked_line(resource, {}))
+        elif not self._says(fields, resource):
+            lines.replace(number, self._checked_line(resource, fields))
+
+    def _checked_line(self, resource: R, old: Fields) -> str:
+        """Reading the line back shows that no value has spilled into another field or another line."""
+        try:
+            line = self.format({**old, **resource.values})
+        except KeyError as missing:
+            raise TrueupError(f"it cannot be created without {missing}") from None
+        fields = None if "\n" in line or "\r" in line else self.parse(line.strip())
+        if not (fields and self.key(fields) == self.key(resource.values) and self._says(fields, resource)):
+            raise TrueupError("its values cannot be written as one line of the file")
+        return line
+
+
+def store_file(context: Context, path: str, content: bytes) -> None:
+    """A new file is readable by all, whatever the umask: other users' programs depend on these."""
+    context.rewrite(path, content, Permissions(None if os.path.exists(path) else 0o644))

@@ -1,0 +1,96 @@
+"""Entries of authorized_keys files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+
+from trueup.host.accounts import find_user
+from trueup.model.diagnostics import TrueupError
+from trueup.resources.types.records import Fields, RecordFile
+from trueup.resources.types.ssh_authorized_key.declaration import SshAuthorizedKey
+from trueup.resources.types.ssh_authorized_key.key_file import KeyFile
+
+_QUOTED = r'"(?:\\.|[^"\\])*"'
+_LINE = rf'(?:((?:{_QUOTED}|[^\s"])+)\s+)??((?:ssh|ecdsa|sk|rsa|webauthn)-[\w@.-]+)\s+(\S+)\s*(.*)'
+
+
+class AuthorizedKeys(RecordFile[SshAuthorizedKey]):
+    def parse(self, line: str) -> Fields | None:
+        match = None if line.startswith("#") else re.fullmatch(_LINE, line)
+        if not match:
+            return None
+        options = re.findall(rf'(?:{_QUOTED}|[^,"])+', match[1] or "")
+        return {"options": options, "type": match[2], "key": match[3], "name": match[4]}
+
+    def format(self, fields: Fields) -> str:
+        return f"{','.join(fields['options'])} {fields['type']} {fields['key']} {fields['name']}".strip()
+
+    def key(self, fields: Fields) -> Hashable:
+        return str(fields["name"]).strip()
+
+    def lines_of(self, resource: SshAuthorizedKey) -> dict[int, Fields]:
+        lines = super().lines_of(resource)
+        stray = resource.values.get(
+            "stray_key"
+        )  # a name may be empty or repeated, so purging goes by the key
+        return {number: fields for number, fields in lines.items() if stray in (None, fields["key"])}
+
+    def place(self, resource: SshAuthorizedKey) -> Hashable:
+        return resource.user, resource.target, resource.drop_privileges
+
+    def load(self, resource: SshAuthorizedKey) -> bytes:
+        file = _file(resource)
+        return file.read() if file else b""
+
+    def store(self, resource: SshAuthorizedKey, content: bytes) -> None:
+        file = _file(resource)
+        if file is None:
+            raise TrueupError(f"there is no user '{resource.user}'")
+        file.write(content, self.context.backups)
+
+    def instances(self) -> Iterable[SshAuthorizedKey]:
+        """Those in the files that the catalog has keys in. There is no list of all key files."""
+        samples = {self.place(key): key for key in self._declared() if key.user}
+        return [
+            stray
+            for key in samples.values()
+            if (file := _file(key))
+            for stray in self._strays(key, file.path)
+        ]
+
+    def strays(self, user: str, path: str) -> list[SshAuthorizedKey]:
+        """Resources that remove the keys in a file that the catalog does not manage."""
+        sample = SshAuthorizedKey.build(path, {"user": user, "target": path})
+        return [stray.for_removal() for stray in self._strays(sample, path)]
+
+    def _strays(self, sample: SshAuthorizedKey, path: str) -> Iterator[SshAuthorizedKey]:
+        managed = {
+            self.key(key.values): key
+            for key in self._declared()
+            if (file := _file(key)) and file.path == path
+        }
+        for name, lines in self.records(sample).items():
+            for number, fields in lines.items():
+                owner = managed.get(name)
+                if owner is None or (len(lines) > 1 and owner.key not in (None, fields["key"])):
+                    values = {**sample.values, **fields, "ensure": "present", "stray_key": fields["key"]}
+                    yield SshAuthorizedKey(f"{path}:{number + 1} {name}".strip(), values)
+
+    def _declared(self) -> list[SshAuthorizedKey]:
+        keys = self.context.neighbours.of_type(SshAuthorizedKey.type_name)
+        return [key for key in keys if isinstance(key, SshAuthorizedKey) and "stray_key" not in key.values]
+
+
+def _file(key: SshAuthorizedKey) -> KeyFile | None:
+    """None if the user does not exist yet."""
+    owner = find_user(key.user) if key.user else None
+    if key.user and owner is None:
+        return None
+    if key.target and key.target != "absent":
+        return KeyFile(key.target, owner, key.drop_privileges)
+    return (
+        KeyFile(f"{owner.pw_dir.rstrip('/')}/.ssh/authorized_keys", owner, key.drop_privileges)
+        if owner
+        else None
+    )
