@@ -93,7 +93,7 @@ class Pattern:
         try:
             return regex.compile(self._translation.whole.text, regex.VERSION0)
         except regex.error as error:
-            raise ValueFault(f"{error.msg}: /{self.source}/", "RegexpError") from None
+            raise ValueFault(f"{error}: /{self.source}/", "RegexpError") from None
 
     def _run_timed(self, method: Any, text: str, start: int, seconds: float) -> Match | None:
         try:

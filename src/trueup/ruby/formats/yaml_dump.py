@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 import yaml
-from yaml.cyaml import CEmitter
+from yaml._yaml import CEmitter
 
 from trueup.model.diagnostics import LimitError
 from trueup.ruby.formats import numbers, yaml_scalars
@@ -64,10 +64,10 @@ class _Writer:
         value = viewed(original, self._view)
         if isinstance(value, list):
             opening: Any = yaml.SequenceStartEvent(None, None, True, flow_style=False)
-            children, closing = value, yaml.SequenceEndEvent
+            children = value
         elif isinstance(value, (dict, Pairs)):
             opening = yaml.MappingStartEvent(None, None, True, flow_style=False)
-            children, closing = [part for pair in value.items() for part in pair], yaml.MappingEndEvent
+            children = [part for pair in value.items() for part in pair]
         else:
             self.events.append(self._string(value) if isinstance(value, str) else _scalar(value))
             return
@@ -75,7 +75,7 @@ class _Writer:
         self.events.append(opening)
         for child in children:
             self.add(child, depth + 1)
-        self.events.append(closing())
+        self.events.append(yaml.SequenceEndEvent() if isinstance(value, list) else yaml.MappingEndEvent())
 
     def _add_alias(self, opening: Any) -> None:
         if opening.anchor is None:

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 import yaml
-from yaml.cyaml import CParser
+from yaml._yaml import CParser
 
 from trueup.model.diagnostics import LimitError, Location, TrueupError, UnsupportedError
 from trueup.ruby.formats import numbers, yaml_scalars
