@@ -28,7 +28,7 @@ def resolve(cls: RModule, site: str) -> Function:
         function = _missing(name, "variable" if "v" in shape else "method")
     elif method.visibility != PUBLIC and "f" not in shape:
         function = _restricted(cls, name, method)
-    elif count != "*" and method.fits(int(count), "b" in shape) and not ("b" in shape and method.enumerates):
+    elif count != "*" and method.fits(int(count), "b" in shape):
         function = method.function
     else:
         function = _checked(method)
@@ -72,13 +72,13 @@ def call_missing(
 def lacking_owner(cls: RModule, name: str, private: bool = False) -> str | None:
     """`Class#name` or `Class.name`, if real Ruby has this method for instances of the class and we do not."""
     for ancestor in cls.ancestors():
-        if name in ancestor.methods:
+        if name in ancestor.methods and not ancestor.methods[name]:
             return None
         attached = ancestor.attached
-        if isinstance(attached, RModule) and attached.builtin_name:
-            if has_method(attached.builtin_name, "singleton", name):
-                return f"{attached.builtin_name}.{name}"
-        elif owner := ancestor.builtin_name:
+        if isinstance(attached, RModule) and attached.name:
+            if has_method(attached.name, "singleton", name):
+                return f"{attached.name}.{name}"
+        elif owner := ancestor.name:
             if has_method(owner, "public", name) or (private and has_method(owner, "private", name)):
                 return f"{owner}#{name}"
     return None

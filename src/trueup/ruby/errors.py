@@ -27,10 +27,9 @@ class RubyError(TrueupError):
 class Jump(BaseException):
     """A `break`, `return` or `throw` on its way to the frame that owns `tag`."""
 
-    def __init__(self, tag: Value, value: Value, kind: str) -> None:
+    def __init__(self, tag: Value, value: Value) -> None:
         self.tag = tag
         self.value = value
-        self.kind = kind
 
 
 class SourceMap:

@@ -78,6 +78,19 @@ class RModule(RObject):
         singleton.singleton_tables = (table, *singleton.singleton_tables)
         singleton._invalidate()
 
+    def take_members(self, other: RModule) -> None:
+        """Makes a new module like the other, for `dup` and `clone`."""
+        self.methods, self.constants = dict(other.methods), dict(other.constants)
+        self.includes, self.prepends = other.includes, other.prepends
+        self.tables, self.singleton_tables = other.tables, other.singleton_tables
+
+    def duplicate(self) -> RModule:
+        rt = self.runtime
+        copy = rt.new_class(self.superclass) if self.superclass else rt.new_module()
+        copy.take_members(self)
+        rt.singleton_class(copy).take_members(rt.singleton_class(self))
+        return copy
+
     def define(self, name: str, method: Method | None) -> None:
         self.methods[name] = method
         for dependent in self._dependents:
@@ -87,6 +100,8 @@ class RModule(RObject):
 
     def _invalidate(self) -> None:
         dependents, self._dependents = self._dependents, []
+        if dependents:
+            self.runtime.constant_cache.clear()
         for dependent in dependents:
             dependent._ancestors = None
             dependent._resolved.clear()
@@ -169,6 +184,7 @@ class RModule(RObject):
 
     def set_constant(self, name: str, value: Value) -> None:
         self.constants[name] = value
+        self.runtime.constant_cache.pop(name, None)
         if isinstance(value, RModule) and value.name is None:
             top_level = self is self.runtime.object_class
             value.name = name if top_level else f"{self.name or self.runtime.inspect(self)}::{name}"

@@ -8,9 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from trueup.model.diagnostics import LimitError, UnsupportedError
 from trueup.ruby import dispatch
-from trueup.ruby.core.index import CORE_CLASSES
-from trueup.ruby.errors import RubyError, current_places, locate
-from trueup.ruby.kernel.index import KERNEL_CLASSES
+from trueup.ruby.errors import Jump, RubyError, current_places, locate
 from trueup.ruby.methods import PUBLIC, Builtin, Function
 from trueup.ruby.modules import LoadedTables, RModule
 from trueup.ruby.values import (
@@ -31,6 +29,7 @@ from trueup.ruby.world import World
 T = TypeVar("T")
 
 _STEPS_BETWEEN_CHECKS = 2000
+_NEVER = float("inf")
 _IMMEDIATE_CLASSES = {int: "Integer", float: "Float", type(None): "NilClass"}
 
 
@@ -40,21 +39,30 @@ class Limits(NamedTuple):
     size: int = 50_000_000  # elements of one array, or characters of one string
 
 
+class Timer(NamedTuple):
+    """An open `Timeout.timeout`, and the tag of the Jump that ends it."""
+
+    deadline: float
+
+
 class Runtime:
     """The objects of one Ruby process. Nothing that Ruby code can change is shared between two of them."""
 
     def __init__(self, world: World, limits: Limits, classes: Mapping[str, Builtin]) -> None:
         self.world = world
         self.limits = limits
-        self.builtins = {**KERNEL_CLASSES, **CORE_CLASSES, **classes}
+        self.builtins = classes
         self.loaded_tables = LoadedTables()
+        self.constant_cache: dict[str, dict[object, Value]] = {}  # by name, then by lexical scope
         self.globals: dict[str, Value] = {}
         self.state: dict[Hashable, Value] = {}  # for native code to keep what belongs to this interpreter
         self.last_match: Value = None  # $~
         self.current_exception: RException | None = None  # $!
         self.fuel = _STEPS_BETWEEN_CHECKS  # compiled code counts it down, and calls `refuel` below zero
         self._steps = 0
-        self._started = time.monotonic()
+        self.lacking_libraries: list[str] = []  # real ones that were required, and that we do not have
+        self.timers: list[Timer] = []
+        self._deadline = _NEVER if limits.seconds is None else time.monotonic() + limits.seconds
         self._made: dict[str, RModule] = {}
         self._class_by_type: dict[type, RModule] = {}
         self._bootstrap()
@@ -235,12 +243,23 @@ class Runtime:
 
     def refuel(self) -> None:
         self._steps += _STEPS_BETWEEN_CHECKS
-        seconds, steps, _ = self.limits
-        if steps is not None and self._steps > steps:
-            raise self.limit_error(f"Ruby code ran past the limit of {steps:,} steps")
-        if seconds is not None and time.monotonic() - self._started > seconds:
-            raise self.limit_error(f"Ruby code ran past the limit of {seconds:g} seconds")
+        if self.limits.steps is not None and self._steps > self.limits.steps:
+            raise self.limit_error(f"Ruby code ran past the limit of {self.limits.steps:,} steps")
+        self.check_clock()
         self.fuel = _STEPS_BETWEEN_CHECKS
+
+    def check_clock(self) -> None:
+        now = time.monotonic()
+        if now >= self._deadline:
+            raise self.limit_error(f"Ruby code ran past the limit of {self.limits.seconds:g} seconds")
+        for timer in self.timers:
+            if now >= timer.deadline:
+                raise Jump(timer, None)
+
+    def seconds_left(self) -> float | None:
+        """How long a sleep or command may take before `check_clock` would end it."""
+        deadline = min([self._deadline, *(timer.deadline for timer in self.timers)])
+        return None if deadline == _NEVER else max(0.0, deadline - time.monotonic())
 
     def reserve(self, size: float) -> None:
         """Call it before making a string or array whose size the Ruby code chose."""

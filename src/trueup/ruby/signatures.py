@@ -43,7 +43,7 @@ class Signature:
 
     def arity(self, strict: bool = True) -> int:
         required = self.minimum + bool(self.required_keywords)
-        if self.has_rest or (self.optional and (strict or self.minimum)):
+        if self.has_rest or (self.optional and strict):
             return -required - 1
         if strict and self.takes_keywords and not self.required_keywords:
             return -required - 1

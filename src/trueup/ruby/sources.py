@@ -2,9 +2,137 @@
 
 from __future__ import annotations
 
+import marshal
 import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from types import CodeType
+from typing import NamedTuple
+
+from trueup.model.diagnostics import LimitError, Location, TrueupError, UnsupportedError
+from trueup.ruby import contexts, definitions, global_variables, operations, procs, values
+from trueup.ruby.errors import SOURCE_MAP, SourceMap
+from trueup.ruby.values import Value
+
+Program = Callable[..., Value]  # (rt, self, cx, block, binding)
+
+TEMPLATE_BUFFER = "_erbout"
+_KEPT_PROGRAMS = 8192
+_LARGEST_SOURCE = 10_000_000
+_RECURSION_LIMIT = 10_000
+_SUPPORT_MODULES = (
+    values,
+    contexts,
+    definitions,
+    global_variables,
+    operations,
+    procs,
+)  # in compiled code's scope
+
+
+class RubySyntaxError(TrueupError):
+    """The source is not valid Ruby."""
+
+
+class Source(NamedTuple):
+    text: str
+    file: str
+    line: int = 1
+    trim_mode: str | None = None  # None for Ruby, and a string, even an empty one, for ERB
+    variables: tuple[str, ...] = ()  # those that exist before it runs
 
 
 class CodeCache:
+    """Holds nothing that Ruby code can change, so all the interpreters of a process share one."""
+
     def __init__(self, directory: str | os.PathLike[str] | None = None) -> None:
+        """Only its owner may be able to write to the directory: what is found there is run."""
         self._directory = directory
+        self._programs: dict[Source, Program] = {}
+        # A Ruby call takes several Python frames, and Python's default would stop honest recursion.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+
+    def check(self, source: str, file: str, template: bool = False) -> None:
+        """Raises a TrueupError if the source cannot be compiled."""
+        self.program(Source(source, file, 1, "-", (TEMPLATE_BUFFER,)) if template else Source(source, file))
+
+    def program(self, source: Source) -> Program:
+        program = self._programs.get(source)
+        if program is None:
+            if len(self._programs) >= _KEPT_PROGRAMS:
+                del self._programs[next(iter(self._programs))]
+            namespace = dict(_support())
+            exec(self._code(source), namespace)
+            namespace[SOURCE_MAP] = SourceMap(
+                source.file, source.line, namespace["LINES"], namespace["LABELS"]
+            )
+            program = self._programs[source] = namespace["main"]
+        return program
+
+    def _code(self, source: Source) -> CodeType:
+        if self._directory is None:
+            return _compile(source)
+        import hashlib
+
+        key = repr((_compiler_version(), source.trim_mode, source.variables)) + source.text
+        path = os.path.join(self._directory, hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest())
+        with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
+            digest, data = file.read(32), file.read()
+            if hashlib.sha256(data).digest() == digest:
+                return marshal.loads(data)  # type: ignore[no-any-return]
+        code = _compile(source)
+        data = marshal.dumps(code)
+        _store(path, hashlib.sha256(data).digest() + data)
+        return code
+
+
+def _store(path: str, data: bytes) -> None:
+    """A cache that cannot be written only makes the next run slower."""
+    temporary = f"{path}.{os.getpid()}"
+    try:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(data)
+        os.replace(temporary, path)
+    except OSError:
+        with suppress(OSError):
+            os.unlink(temporary)
+
+
+def _compile(source: Source) -> CodeType:
+    from trueup.ruby.compiler.parsing import SourceProblem
+    from trueup.ruby.compiler.program import compile_source
+
+    if len(source.text) > _LARGEST_SOURCE:
+        raise LimitError(
+            f"Ruby source passes the limit of {_LARGEST_SOURCE:,} characters", Location(source.file)
+        )
+    try:
+        return compile_source(source.text, source.trim_mode, source.variables)
+    except SourceProblem as problem:
+        lines = source.text.split("\n")
+        line = min(problem.line, len(lines))
+        kind = {"syntax": RubySyntaxError, "limit": LimitError}.get(problem.kind, UnsupportedError)
+        message = f"trueup's Ruby does not support {problem}" if kind is UnsupportedError else str(problem)
+        raise kind(
+            message, Location(source.file, line + source.line - 1), source_line=lines[line - 1]
+        ) from None
+
+
+@cache
+def _support() -> dict[str, Value]:
+    return {
+        name: value for module in _SUPPORT_MODULES for name, value in vars(module).items() if name[0] != "_"
+    }
+
+
+@cache
+def _compiler_version() -> str:
+    """Changes with Python and with any file of the compiler, which need not be imported for it."""
+    with os.scandir(os.path.join(os.path.dirname(__file__), "compiler")) as entries:
+        files = [
+            (each.name, each.stat().st_mtime_ns, each.stat().st_size) for each in entries if each.is_file()
+        ]
+    return repr((sys.version, sorted(files)))

@@ -1,0 +1,35 @@
+# Prints src/trueup/ruby/real_ruby.txt: the libraries, constants and methods of the Ruby that runs it.
+require 'rbconfig'
+
+LOADED = %w[base64 cgi csv date delegate digest digest/md5 digest/sha1 digest/sha2 erb etc fileutils forwardable
+            ipaddr json logger monitor net/http open3 openssl ostruct pathname pp resolv securerandom set shellwords
+            singleton socket stringio strscan tempfile time timeout tmpdir uri yaml zlib].freeze
+NESTED = %w[CGI::Util Digest::Base Digest::Class Digest::Instance Enumerator::Lazy ERB::Util File::Constants
+            File::Stat Gem::Requirement Gem::Version OpenSSL::Cipher OpenSSL::Digest OpenSSL::HMAC OpenSSL::KDF
+            OpenSSL::PKCS5 OpenSSL::Random Process::Status Random::Formatter Thread::Mutex URI::Generic URI::HTTP
+            URI::RFC2396_Parser].freeze
+OWN = %i[LOADED NESTED OWN].freeze
+
+folders = RbConfig::CONFIG.values_at('rubylibdir', 'rubyarchdir') +
+          %w[base64 bigdecimal csv getoptlong matrix net-ftp net-smtp observer prime rexml syslog].flat_map do |gem|
+            Gem::Specification.find_all_by_name(gem).flat_map(&:full_require_paths)
+          end
+libraries = folders.flat_map { |folder| Dir.glob('{*,*/*}.{rb,so}', base: folder) }
+                   .map { |file| file.sub(/\.\w+\z/, '') }
+                   .grep_v(%r{\A(bundler|irb|rdoc|reline|prism|enc|ruby_vm|did_you_mean|error_highlight|syntax_suggest)/})
+LOADED.each { |library| require library }
+
+constants = Object.constants - OWN
+rows = { 'Kernel libraries' => libraries.uniq }
+(constants.map(&:to_s).sort + NESTED).each do |name|
+  mod = (Object.const_get(name) unless Object.autoload?(name))
+  next unless mod.is_a?(Module)
+
+  rows["#{name} public"] = mod.instance_methods(false)
+  rows["#{name} private"] = mod.private_instance_methods(false) if [Kernel, Module, Object].include?(mod)
+  rows["#{name} singleton"] = mod.singleton_methods
+  rows["#{name} constants"] = mod == Object ? constants : mod.constants(false) unless mod == BasicObject
+end
+rows['Object public'] |= Object.instance_methods - Kernel.instance_methods - BasicObject.instance_methods
+rows['ENV public'] = ENV.singleton_methods(false)
+rows.each { |key, names| puts "#{key}\t#{names.map(&:to_s).sort.join(' ')}" unless names.empty? }
