@@ -61,3 +61,12 @@ def messages(report):
 
 def failures(report):
     return [event.message for event in events(report) if event.status == "failure"]
+
+
+def thing(title, **parameters):
+    return declare("thing", title, **parameters)
+
+
+def result_of(report, reference):
+    (result,) = (result for result in report.resources if str(result.ref) == reference)
+    return result

@@ -20,7 +20,7 @@ class StateFile:
     def __init__(self, state_dir: str, name: str, warn: Callable[[str], None]) -> None:
         self._path = os.path.join(state_dir, name)
         self._saved = self._load(warn)
-        self.entries: dict[str, Json] = dict(self._saved)  # replace a value; never change one in place
+        self.entries: dict[str, Json] = dict(self._saved or {})  # replace a value; never change one in place
 
     def save(self) -> None:
         if self.entries != self._saved:
@@ -28,7 +28,8 @@ class StateFile:
             replace_file(self._path, document.encode(), Permissions(mode=0o600))
             self._saved = dict(self.entries)
 
-    def _load(self, warn: Callable[[str], None]) -> dict[str, Json]:
+    def _load(self, warn: Callable[[str], None]) -> dict[str, Json] | None:
+        """None if the file is damaged, so that it is written anew."""
         stored = read_file(self._path)
         if stored is None:
             return {}
@@ -38,7 +39,7 @@ class StateFile:
                 return document.mapping("entries")
         except (ValueError, FormatError):
             warn(f"{self._path} is damaged, so what it remembered is lost")
-            return {}
+            return None
         raise FormatError(
             f"{self._path} was written by a newer trueup", hint="upgrade, or move the file away"
         )

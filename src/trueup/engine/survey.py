@@ -25,6 +25,7 @@ def read_state(declaration: CatalogResource, services: Services, state_dir: str)
             raise TrueupError(f"{declaration.ref} only holds other resources, so it has no state")
         wanted.declaration = None
         provider = run.providers.choose(wanted)
+        found: Resource | Failure
         (found,) = provider.read([wanted])
         if isinstance(found, Failure):
             raise TrueupError(f"{declaration.ref}: {found.message}")

@@ -43,7 +43,8 @@ class Command(NamedTuple):
 
         return "[command redacted]" if self.secret else f"`{shlex.join(self.argv)}`"
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return str(self)
 
 
 class Completed(NamedTuple):

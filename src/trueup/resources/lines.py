@@ -1,4 +1,4 @@
-"""A text file as lines to edit. What is not edited stays byte for byte, and new lines end as the first does."""
+"""A text file as lines to edit. The rest stays byte for byte, and new lines end as the first does."""
 
 from __future__ import annotations
 

@@ -33,9 +33,12 @@ def load_type(name: str, path: str, source: str | bytes) -> type[Resource]:
         message = f"the type {name} cannot be loaded: {type(error).__name__}: {reason}"
         raise TrueupError(message, Location(path, _line_of(error, path))) from error
     for declared in namespace.values():
-        if isinstance(declared, type) and declared is not Resource and issubclass(declared, Resource):
-            if declared.type_name == name:
-                return declared
+        if (
+            isinstance(declared, type)
+            and issubclass(declared, Resource)
+            and vars(declared).get("type_name") == name
+        ):
+            return declared
     raise TrueupError(f"this file declares no type named {name}", Location(path))
 
 

@@ -68,7 +68,9 @@ class Posix(Provider[Exec]):
         environment: dict[str, str | None] = dict.fromkeys(("HOME", "USER", "LOGNAME"))
         if resource.path is not None:
             environment["PATH"] = ":".join(resource.path)
-        environment.update(setting.split("=", 1) for setting in resource.environment or ())
+        for setting in resource.environment or ():
+            name, _, value = setting.partition("=")
+            environment[name] = value
         command = Command(
             ("/bin/sh", "-c", line) if isinstance(line, str) else line,
             timeout=resource.timeout or None,
