@@ -105,6 +105,9 @@ class Context(Protocol):
 
     def set_variable(self, name: str, value: Value) -> None: ...
 
+    def amend_variable(self, name: str, value: Value) -> None:
+        """Rebind a variable, and the parameter that it stands for, after Ruby has changed it in place."""
+
     def with_variables(self, variables: dict[str, Value]) -> Context:
         """A local scope within this one."""
 

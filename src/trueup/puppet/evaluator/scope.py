@@ -119,6 +119,17 @@ class Scope:
     def set_variable(self, name: str, value: Value) -> None:
         self.assign(name, value)
 
+    def amend_variable(self, name: str, value: Value) -> None:
+        previous = self.peek(name)[0]
+        class_name, is_qualified, name = name.rpartition("::")
+        start = self.run.top if is_qualified else self
+        if definition := class_name and self.run.definitions.loaded(class_name.removeprefix("::")):
+            start = self.run.scopes[definition]
+        if holder := next((scope for scope in start._chain() if name in scope.variables), None):
+            holder.variables[name] = value
+            if holder.container.resource.parameters.get(name) is previous:
+                holder.container.resource.parameters[name] = value
+
     def _chain(self) -> Iterator[Scope]:
         scope: Scope | None = self
         while scope is not None:
