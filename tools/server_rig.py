@@ -37,14 +37,15 @@ class Reply(NamedTuple):
 
 
 class Server:
-    def __init__(self, fleet: LocalFleet, code: Path, *options: str, name: str = "server") -> None:
+    def __init__(self, fleet: LocalFleet, code: Path | None, *options: str, name: str = "server") -> None:
         self.fleet, self.code, self.name = fleet, code, name
         self.state_dir = fleet.state_dir(name)
         self.ca_file = self.state_dir / "server/ca.pem"
         self.api = ApiClient.local(str(self.state_dir)).call
         self._options = options
         self.address = "127.0.0.1:0"
-        (code / "environments/production/manifests").mkdir(parents=True, exist_ok=True)
+        if code:
+            (code / "environments/production/manifests").mkdir(parents=True, exist_ok=True)
         self.start()
 
     def start(self) -> None:

@@ -25,6 +25,8 @@ COMMANDS = {
     "describe": "Print a resource type's attributes",
     "backups": "List and restore the content of files that were replaced",
     "ca": "List, sign and revoke certificates",
+    "deploy": "Move environments to the heads of their git branches",
+    "query": "Ask about nodes, facts, resources and reports, in PQL",
     "nodes": "List the nodes and how their last runs went",
     "reports": "List runs, or show what one changed",
     "groups": "Give groups of nodes an environment, classes and parameters",

@@ -36,12 +36,12 @@ class LocalFleet:
         return self._root / "state" / name
 
     def start_server(
-        self, code: Path, *options: str, name: str = "server", listen: str = "127.0.0.1:0"
+        self, code: Path | None, *options: str, name: str = "server", listen: str = "127.0.0.1:0"
     ) -> str:
         """Returns its address once it is ready."""
         address = self.state_dir(name) / "server" / "address"
         address.unlink(missing_ok=True)
-        self.start(name, ["server", "--code", str(code), "--listen", listen, *options])
+        self.start(name, ["server", *(["--code", str(code)] if code else []), "--listen", listen, *options])
         self.wait_until(address.exists, "the server to start")
         return address.read_text().strip()
 

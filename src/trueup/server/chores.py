@@ -34,6 +34,7 @@ def chores(parts: Parts) -> list[Coroutine[None, None, None]]:
         _every(10, parts.identity.maintain),
         _every(DAY, functools.partial(_warn_of_expiry, parts)),
         _every(tidying, functools.partial(_tidy, parts)),
+        *([_every(0, parts.git.deploy_when_due), _every(_HOUR, parts.git.tidy)] if parts.git else []),
     ]
 
 

@@ -65,6 +65,8 @@ async def _started(parts: Parts) -> AsyncIterator[None]:
     await parts.identity.start()
     await parts.operators.start()
     await parts.classifier.start()
+    if parts.git:
+        await parts.git.start()
     if parts.catalogs:
         await parts.catalogs.pool.start()
     tasks = [asyncio.create_task(chore) for chore in chores(parts)]

@@ -15,6 +15,7 @@ from trueup.server.ca.trust import Trust
 from trueup.server.check_ins import CheckIns
 from trueup.server.classification.classifier import Classifier
 from trueup.server.code.directory import DirectorySource
+from trueup.server.code.git_source import GitSource
 from trueup.server.code.source import CodeSource
 from trueup.server.compile.cache import CatalogCache
 from trueup.server.compile.pool import Pool
@@ -24,6 +25,7 @@ from trueup.server.files.service import FileService
 from trueup.server.layout import Layout
 from trueup.server.metrics import Metrics
 from trueup.server.operators import Operators
+from trueup.server.query.service import Queries
 from trueup.server.reports.handlers import Handlers
 from trueup.server.reports.intake import Intake
 from trueup.server.settings import ServerSettings
@@ -44,6 +46,8 @@ class Parts:
     check_ins: CheckIns
     handlers: Handlers
     intake: Intake
+    queries: Queries
+    git: GitSource | None
     files: FileService | None  # these two need code
     catalogs: CatalogService | None
 
@@ -53,13 +57,15 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
     metrics.ca_expiry.set_function(lambda: trust.expires_at)
     classifier = Classifier(store, settings.default_environment, settings.external_nodes)
     check_ins, handlers = CheckIns(store), Handlers(settings.reports, metrics)
-    code: CodeSource | None = DirectorySource(settings.code) if settings.code else None
+    queries = Queries(store, check_ins)
+    git = GitSource(settings.repository, layout.root, store) if settings.repository else None
+    code: CodeSource | None = DirectorySource(settings.code) if settings.code else git
     catalogs = None
     if code and "compile" in settings.services:
         cache = CatalogCache(settings.compile.cache_size)
         metrics.cache_bytes.set_function(lambda: cache.size)
         pool = Pool(settings.compile, code.folders, metrics)
-        questions = functools.partial(Questions, store, None)
+        questions = functools.partial(Questions, store, queries.for_code)
         catalogs = CatalogService(classifier, code, cache, pool, check_ins, questions, _facts(names), metrics)
     given = settings.tls_files
     return Parts(
@@ -75,6 +81,8 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         check_ins=check_ins,
         handlers=handlers,
         intake=Intake(store, handlers, metrics),
+        queries=queries,
+        git=git,
         files=FileService(store, classifier, code, settings.mounts, layout.root) if code else None,
         catalogs=catalogs,
     )

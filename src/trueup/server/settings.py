@@ -51,6 +51,16 @@ class ReportSettings:
 
 
 @dataclass(frozen=True)
+class RepositorySettings:
+    """A git repository whose branches are the environments."""
+
+    url: str = field(repr=False)  # it may hold a password
+    poll: float | None = None  # seconds
+    webhook_secret: str | None = field(default=None, repr=False)
+    forge: str | None = None
+
+
+@dataclass(frozen=True)
 class Mount:
     path: str
     allow: Sequence[str] = ("*",)  # globs of node names, and `EXTENSION=VALUE`
@@ -60,6 +70,7 @@ class Mount:
 class ServerSettings:
     state_dir: str
     code: str | None = None
+    repository: RepositorySettings | None = None
     listen: tuple[str, int] = ("", DEFAULT_PORT)  # an empty host means every address
     names: Sequence[str] = ()
     services: Sequence[str] = SERVICES
@@ -81,9 +92,12 @@ class ServerSettings:
             raise TrueupError(
                 f"there is no service {unknown[0]!r}", hint=f"choose from {', '.join(SERVICES)}"
             )
-        if self.code is None and {"files", "compile"} & {*self.services}:
+        if self.code and self.repository:
+            raise TrueupError("give either --code or --repository, not both")
+        if not (self.code or self.repository) and {"files", "compile"} & {*self.services}:
             raise TrueupError(
-                "the server needs --code DIR", hint="DIR holds environments/production/manifests"
+                "the server needs --code DIR or --repository URL",
+                hint="DIR holds environments/production/manifests",
             )
         if self.tls_files and "ca" in self.services:
             raise TrueupError(

@@ -23,6 +23,7 @@ from trueup.server.settings import (
     CompileSettings,
     Mount,
     ReportSettings,
+    RepositorySettings,
     ServerSettings,
     TlsFiles,
 )
@@ -63,11 +64,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--verbose", action="store_true", help="also log each request, and all that code logs")
     add_storage_options(parser)
+    _add_repository_options(parser)
     _add_certificate_options(parser)
     _add_node_options(parser)
     _add_compile_options(parser)
     _add_report_options(parser)
     _add_limit_options(parser)
+
+
+def _add_repository_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("code from git, in place of --code").add_argument
+    add("--repository", metavar="URL", help="a git repository whose branches are the environments")
+    add(
+        "--poll", type=options.duration, metavar="TIME", help="deploy new commits this often (default: never)"
+    )
+    add(
+        "--webhook-secret",
+        metavar="SECRET",
+        help="deploy when /hooks/git is called with this secret; best set in the settings file",
+    )
+    add("--forge", metavar="URL", help="install Forge modules from here, whatever a Puppetfile names")
 
 
 def _add_certificate_options(parser: argparse.ArgumentParser) -> None:
@@ -206,9 +222,13 @@ def _settings(args: argparse.Namespace) -> ServerSettings:
     tls_files = [args.tls_certificate, args.tls_key, args.tls_ca, args.tls_crl]
     if any(tls_files) and not all(tls_files):
         raise TrueupError(f"give all of {', '.join(_TLS_FLAGS)}, or none")
+    if not args.repository and (args.poll or args.webhook_secret or args.forge):
+        raise TrueupError("--poll, --webhook-secret and --forge need --repository")
     return ServerSettings(
         state_dir=args.state_dir,
         code=args.code,
+        repository=args.repository
+        and RepositorySettings(args.repository, args.poll or None, args.webhook_secret, args.forge),
         listen=args.listen,
         names=args.name or (),
         services=args.services or settings.SERVICES,

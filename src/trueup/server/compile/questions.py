@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
-from trueup.model.diagnostics import FormatError, TrueupError, UnsupportedError
+from trueup.model.diagnostics import FormatError, TrueupError
 from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.store import catalogs
 from trueup.server.store.database import Transaction
 from trueup.server.store.store import Store
 
-# Answers `puppetdb_query()`, for PQL text or an AST, with secrets redacted.
+# Answers `puppetdb_query()`, for PQL text or an AST, with secrets left out.
 QueryEngine = Callable[[Json], Awaitable[Json]]
 
 
@@ -20,7 +20,7 @@ class Questions:
 
     __slots__ = ("_answers", "_query", "_revisions", "_store")
 
-    def __init__(self, store: Store, query: QueryEngine | None) -> None:
+    def __init__(self, store: Store, query: QueryEngine) -> None:
         self._store = store
         self._query = query
         self._revisions: dict[str, int] = {}
@@ -40,7 +40,7 @@ class Questions:
             return False
         for query, seen in self._answers:
             try:
-                if _digest(await self._run(query)) != seen:
+                if _digest(await self._query(query)) != seen:
                     return False
             except TrueupError:
                 return False
@@ -49,16 +49,11 @@ class Questions:
     async def _answer_query(self, query: Json) -> Json:
         digest = None  # so that a catalog which got over a failed query is not reused
         try:
-            answer = await self._run(query)
+            answer = await self._query(query)
             digest = _digest(answer)
         finally:
             self._answers.append((query, digest))
         return answer
-
-    async def _run(self, query: Json) -> Json:
-        if self._query is None:
-            raise UnsupportedError("this server does not answer puppetdb_query()")
-        return await self._query(query)
 
 
 def _exports(transaction: Transaction, type_name: str) -> tuple[int, Json]:

@@ -121,6 +121,15 @@ node_groups = Table(
     Column("sealed_document", LargeBinary, nullable=False),
 )
 
+deployments = Table(
+    "deployments",
+    metadata,
+    Column("environment", PlainText, primary_key=True),
+    Column("branch", PlainText, nullable=False),
+    Column("commit_id", PlainText, nullable=False),
+    Column("deployed_at", Double, nullable=False),
+)
+
 nodes = Table(
     "nodes",
     metadata,

@@ -11,6 +11,7 @@ from trueup.server.ca.trust import Peer
 from trueup.server.errors import UnavailableError
 from trueup.server.operators import Operator, Role
 from trueup.server.parts import Parts
+from trueup.server.web import puppetdb_routes, webhook
 from trueup.server.web.api import openapi
 from trueup.server.web.api.endpoints import ENDPOINTS
 from trueup.server.web.ca_routes import CaRoutes
@@ -34,6 +35,9 @@ def make_app(parts: Parts) -> web.Application:
         app.router.add_put("/puppet/v3/report/{node}", gate.node(functools.partial(_report, parts)))
     if "ca" in services:
         app.add_routes(CaRoutes(parts).routes(gate))
+    if parts.git and parts.settings.repository and (secret := parts.settings.repository.webhook_secret):
+        app.router.add_post(webhook.PATH, gate.anyone(functools.partial(webhook.pushed, parts.git, secret)))
+    app.add_routes(puppetdb_routes.routes(parts.queries, gate))
     for endpoint in ENDPOINTS:
         handler = gate.operator(endpoint.role, functools.partial(endpoint.answer, parts))
         app.router.add_route(endpoint.method, endpoint.url, handler)

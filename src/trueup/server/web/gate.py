@@ -67,8 +67,11 @@ class Gate:
         self._rate_limit.refund(peer.name)
 
     def _remote_operator(self, request: web.Request) -> Operator:
+        token = request.headers.get("X-Authentication")  # as PuppetDB's clients send it
         try:
-            operator = self._operators.identify(request.headers.get("Authorization", ""))
+            operator = self._operators.identify(
+                f"Bearer {token}" if token else request.headers.get("Authorization", "")
+            )
         except UnauthenticatedError:
             self._charge_address(request)
             raise

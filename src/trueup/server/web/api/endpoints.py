@@ -1,10 +1,12 @@
 """Every endpoint of the API."""
 
-from trueup.server.web.api import certificates, groups, nodes, operators, reports
+from trueup.server.web.api import certificates, deployments, groups, nodes, operators, queries, reports
 
 ENDPOINTS = [
     *nodes.ENDPOINTS,
     *reports.ENDPOINTS,
+    *queries.ENDPOINTS,
+    *deployments.ENDPOINTS,
     *certificates.ENDPOINTS,
     *groups.ENDPOINTS,
     *operators.ENDPOINTS,

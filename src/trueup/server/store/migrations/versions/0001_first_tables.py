@@ -132,6 +132,13 @@ def upgrade() -> None:
     op.create_index("ix_reports_received_at", "reports", ["received_at"])
     op.create_index("ix_reports_started_at", "reports", ["started_at"])
     op.create_table(
+        "deployments",
+        Column("environment", Text, primary_key=True),
+        Column("branch", Text, nullable=False),
+        Column("commit_id", Text, nullable=False),
+        Column("deployed_at", Double, nullable=False),
+    )
+    op.create_table(
         "bucket",
         Column("node", Text, primary_key=True),
         Column("checksum", Text, primary_key=True),

@@ -1,0 +1,90 @@
+"""Commits laid out on this server's disk, with their modules. Each appears whole, and never changes."""
+
+from __future__ import annotations
+
+import logging
+import shutil
+import stat
+import tempfile
+from pathlib import Path
+
+from trueup.host.commands import Command, run
+from trueup.model.diagnostics import TrueupError
+from trueup.puppet.deployment import git, lock
+from trueup.puppet.deployment.install import InstallOptions, Outcome, install_modules
+from trueup.puppet.environment import CONFIG_FILE
+
+_PUPPETFILE = "Puppetfile"
+
+log = logging.getLogger(__name__)
+
+
+class Checkouts:
+    """Its methods block. The folders are only a cache: any can be made again from the repository."""
+
+    def __init__(self, url: str, root: Path, forge: str | None) -> None:
+        self.mirror = git.Mirror(url, root / "mirrors/git")
+        self.folder = root / "checkouts"
+        self._scratch = root / "checkouts.new"
+        self._options = InstallOptions(
+            root / "mirrors", forge, trusted=False, local_repositories=git.is_local(url)
+        )
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.mkdir()
+        self.folder.mkdir(exist_ok=True)
+        self.folder.chmod(0o755)
+
+    def path(self, environment: str, commit: str) -> Path:
+        return self.folder / f"{environment}-{commit}"
+
+    def build(self, environment: str, branch: str, commit: str) -> Path:
+        target = self.path(environment, commit)
+        if target.exists():
+            return target
+        if self.mirror.resolve(commit) is None:
+            self.mirror.fetch()
+        with tempfile.TemporaryDirectory(dir=self._scratch) as scratch:
+            tree = Path(scratch, environment)
+            self.mirror.export(commit, tree)
+            try:
+                self._install_modules(tree, branch)
+            except TrueupError as error:
+                raise TrueupError(str(error).replace(f"{tree}/", ""), hint=error.hint) from error
+            _open_to_workers(tree)
+            _flush(tree)
+            tree.rename(target)
+        return target
+
+    def remove_all_but(self, kept: set[Path]) -> None:
+        for path in set(self.folder.iterdir()) - kept:
+            shutil.rmtree(path.rename(self._scratch / path.name))
+
+    def _install_modules(self, tree: Path, branch: str) -> None:
+        # The server reads these as its own user, and quotes them in errors.
+        for name in (CONFIG_FILE, _PUPPETFILE, lock.NAME):
+            if not (tree / name).resolve().is_relative_to(tree.resolve()):
+                raise TrueupError(f"{name} is a link that leads out of the repository")
+
+        def warn_if_floating(outcome: Outcome) -> None:
+            if outcome.floating:
+                log.warning(
+                    "%s of %s is not pinned, so servers may differ: commit %s",
+                    outcome.path,
+                    branch,
+                    lock.NAME,
+                )
+
+        if (tree / _PUPPETFILE).exists():
+            install_modules(tree / _PUPPETFILE, self._options._replace(branch=branch), warn_if_floating)
+
+
+def _open_to_workers(tree: Path) -> None:
+    for path in (tree, *tree.rglob("*")):
+        mode = path.lstat().st_mode
+        if not stat.S_ISLNK(mode):
+            path.chmod(0o755 if mode & stat.S_IXUSR else 0o644)
+
+
+def _flush(tree: Path) -> None:
+    """Or a crash could leave a checkout that looks whole, with empty files."""
+    run(Command(["sync", "--file-system", str(tree)])).check()

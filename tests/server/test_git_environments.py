@@ -1,0 +1,107 @@
+import hmac
+
+import pytest
+
+from tests.git_repositories import Repository
+from tools.server_rig import Node, Server
+from trueup.operations.local_fleet import LocalFleet
+
+SECRET = "shared with the git host"
+
+
+def version(text):
+    return {"manifests/site.pp": f"notify {{ '{text}': }}", "modules/m/files/f": text}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("git")
+
+
+@pytest.fixture(scope="module")
+def control(root):
+    repository = Repository(root / "control", "production")
+    repository.commit(version("first"))
+    return repository
+
+
+@pytest.fixture(scope="module")
+def server(root, control):
+    with LocalFleet(root) as fleet:
+        yield Server(fleet, None, "--repository", str(control.folder), "--webhook-secret", SECRET)
+
+
+def deploy(server, *names):
+    return server.fleet.run("server", "deploy", *names)
+
+
+def test_a_node_gets_catalog_and_files_from_one_commit(server, control):
+    node = server.node("a")
+    assert list(node.resources()) == ["Notify[first]"]
+    commit = control.commit(version("second"))
+    assert list(node.resources()) == ["Notify[first]"]
+    assert commit in deploy(server).stdout
+    assert node.file("file_content", "modules/m/f").text == "first"
+    assert node.catalog().json()["code_id"] == commit
+    assert node.file("file_content", "modules/m/f").text == "second"
+
+
+def test_a_failed_deployment_changes_nothing(server, control, root):
+    library = Repository(root / "library")
+    library.commit({"manifests/init.pp": "class library { notify { 'from a module': } }"})
+    puppetfile = f"mod 'library', git: '{library.folder}', tag: 'v1'"
+    node = server.node("b")
+    before = node.resources()
+    control.commit({"Puppetfile": puppetfile, "manifests/site.pp": "include library"})
+    done = deploy(server, "production")
+    assert (done.returncode, "Puppetfile:1" in done.stderr) == (1, True)
+    assert node.resources() == before
+    library.git("tag", "v1")
+    assert deploy(server).returncode == 0
+    assert list(node.resources()) == ["Notify[from a module]"]
+
+
+def test_branches_come_and_go(server, control):
+    def environments():
+        return [row["environment"] for row in server.api("GET", "deployments")]
+
+    control.git("branch", "feature/x")
+    deploy(server, "feature/x")
+    assert environments() == ["feature_x", "production"]
+    control.git("branch", "--delete", "feature/x")
+    deploy(server)
+    assert environments() == ["production"]
+
+
+def test_a_branch_cannot_make_the_server_quote_its_own_files(server, control):
+    control.git("switch", "--create", "nosy")
+    (control.folder / "environment.conf").symlink_to(server.state_dir / "server/storage.json")
+    control.commit({})
+    control.git("switch", "production")
+    assert "leads out of the repository" in deploy(server, "nosy").stderr
+    control.git("branch", "-D", "nosy")
+
+
+def test_only_a_signed_webhook_deploys(server, control):
+    commit = control.commit(version("third"))
+
+    def call(key):
+        signature = "sha256=" + hmac.new(key.encode(), b"{}", "sha256").hexdigest()
+        return (
+            Node(server, "host")
+            .request("POST", "/hooks/git", b"{}", {"X-Hub-Signature-256": signature})
+            .status
+        )
+
+    def live():
+        return server.api("GET", "deployments")[0]["commit_id"]
+
+    assert (call("a guess"), live() == commit) == (403, False)
+    assert call(SECRET) == 202
+    server.fleet.wait_until(lambda: live() == commit, "the deployment")
+
+
+def test_a_server_polls(server, control):
+    poller = Server(server.fleet, None, "--repository", str(control.folder), "--poll", "0.1", name="poller")
+    commit = control.commit(version("fourth"))
+    server.fleet.wait_until(lambda: poller.api("GET", "deployments")[0]["commit_id"] == commit, "a poll")
