@@ -13,7 +13,7 @@ from trueup.puppet.compiler import templates
 from trueup.puppet.compiler.collectors import Realization
 from trueup.puppet.compiler.declaring import declare_resources, include_classes
 from trueup.puppet.compiler.resources import add_tags
-from trueup.puppet.compiler.statements import attribute_hash, own_relationships, titles
+from trueup.puppet.compiler.statements import attribute_hash, own_relationships
 from trueup.puppet.context import MISSING, BreakIteration, Lambda
 from trueup.puppet.evaluator.calls import Next, Return
 from trueup.puppet.evaluator.code import Site
@@ -92,7 +92,7 @@ def create_resources(scope: Scope, kind: Value, instances: Value, defaults: Valu
     references: list[Value] = []
     for title, given in instances.items():
         attributes = shared | own_relationships(scope, dict(attribute_hash(given)))
-        names = titles([interpolate(each) for each in (title if isinstance(title, list) else [title])])
+        names = title if isinstance(title, list) else [title]
         references += declare_resources(scope, name, names, attributes, site, form)
     return references
 

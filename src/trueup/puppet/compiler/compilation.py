@@ -104,7 +104,7 @@ class Compilation:
         resource.tags = {"class": None}
         container = Container(resource, main, None)
         top = Scope(self, container, None, {"module_name": "", "title": "main", "name": "main"})
-        container.global_scope = top
+        container.global_scope = container.active_scope = top
 
         stage = Resource(Ref("Stage", "main"), _STAGE, {"name": "main"}, main)
         stage.tags = {"stage": None}

@@ -28,14 +28,14 @@ UNDECLARED_PARAMETERS = METAPARAMETERS | {"name"}  # every class and defined typ
 def declare_resources(
     scope: Scope,
     type_name: str,
-    titles: Sequence[str],
+    titles: Sequence[Value],
     parameters: dict[str, Value],
     site: Site | None,
     form: str,
 ) -> list[CatalogEntryType]:
     run = scope.run
     if type_name == "class":
-        return [_declare_class(scope, title, dict(parameters), site) for title in titles]
+        return [_declare_class(scope, interpolate(title), dict(parameters), site) for title in titles]
     resource_type = run.definitions.resource_type(type_name)
     reference_name = run.definitions.reference_name(type_name)
     if form == "@@" and not run.options.storeconfigs:
@@ -44,8 +44,12 @@ def declare_resources(
         )
     references: list[CatalogEntryType] = []
     for title in titles:
-        add_resource(scope, Ref(reference_name, title), resource_type, dict(parameters), site, form)
-        references.append(Reference(reference_name, title))
+        text = title if type(title) is str else interpolate(title)
+        resource = add_resource(scope, Ref(reference_name, text), resource_type, dict(parameters), site, form)
+        if not isinstance(title, str):
+            resource.given_title = title
+            resource.tags.pop(text, None)
+        references.append(Reference(reference_name, text))
     return references
 
 
@@ -72,7 +76,7 @@ def include_classes(scope: Scope, names: Iterable[str]) -> list[Resource]:
     definitions = [scope.run.definitions.required_class(name) for name in names]
     resources = [ensure_declared(scope, definition) for definition in definitions]
     for resource in resources:
-        evaluate(scope.run, resource)
+        _evaluate_from(scope, resource)
     return resources
 
 
@@ -107,8 +111,19 @@ def evaluate(run: Compilation, resource: Resource, match: Value = None) -> None:
     if definition.routine.kind == "class":
         _place_in_stage(run, resource)
     run.catalog.note_change(resource)
-    scope.match = match
+    scope.match = match or (scope.outer and scope.outer.match)
     evaluate_body(definition.routine, scope)
+    scope.match = None
+
+
+def _evaluate_from(scope: Scope, resource: Resource) -> None:
+    """A class that is declared in a lambda of the node or the top scope sees that lambda's variables."""
+    container = scope.container
+    before, container.active_scope = container.active_scope, scope
+    try:
+        evaluate(scope.run, resource)
+    finally:
+        container.active_scope = before
 
 
 def _ref(definition: Definition) -> Ref:
@@ -119,12 +134,12 @@ def _ref(definition: Definition) -> Ref:
 
 def _declare_class(scope: Scope, title: str, parameters: dict[str, Value], site: Site | None) -> ClassType:
     definition = scope.run.definitions.required_class(title)
-    evaluate(scope.run, declare_unevaluated(scope, definition, parameters, site))
+    _evaluate_from(scope, declare_unevaluated(scope, definition, parameters, site))
     return ClassType(definition.name)
 
 
 def _new_scope(run: Compilation, resource: Resource, definition: Definition) -> Scope:
-    parent, outer = resource.container, resource.container.global_scope
+    parent, outer = resource.container, resource.container.global_scope.container.active_scope
     if definition.parent and (inherited := run.catalog.find(_ref(definition.parent))):
         evaluate(run, inherited)
         if definition.parent not in run.scopes:
@@ -132,7 +147,7 @@ def _new_scope(run: Compilation, resource: Resource, definition: Definition) -> 
         outer = run.scopes[definition.parent]
         parent = outer.container
     container = Container(resource, definition, parent)
-    scope = Scope(run, container, outer, {})
+    scope = container.active_scope = Scope(run, container, outer, {})
     container.global_scope = scope if definition.routine.kind == "node" else parent.global_scope
     return scope
 
@@ -142,7 +157,7 @@ def _bind_parameters(scope: Scope, resource: Resource, definition: Definition) -
     assert scope.container.parent
     variables["module_name"] = definition.module
     variables["caller_module_name"] = scope.container.parent.definition.module
-    title, name = resource.ref.title, parameters.get("name")
+    title, name = resource.given_title, parameters.get("name")
     if routine.kind == "class":
         _look_up_parameters(scope, resource, definition)
         title, name = definition.name, name and interpolate(name).lower()

@@ -12,6 +12,7 @@ from trueup.puppet.compiler.resources import Definition
 from trueup.puppet.evaluator.code import AliasDefinition, Routine, Unit
 from trueup.puppet.resource_type import METAPARAMETERS, ResourceType
 from trueup.puppet.rubyapi.loading import find_resource_type
+from trueup.puppet.types.names import core_type
 from trueup.puppet.types.values import Regexp
 from trueup.resources.registry import builtin_type, comes_from_module
 
@@ -55,8 +56,9 @@ class Definitions:
 
     def add(self, routine: Routine, module: str) -> Definition:
         table = self._nodes if routine.kind == "node" else self._by_name
-        if existing := table.get(routine.name):
-            raise _redefined(routine, existing.routine.location)
+        for existing in (self._by_name.get(routine.name), self._nodes.get(routine.name)):
+            if existing and {existing.routine.kind, routine.kind} != {"node", "define"}:
+                raise _redefined(routine, existing.routine.location)
         for parameter in routine.parameters:
             if parameter.name in METAPARAMETERS and parameter.default is None:
                 message = (
@@ -76,6 +78,11 @@ class Definitions:
     def loaded(self, name: str) -> Definition | None:
         return self._by_name.get(name)
 
+    def has_own_file(self, name: str) -> bool:
+        """Whether a manifest is named after it. Unlike `find`, this loads nothing."""
+        likeliest = next(self._candidates(name), None)
+        return likeliest is not None and self._run.recorder.kind(likeliest[0]) is not None
+
     def required_class(self, name: str) -> Definition:
         found = self.find("class", name)
         if found is None:
@@ -91,9 +98,8 @@ class Definitions:
             self._nodes.get(routine.parent) if routine.kind == "node" else self.find("class", routine.parent)
         )
         if parent is None:
-            raise TrueupError(
-                f"could not find {routine.kind} {routine.parent}, from which {routine.name} inherits"
-            )
+            message = f"could not find {routine.kind} {routine.parent}, from which {routine.name} inherits"
+            raise TrueupError(message, routine.location)
         ancestor: Definition | None = parent
         while ancestor:
             if ancestor is definition:
@@ -154,7 +160,10 @@ class Definitions:
         manifest = self._run.environment.manifest
         if manifest is None:
             return ()
-        if self._run.recorder.kind(manifest) != "directory":
+        kind = self._run.recorder.kind(manifest)
+        if kind == "file" and self._run.recorder.read_file(manifest) is None:
+            raise TrueupError(f"the manifest {manifest} is not a regular file")
+        if kind != "directory":
             return (manifest,)
         import glob
 
@@ -185,6 +194,8 @@ class Definitions:
     def _register(self, unit: Unit, module: str) -> None:
         for definition in unit.definitions:
             if isinstance(definition, AliasDefinition):
+                if core_type(definition.name):
+                    raise TrueupError(f"{definition.name} is a built-in type", definition.location)
                 known = self.aliases.setdefault(definition.name.lower(), definition)
                 if known is not definition:
                     raise _redefined(definition, known.location)
@@ -211,6 +222,11 @@ def check_module_manifest(unit: Unit, namespace: str) -> None:
             if not definition.name.lower().startswith(namespace):
                 message = f"{definition.name} cannot be defined in this file, which is for {namespace}"
                 raise TrueupError(message, definition.location)
+
+
+def misplaced(unit: Unit, path: str, expected: str) -> TrueupError:
+    place = unit.first_statement or (unit.definitions[-1].location if unit.definitions else Location(path))
+    return TrueupError(f"this file must define {expected} and nothing else", place)
 
 
 def _redefined(definition: Routine | AliasDefinition, first: Location) -> TrueupError:

@@ -16,8 +16,7 @@ from trueup.puppet.compiler.resources import Definition, Resource
 from trueup.puppet.evaluator.calls import check_by_name
 from trueup.puppet.resource_type import INHERITED_METAPARAMETERS, RELATIONSHIPS
 from trueup.puppet.types.operators import flatten
-from trueup.puppet.types.references import CatalogEntryType
-from trueup.puppet.types.wire import to_catalog
+from trueup.puppet.types.wire import parameter_to_catalog
 
 _PLAIN = frozenset({str, int, bool, float})
 _NAMED_MAIN = (Ref("Stage", "main"), Ref("Class", "main"))  # Puppet keeps their names as parameters
@@ -87,11 +86,12 @@ def _hand_down_metaparameters(run: Compilation) -> None:
 
 
 def _parameters(resource: Resource) -> dict[str, Value]:
-    resource_type, title = resource.type, resource.ref.title
-    parameters: dict[str, Value] = {}
+    resource_type, title = resource.type, resource.given_title
     namevar = "name"
-    if not isinstance(resource_type, Definition):
-        parameters.update(implied_by_title(resource_type, resource.ref))
+    if isinstance(resource_type, Definition):
+        parameters: dict[str, Value] = {"name": resource.ref.title}
+    else:
+        parameters = dict(implied_by_title(resource_type, resource.ref))
         if len(resource_type.key_attributes) == 1:
             namevar = resource_type.key_attributes[0]
     for name, value in resource.parameters.items():
@@ -104,13 +104,9 @@ def _parameters(resource: Resource) -> dict[str, Value]:
 
 
 def _converted(name: str, value: Value) -> Value:
-    if isinstance(value, list):
-        items = flatten(value)
-        if name in RELATIONSHIPS:
-            value = [item for item in items if item is not None]
-        elif any(isinstance(item, CatalogEntryType) for item in items):
-            value = items
-    return to_catalog(value)
+    if name in RELATIONSHIPS and isinstance(value, list):
+        value = [item for item in flatten(value) if item is not None]
+    return parameter_to_catalog(value)
 
 
 def _holds_any(value: Value, secrets: set[str]) -> bool:

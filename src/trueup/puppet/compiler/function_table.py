@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.compiler.builtins import FUNCTIONS
+from trueup.puppet.compiler.definitions import misplaced
 from trueup.puppet.context import Function
 from trueup.puppet.evaluator.calls import PuppetFunction
 from trueup.puppet.evaluator.code import Routine
@@ -66,7 +67,7 @@ class FunctionTable(dict[str, Function]):
                 routine.name.lower() == name and not unit.first_statement
             ):
                 return PuppetFunction(routine, self._run.top)
-        raise TrueupError(f"{path} must define the function {name} and nothing else")
+        raise misplaced(unit, path, f"the function {name}")
 
     def _in_python(self, name: str) -> Function | None:
         path = self._path(name, "lib/trueup/functions", ".py")

@@ -64,11 +64,11 @@ class Memory:
 
     def _load(self, path: str, content: bytes, *, template: bool) -> Unit:
         key = (b"epp:" if template else b"pp:") + content
-        return _link(self.disk_cache.get(_TRANSLATOR, key, lambda: _translate(path, content, template)), path)
+        return link(self.disk_cache.get(_TRANSLATOR, key, lambda: _translate(path, content, template)), path)
 
 
 def _load_text(label: str, text: str, template: bool) -> Unit:
-    return _link(_translate(label, text.encode(errors="surrogateescape"), template), label)
+    return link(_translate(label, text.encode(errors="surrogateescape"), template), label)
 
 
 def _translate(path: str, content: bytes, template: bool) -> CodeType:
@@ -78,7 +78,7 @@ def _translate(path: str, content: bytes, template: bool) -> CodeType:
     return translate(Source.from_bytes(content, path), template=template)
 
 
-def _link(module: CodeType, path: str) -> Unit:
+def link(module: CodeType, path: str) -> Unit:
     names = {"__builtins__": _NAMESPACE, PATH_VARIABLE: path}
     exec(module, names)
     return cast("Unit", names["UNIT"])

@@ -54,8 +54,17 @@ class Setting(NamedTuple):
 class Container:
     """One evaluation of a class, a defined type or a node."""
 
-    __slots__ = ("defaults", "definition", "global_scope", "has_members", "parent", "resource")
+    __slots__ = (
+        "active_scope",
+        "defaults",
+        "definition",
+        "global_scope",
+        "has_members",
+        "parent",
+        "resource",
+    )
 
+    active_scope: Scope  # its own, or that of the lambda in it that is declaring a class
     global_scope: Scope  # the node's or the top: all that a class or template used here sees
 
     def __init__(self, resource: Resource, definition: Definition, parent: Container | None) -> None:
@@ -86,6 +95,7 @@ class Container:
 class Resource:
     __slots__ = (
         "container",
+        "given_title",
         "exported",
         "index",
         "is_evaluated",
@@ -112,6 +122,7 @@ class Resource:
         form: str = "",
     ) -> None:
         self.ref = ref
+        self.given_title: Value = ref.title  # `create_resources` can also give a number
         self.type = resource_type
         self.parameters = parameters
         self.source = source  # the code that declared it

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import capitalize_name
 from trueup.model.values import Value
+from trueup.puppet.compiler.definitions import misplaced
 from trueup.puppet.evaluator.code import AliasDefinition, ConstantType, Recipe
 from trueup.puppet.types.access import access
 from trueup.puppet.types.aliases import define_type
@@ -97,7 +98,10 @@ class TypeTable:
 
             return CONTEXT_TYPE
         if alias := definitions.aliases.get(name) or self._load_alias(name):
-            return alias
+            # A defined type beats an alias of the same name.
+            may_be_defined = definitions.loaded(name) or definitions.has_own_file(name)
+            if not (may_be_defined and definitions.find("define", name)):
+                return alias
         if name == "node" or definitions.native_type(name) or definitions.find("define", name):
             return ResourceType(capitalize_name(name))
         return None
@@ -111,14 +115,13 @@ class TypeTable:
             path = f"{run.environment.root}/types/{name.replace('::', '/')}.pp"
         else:
             return None
-        match unit := run.definitions.read(path):
-            case None:
-                return None
-            case _ if unit.first_statement is None and len(unit.definitions) == 1:
-                alias = unit.definitions[0]
-                if isinstance(alias, AliasDefinition) and alias.name.lower() == name:
-                    return alias
-        raise TrueupError(f"{path} must define the type {capitalize_name(name)} and nothing else")
+        unit = run.definitions.read(path)
+        if unit is None:
+            return None
+        match unit.definitions:
+            case [AliasDefinition() as alias] if alias.name.lower() == name and not unit.first_statement:
+                return alias
+        raise misplaced(unit, path, f"the type {capitalize_name(name)}")
 
     def _define(self, definition: AliasDefinition) -> Type:
         alias = define_type(definition.name, lambda: self._build(definition.type[2], lenient=True))

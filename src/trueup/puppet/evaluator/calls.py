@@ -6,13 +6,14 @@ import math
 from collections.abc import Container, Sequence
 
 from trueup.model.diagnostics import Location, TrueupError
-from trueup.model.values import Value
+from trueup.model.values import Deferred, Value
 from trueup.puppet.context import Context, Lambda
 from trueup.puppet.evaluator.code import Parameter, Routine, TypeExpression
 from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.containers import ArrayType
 from trueup.puppet.types.mismatch import assert_instance, describe_mismatch
+from trueup.puppet.types.unions import OptionalType
 
 
 class Next(BaseException):
@@ -129,10 +130,15 @@ def check_by_name(
                 problems.append(f"expects a value for parameter '{name}'")
         elif parameter.type:
             expected = _declared_type(parameter.type, scope, routine, parameter.line)
-            if not expected.is_instance(values[name]):
+            if not (expected.is_instance(values[name]) or _is_excused(expected, values[name])):
                 problems.append(f"parameter '{name}' {describe_mismatch(expected, values[name])}")
     if problems:
         raise TrueupError(f"{subject}: " + "; ".join(problems))
+
+
+def _is_excused(expected: Type, value: Value) -> bool:
+    """A Deferred has no value until the node applies it; and here Puppet lets a bare `Optional` take anything."""
+    return isinstance(value, Deferred) or expected.resolved == OptionalType()
 
 
 def _result(

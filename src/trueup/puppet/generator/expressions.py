@@ -185,7 +185,9 @@ class Expressions:
 
     def _heredoc(self, node: tree.Heredoc) -> ast.expr:
         text = self.value(node.text)
-        return py.call("checked_text", py.constant(node.syntax), text) if node.syntax else text
+        if not node.syntax:
+            return text
+        return self.module.placed(py.call("checked_text", py.constant(node.syntax), text), node.text)
 
     def _conditional(self, node: tree.If) -> ast.expr:
         test, then, otherwise = self._truth(node.test), self.value(node.then), self.value(node.otherwise)

@@ -32,7 +32,7 @@ class Body(NamedTuple):
 
 
 def read_header(text: str, start: int) -> Header:
-    """Raises ValueError, as does `read_body`."""
+    """Raises ValueError."""
     header = _HEADER.match(text, start)
     if header is None:
         raise ValueError('a heredoc starts like @(END), @("END"), @(END:json) or @(END/L)')
@@ -48,14 +48,14 @@ def read_header(text: str, start: int) -> Header:
     return Header(tag, header[2] or "", interpolates, escapes, header.end())
 
 
-def read_body(text: str, start: int, tag: str) -> Body:
+def read_body(text: str, start: int, tag: str) -> Body | None:
     lines: list[re.Match[str]] = []
     for line in _LINE.finditer(text, start):
         content = line[0].removesuffix("\n").removesuffix("\r").rstrip(" \t")
         if content.endswith(tag):
             return _trimmed(lines, content.removesuffix(tag), line)
         lines.append(line)
-    raise ValueError(f"the heredoc has no line with its end tag, {tag}")
+    return None
 
 
 def _trimmed(lines: list[re.Match[str]], before_tag: str, last: re.Match[str]) -> Body:

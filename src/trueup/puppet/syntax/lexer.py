@@ -226,10 +226,12 @@ class _Lexer:
     def _heredoc(self, start: int) -> Token:
         try:
             header = heredoc.read_header(self._text, start)
-            next_line = self._after_heredocs or self._text.find("\n", header.end) + 1 or len(self._text)
-            body = heredoc.read_body(self._text, next_line, header.tag)
         except ValueError as error:
             raise self._error(str(error), start, 2) from error
+        next_line = self._after_heredocs or self._text.find("\n", header.end) + 1 or len(self._text)
+        body = heredoc.read_body(self._text, next_line, header.tag)
+        if body is None:
+            raise self._error(f"the heredoc that starts here is never ended with {header.tag}", next_line)
         self._position, self._after_heredocs = header.end, body.end
         inner = _Lexer(self._source, body.text, lambda at: self._origin(body.origin_of(at)), self._depth)
         if header.interpolates:

@@ -1,0 +1,1 @@
+"""Finds what trueup cannot run in Puppet code, without compiling it for any node."""
