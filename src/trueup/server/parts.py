@@ -59,7 +59,7 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
     check_ins, handlers = CheckIns(store), Handlers(settings.reports, metrics)
     queries = Queries(store, check_ins)
     git = GitSource(settings.repository, layout.root, store) if settings.repository else None
-    code: CodeSource | None = DirectorySource(settings.code) if settings.code else git
+    code: CodeSource | None = DirectorySource(settings.code, layout.root) if settings.code else git
     catalogs = None
     if code and "compile" in settings.services:
         cache = CatalogCache(settings.compile.cache_size)

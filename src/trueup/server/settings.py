@@ -46,7 +46,7 @@ class CompileSettings:
 class ReportSettings:
     retention: float = 14 * DAY
     webhooks: Sequence[str] = ()
-    commands: Sequence[str] = ()
+    commands: Sequence[Sequence[str]] = ()
     statuses: Sequence[str] = ("changed", "failed", "unchanged")  # of the reports that handlers get
 
 
@@ -78,7 +78,7 @@ class ServerSettings:
     key_file: str | None = None
     tls_files: TlsFiles | None = None
     default_environment: str = "production"
-    external_nodes: str | None = None
+    external_nodes: Sequence[str] | None = None
     mounts: Mapping[str, Mount] = field(default_factory=dict)
     max_body: int = 32 * MIB
     rate_limit: int = 60_000  # requests a minute from one client; 0 for no limit

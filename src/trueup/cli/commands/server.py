@@ -11,6 +11,8 @@ import argparse
 import logging
 import os
 import re
+import shlex
+import shutil
 import sys
 from urllib.parse import urlsplit
 
@@ -118,6 +120,7 @@ def _add_node_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--external-nodes",
         "--external_nodes",
+        type=_command,
         metavar="COMMAND",
         help="an external node classifier: it gets a node's name, and prints YAML",
     )
@@ -177,7 +180,13 @@ def _add_report_options(parser: argparse.ArgumentParser) -> None:
         help="delete older reports, but never a node's latest (default: 14d)",
     )
     add("--report-webhook", type=_url, action="append", metavar="URL", help="POST each report here, as JSON")
-    add("--report-command", action="append", metavar="COMMAND", help="give each report to this, on its input")
+    add(
+        "--report-command",
+        type=_command,
+        action="append",
+        metavar="COMMAND",
+        help="give each report to this, on its input",
+    )
     add(
         "--report-on",
         choices=ReportSettings.statuses,
@@ -317,6 +326,16 @@ def _positive_duration(text: str) -> float:
     if not 1 <= seconds <= 100 * 365 * settings.DAY:
         raise argparse.ArgumentTypeError("it must be between 1s and 100y")
     return seconds
+
+
+def _command(text: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"the command cannot be split into words: {error}") from None
+    if not (words and shutil.which(words[0])):
+        raise argparse.ArgumentTypeError(f"{text!r} does not start with a program that can be run")
+    return words
 
 
 def _url(text: str) -> str:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.documents import Document
@@ -22,10 +21,10 @@ _REMEMBER_SECONDS = 30.0
 
 
 class Classifier:
-    def __init__(self, store: Store, default_environment: str, external_nodes: str | None) -> None:
+    def __init__(self, store: Store, default_environment: str, external_nodes: Sequence[str] | None) -> None:
         self._store = store
         self._default_environment = default_environment
-        self._external = Program(shlex.split(external_nodes)) if external_nodes else None
+        self._external = Program(external_nodes) if external_nodes else None
         self._groups: list[Group] = []
         self._recent: dict[int, Classification] = {}  # by the serial number of the node's certificate
         self._forget_at = 0.0

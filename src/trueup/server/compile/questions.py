@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 from trueup.model.diagnostics import FormatError, TrueupError
 from trueup.model.values import Json
@@ -15,29 +16,40 @@ from trueup.server.store.store import Store
 QueryEngine = Callable[[Json], Awaitable[Json]]
 
 
+class _Seen(NamedTuple):
+    revision: int
+    digest: str
+
+
 class Questions:
     """Those of one compile."""
 
-    __slots__ = ("_answers", "_query", "_revisions", "_store")
+    __slots__ = ("_answers", "_exports", "_node", "_query", "_store")
 
-    def __init__(self, store: Store, query: QueryEngine) -> None:
+    def __init__(self, store: Store, query: QueryEngine, node: str) -> None:
         self._store = store
         self._query = query
-        self._revisions: dict[str, int] = {}
+        self._node = node
+        self._exports: dict[str, _Seen] = {}  # by type
         self._answers: list[tuple[Json, str | None]] = []  # each query, with a digest of its answer
 
     async def answer(self, question: str, about: Json) -> Json:
         if question == "exports" and isinstance(about, str):
-            revision, found = await self._store.read(_exports, about)
-            self._revisions.setdefault(catalogs.exports_topic(about), revision)
+            found, seen = await self._store.read(_others_exports, about, self._node)
+            self._exports.setdefault(about, seen)
             return found
         if question == "query":
             return await self._answer_query(about)
         raise FormatError(f"a compile worker asked for {question!r}")
 
     async def still_stand(self) -> bool:
-        if any(self._store.revision(topic) > seen for topic, seen in self._revisions.items()):
-            return False
+        for type_name, before in self._exports.items():
+            if self._store.revision(catalogs.exports_topic(type_name)) > before.revision:
+                # The change may have been the node's own, or may have been undone.
+                _, now = await self._store.read(_others_exports, type_name, self._node)
+                if now.digest != before.digest:
+                    return False
+                self._exports[type_name] = now
         for query, seen in self._answers:
             try:
                 if _digest(await self._query(query)) != seen:
@@ -56,8 +68,9 @@ class Questions:
         return answer
 
 
-def _exports(transaction: Transaction, type_name: str) -> tuple[int, Json]:
-    return transaction.revision(catalogs.exports_topic(type_name)), catalogs.exported(transaction, type_name)
+def _others_exports(transaction: Transaction, type_name: str, node: str) -> tuple[Json, _Seen]:
+    found = [entry for entry in catalogs.exported(transaction, type_name) if entry[0] != node]
+    return found, _Seen(transaction.revision(catalogs.exports_topic(type_name)), _digest(found))
 
 
 def _digest(answer: Json) -> str:

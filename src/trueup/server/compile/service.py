@@ -45,7 +45,7 @@ class CatalogService:
     cache: CatalogCache
     pool: Pool
     check_ins: CheckIns
-    new_questions: Callable[[], Questions]
+    new_questions: Callable[[str], Questions]
     server_facts: Mapping[str, str]
     metrics: Metrics
 
@@ -85,7 +85,7 @@ class CatalogService:
         return Delivery(entry.product, checkout, cached=False)
 
     async def _compile(self, node: Node, checkout: Checkout) -> Entry:
-        questions = self.new_questions()
+        questions = self.new_questions(node.name)
         job = {"environment": checkout.environment._asdict(), "node": node._asdict()}
         reply = await self.pool.compile(node.name, job, questions.answer)
         try:

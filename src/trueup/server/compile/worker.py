@@ -49,10 +49,10 @@ class Server:
             raise SystemExit from None
 
     def exported_resources(self, type_name: str, except_node: str) -> Sequence[ExportedResource]:
+        """The server knows whose compile this is, and leaves that node's own out."""
         return [
             ExportedResource(node, CatalogResource.from_wire(entry))
             for node, entries in self._ask("exports", type_name)
-            if node != except_node
             for entry in entries
         ]
 

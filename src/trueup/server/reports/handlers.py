@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import functools
 import logging
-import shlex
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
@@ -66,7 +65,7 @@ class Handlers:
             Handler(f"the webhook at {urlsplit(url).hostname}", functools.partial(_post, url), metrics)
             for url in settings.webhooks
         ]
-        for program in (Program(shlex.split(command)) for command in settings.commands):
+        for program in map(Program, settings.commands):
             self._handlers.append(Handler(program.name, functools.partial(_pipe, program), metrics))
 
     def offer(self, record: ReportRecord) -> None:

@@ -1,0 +1,128 @@
+import json
+import re
+
+import pytest
+
+from tools.server_rig import Node
+from tools.testbed import PROJECT
+from trueup.model.diagnostics import TrueupError
+from trueup.server.operators import Role
+from trueup.server.web.api import openapi
+from trueup.server.web.api.endpoints import ENDPOINTS
+
+JSON_TYPES = {
+    "string": str,
+    "integer": int,
+    "number": (int, float),
+    "boolean": bool,
+    "array": list,
+    "object": dict,
+}
+
+
+def bearer(server, role):
+    return {
+        "Authorization": f"Bearer {server.api('PUT', 'operators', f'test-{role}', role=str(role))['token']}"
+    }
+
+
+def conforms(value, schema):
+    if "enum" in schema:
+        return value in schema["enum"]
+    kinds = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
+    if value is None:
+        return "null" in kinds
+    return (
+        isinstance(value, JSON_TYPES[kinds[0]])
+        and all(conforms(item, schema["items"]) for item in (value if "items" in schema else ()))
+        and all(conforms(value[key], inner) for key, inner in schema.get("properties", {}).items())
+    )
+
+
+def test_each_endpoint_needs_its_role_and_a_nodes_certificate_opens_none(site):
+    node, tokens = site.node(), {role: bearer(site.server, role) for role in Role}
+    for endpoint in ENDPOINTS:
+        # A field that none takes stops the request right after the check of the role.
+        method, url, body = endpoint.method, endpoint.url.replace("{name}", "x") + "?no=1", '{"no": 1}'
+        assert node.request(method, url, body).status == 401
+        assert node.request(method, url, body, {"Authorization": "Bearer tuo1.guess"}).status == 401
+        for role, headers in tokens.items():
+            assert node.request(method, url, body, headers).status == (400 if role >= endpoint.role else 403)
+        assert endpoint.method == "GET" or endpoint.path == "/query" or endpoint.role > Role.VIEWER
+    assert node.request("GET", "/metrics").status == 401
+
+
+def test_an_operators_token_opens_nothing_of_a_nodes(server):
+    reply = Node(server, "a.auto").catalog(headers=bearer(server, Role.ADMIN))
+    assert reply.status == 403
+
+
+def test_a_remote_operator_works_until_the_token_is_withdrawn(server, trueup, tmp_path):
+    token = trueup("operators", "add", "ada@example.com", "--role", "operator").strip()
+    remote = ["--api", server.address, "--api-token", token, "--api-ca", server.ca_file]
+    assert trueup("ca", "token", *remote, state_dir=tmp_path).startswith("tu1.")
+    assert "ada@example.com: POST /api/v1/tokens" in server.log
+    assert "needs the role admin" in trueup("operators", "list", *remote, status=1)
+    assert "cannot trust" in trueup("nodes", *remote[:4], status=1)
+    assert token not in trueup("operators", "list", "--json") + server.log
+    trueup("operators", "remove", "ada@example.com")
+    assert "withdrawn" in trueup("nodes", *remote, status=1)
+
+
+def test_commands_say_when_no_server_runs(trueup, tmp_path):
+    assert "no server is running" in trueup("nodes", state_dir=tmp_path, status=1)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "fields"),
+    [
+        ("POST", ["tokens"], {"seconds": "soon"}),
+        ("POST", ["tokens"], {"seconds": 10**30}),
+        ("POST", ["tokens"], {"replace": True}),
+        ("GET", ["reports"], {"limit": "-1"}),
+        ("PUT", ["operators", "x"], {"role": "king"}),
+        ("PUT", ["groups", "x"], {"pins": [1]}),
+        ("PUT", ["groups", "x"], {"classes": {"a": 1}}),
+        ("GET", ["nodes", "a\0b"], {}),
+    ],
+)
+def test_bad_input_gets_a_reason(server, method, path, fields):
+    with pytest.raises(TrueupError) as refusal:
+        server.api(method, *path, **fields)
+    assert not re.search("internal|makes sense", str(refusal.value))
+
+
+def test_replies_are_as_the_description_says(site):
+    node, server = site.node(), site.server
+    node.catalog()
+    node.report(completed=False)
+    Node(server, "described.test").submit()
+    server.api("POST", "tokens")
+    headers = bearer(server, Role.ADMIN)
+    names = {"nodes": node.name, "groups": site.name, "reports": server.api("GET", "reports")[0]["id"]}
+    for path, operations in node.request("GET", "/api/v1/openapi.json").json()["paths"].items():
+        if "get" in operations and path.split("/")[3] in (
+            *names,
+            "certificates",
+            "tokens",
+            "authority",
+            "operators",
+        ):
+            reply = node.request(
+                "GET", path.format(name=names.get(path.split("/")[3])), headers=headers
+            ).json()
+            assert reply
+            assert conforms(
+                reply, operations["get"]["responses"]["200"]["content"]["application/json"]["schema"]
+            ), path
+
+
+def test_the_published_description_is_current():
+    published = json.loads((PROJECT / "docs/reference/openapi.json").read_text())
+    assert published == openapi.describe(), "python -m tools.api_reference"
+
+
+def test_health_needs_no_credentials(server):
+    anyone = Node(server, "balancer")
+    for path in ("/health/live", "/health/ready", "/status/v1/simple", "/status/v1/simple/server"):
+        assert anyone.request("GET", path)[::2] == (200, b"running")
