@@ -36,6 +36,13 @@ def walk(root: str, query: FileQuery) -> list[FileMetadata] | None:
     return entries
 
 
+def is_ignored(name: str, patterns: Iterable[str]) -> bool:
+    """As in a shell, a wildcard does not match a leading dot."""
+    hidden = name.startswith(".")
+    usable = (pattern for pattern in patterns if not hidden or pattern.startswith("."))
+    return any(fnmatchcase(name, pattern.replace("[^", "[!")) for pattern in usable)
+
+
 def chunks(path: str) -> Iterator[bytes]:
     with open(path, "rb") as file:
         while chunk := file.read(CHUNK_SIZE):
@@ -46,7 +53,7 @@ def _descend(root: str, relative: str, query: FileQuery, parents: tuple[str, ...
     if query.recurselimit is not None and len(parents) > query.recurselimit:
         return
     for name in sorted(os.listdir(os.path.join(root, relative))):
-        if any(fnmatchcase(name, pattern) for pattern in query.ignore):
+        if is_ignored(name, query.ignore):
             continue
         child = os.path.join(relative, name)
         path = os.path.join(root, child)
