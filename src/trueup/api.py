@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from trueup.host.commands import Command, CommandError, Completed
     from trueup.host.files import Permissions, read_file
     from trueup.model.diagnostics import TrueupError
+    from trueup.model.values import Sensitive
+    from trueup.puppet.functions.python_api import Compile, function
     from trueup.resources.attributes import Namevar, Parameter, Property
     from trueup.resources.context import Context
     from trueup.resources.kinds import (
@@ -33,6 +35,8 @@ _HOMES = {
     "host.commands": ["Command", "CommandError", "Completed"],
     "host.files": ["Permissions", "read_file"],
     "model.diagnostics": ["TrueupError"],
+    "model.values": ["Sensitive"],
+    "puppet.functions.python_api": ["Compile", "function"],
     "resources.attributes": ["Namevar", "Parameter", "Property"],
     "resources.context": ["Context"],
     "resources.kinds": [
@@ -57,6 +61,7 @@ __all__ = [
     "Change",
     "Command",
     "CommandError",
+    "Compile",
     "Completed",
     "Contents",
     "Context",
@@ -76,9 +81,11 @@ __all__ = [
     "Provider",
     "Relation",
     "Resource",
+    "Sensitive",
     "Text",
     "TrueupError",
     "fact",
+    "function",
     "read_file",
 ]
 

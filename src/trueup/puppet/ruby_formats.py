@@ -1,4 +1,4 @@
-"""Ruby's regular expressions and YAML for the built-in types, loaded only when one of them asks."""
+"""Ruby's regular expressions, YAML and JSON for the built-in types, loaded only when one of them asks."""
 
 from collections.abc import Callable
 
@@ -22,3 +22,8 @@ class LazyRubyFormats:
         from trueup.ruby.formats.yaml_dump import dump
 
         return dump(value)
+
+    def dump_json(self, value: Value, *, pretty: bool) -> str:
+        from trueup.ruby.formats.json_text import generate, pretty_generate
+
+        return pretty_generate(value) if pretty else generate(value)

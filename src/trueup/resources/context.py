@@ -36,7 +36,7 @@ class Neighbours(Protocol):
 
 
 class RubyFormats(Protocol):
-    """Ruby's dialects of two formats, which manifests hand to `file_line` and `concat`."""
+    """Ruby's dialects of the formats that manifests hand to `file_line` and `concat`."""
 
     def matcher(self, pattern: str) -> Callable[[str], bool]:
         """Tells whether the regular expression matches anywhere in a text."""
@@ -44,6 +44,8 @@ class RubyFormats(Protocol):
     def load_yaml(self, text: str) -> Value: ...
 
     def dump_yaml(self, value: Value) -> str: ...
+
+    def dump_json(self, value: Value, *, pretty: bool) -> str: ...
 
 
 class Context(NamedTuple):
@@ -59,7 +61,7 @@ class Context(NamedTuple):
 
     def ruby(self) -> RubyFormats:
         if self.ruby_formats is None:
-            raise UnsupportedError("Ruby's regular expressions and YAML are not available here")
+            raise UnsupportedError("Ruby's regular expressions, YAML and JSON are not available here")
         return self.ruby_formats
 
     def rewrite(self, path: str, content: bytes, permissions: files.Permissions = files.UNMANAGED) -> None:

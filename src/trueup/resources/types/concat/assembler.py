@@ -87,9 +87,7 @@ class Assembler(Provider[ConcatFile]):
             data = reduce(lambda merged, more: _merge(merged, more or {}, file.force), data, {})
         if file.format == "yaml":
             return self.context.ruby().dump_yaml(data).encode()
-        if "pretty" in file.format:
-            return json.dumps(data, ensure_ascii=False, indent=2).encode()
-        return json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode()
+        return self.context.ruby().dump_json(data, pretty="pretty" in file.format).encode()
 
 
 class OrphanCheck(Provider[ConcatFragment]):

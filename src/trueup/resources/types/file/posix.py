@@ -111,8 +111,10 @@ class Posix(Provider[File]):
             )
         if name in ("owner", "group"):
             return self._account_will_do(name, wanted, str(found))
+        if name == "target" and found is not None:  # even without `replace`, a broken link is mended
+            return wanted.ensure != "link" or (not wanted.replace and os.path.exists(wanted.path))
         # Content counts only for a file, a target only for a link, and a label only where there are labels.
-        return found is None or (name == "target" and not (wanted.replace and wanted.ensure == "link"))
+        return found is None
 
     def _type_will_do(self, wanted: File, current: File) -> bool:
         if current.is_absent():

@@ -11,7 +11,8 @@ from trueup.host import files
 from trueup.host.paths import Entry
 from trueup.resources.types.file.declaration import File
 
-PARTS = ("seluser", "selrole", "seltype", "selrange")
+LABEL_ATTRIBUTE = "security.selinux"
+_PARTS = ("seluser", "selrole", "seltype", "selrange")
 _FILE_TYPES = {"directory": stat.S_IFDIR, "link": stat.S_IFLNK, "file": stat.S_IFREG}
 
 
@@ -20,8 +21,7 @@ def is_enabled() -> bool:
 
 
 class Labels:
-    def __init__(self, attribute: str = "security.selinux") -> None:
-        self._attribute = attribute
+    def __init__(self) -> None:
         self._library: Any = None
 
     def with_defaults(self, file: File) -> File:
@@ -45,7 +45,7 @@ class Labels:
         """Empty on a file system without labels."""
         try:
             with files.pinned(entry) as path:
-                return _parts(os.getxattr(path, self._attribute))
+                return _parts(os.getxattr(path, LABEL_ATTRIBUTE))
         except OSError as error:
             if error.errno in (errno.ENODATA, errno.EOPNOTSUPP):
                 return {}
@@ -56,8 +56,8 @@ class Labels:
         wanted = {name: file.values.get(name) or part for name, part in current.items()}
         if wanted != current:
             with files.pinned(entry) as path:
-                os.setxattr(path, self._attribute, ":".join(wanted.values()).encode() + b"\0")
+                os.setxattr(path, LABEL_ATTRIBUTE, ":".join(wanted.values()).encode() + b"\0")
 
 
 def _parts(label: bytes) -> dict[str, str]:
-    return dict(zip(PARTS, label.rstrip(b"\0").decode().split(":", 3))) if label else {}
+    return dict(zip(_PARTS, label.rstrip(b"\0").decode().split(":", 3))) if label else {}

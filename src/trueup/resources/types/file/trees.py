@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from trueup.host.file_metadata import is_ignored
 from trueup.model.diagnostics import LimitError, TrueupError
 from trueup.resources.context import Context
 from trueup.resources.types.file.declaration import File
@@ -39,7 +39,7 @@ class Listing(NamedTuple):
         if self.depth is not None and len(parents) > self.depth:
             return
         for entry in sorted(os.scandir(directory), key=lambda entry: entry.name):
-            if any(fnmatchcase(entry.name, pattern) for pattern in self.ignore):
+            if is_ignored(entry.name, self.ignore):
                 continue
             if self.prune and self.prune(entry.path):
                 continue

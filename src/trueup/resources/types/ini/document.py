@@ -47,6 +47,8 @@ class Section:
             self._lines.texts[index] = match[1] + value
         if not found:
             self.create()
+            if self._lines.texts and not self._indexes():  # the first line above the first header
+                self._lines.insert(0, "")
             line = f"{self._indentation()}{setting}{self._syntax.separator}{value}"
             self._lines.insert(self._place_for(setting), line)
 
