@@ -24,8 +24,14 @@ def float_to_s(value: float) -> str:
     if "e" in text:
         return text if "." in text else text.replace("e", ".0e")
     if math.isfinite(value):
-        return text
+        # Ruby turns to an exponent one digit sooner than Python, unless there is a fraction to show.
+        return _sixteen_digits(text) if abs(value) >= 1e15 and text.endswith(".0") else text
     return "NaN" if math.isnan(value) else text.replace("inf", "Infinity")
+
+
+def _sixteen_digits(text: str) -> str:
+    whole = text.removesuffix(".0")
+    return f"{whole[:-15]}.{whole[-15:].rstrip('0') or '0'}e+15"
 
 
 def integer_to_s(value: int, base: int = 10) -> str:
