@@ -1,1 +1,1 @@
-"""The functions that are built into the Puppet language, but for those that work on the catalog or on Hiera."""
+"""Puppet's built-in functions, but for those that work on scopes, the catalog or Hiera."""

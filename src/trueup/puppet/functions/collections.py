@@ -81,7 +81,7 @@ def sort(items: list[Value] | str, *, block: Lambda | None = None) -> Value:
 
 @builtin("Iterable, &1?")
 def unique(items: Value, *, block: Lambda | None = None) -> Value:
-    """Without repeats, which a lambda may define. For a hash, a hash from arrays of keys to arrays of values."""
+    """Without repeats, which a lambda may define. A hash gives arrays of keys with arrays of values."""
 
     def identity(item: Value) -> Hashable:
         return fingerprint(block(item) if block else item)

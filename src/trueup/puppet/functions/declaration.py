@@ -38,7 +38,7 @@ class Builtin:
 def builtin(*forms: str) -> Callable[[Callable[..., Value]], Builtin]:
     """Declares a function by its signatures, which `types.signatures` explains.
 
-    It has the Python function's name, less any trailing underscore, and its docstring goes into the reference.
+    It has the Python function's name, less a trailing underscore. Its docstring goes into the manual.
     A first parameter named `ctx` gets the Context, and a lambda is passed as `block`.
     """
     return lambda run: Builtin(run.__name__.rstrip("_"), forms, run, run.__doc__ or "")

@@ -39,7 +39,7 @@ sha256 = _digest_function("sha256", "sha256")
 
 @builtin("Variant[Numeric, String], Any*")
 def fqdn_rand(ctx: Context, limit: float | str, *more: Value) -> int:
-    """A number below the limit that is fixed by the node's name and a seed. A third argument ignores the name's case."""
+    """A number below the limit, fixed by the node's name and a seed. With `true`, ignores the name's case."""
     limit = leading_integer(limit) if isinstance(limit, str) else int(limit)
     if limit < 1:
         raise TrueupError(f"fqdn_rand() needs a limit of at least 1, got {limit}")

@@ -24,7 +24,7 @@ def sprintf(template: str | None, *arguments: Value) -> str:
 
 @builtin("String, String, &?")
 def scanf(text: str, template: str, *, block: Lambda | None = None) -> Value:
-    """An array of the values read by directives such as `%d` and `%s`, as far as the text fits the format."""
+    """The values that directives such as `%d` and `%s` read, as far as the text fits the format."""
     from trueup.puppet.functions.scanning import scan
 
     values = scan(text, template)

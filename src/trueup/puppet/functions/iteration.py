@@ -120,7 +120,7 @@ def partition(values: Value, *, block: Lambda) -> list[list[Value]]:
 
 @builtin("Iterable, &1|2", "Iterable, Any")
 def index(values: Value, wanted: Value = None, *, block: Lambda | None = None) -> Value:
-    """The first index or key whose value is the given one or satisfies the lambda; also where a substring starts."""
+    """The first index or key of a value, or of one that the lambda holds for; or of a substring."""
     if block is not None:
         two = _takes_two(block)
         return next(
@@ -137,8 +137,11 @@ def index(values: Value, wanted: Value = None, *, block: Lambda | None = None) -
 @builtin("Iterable, Integer[1], &?")
 def slice_(values: Value, size: int, *, block: Lambda | None = None) -> Value:
     """The items in groups of a size. A lambda takes each group whole, or as one parameter for each item."""
-    items = iter(iterate(values))
-    groups = iter(lambda: list(islice(items, size)), [])
+    source = iterate(values)
+    # Puppet counts a range of integers one short, and makes no group longer than that.
+    longest = min(size, len(source) - 1 or 1) if isinstance(source, range) and source else size
+    items = iter(source)
+    groups = iter(lambda: list(islice(items, longest)), [])
     if block is None:
         return list(groups)
     spread = size if block.min_arguments != block.max_arguments else block.parameter_count

@@ -21,7 +21,7 @@ def _plain(value: Value) -> Value:
     if isinstance(value, dict):
         return make_hash((_plain(key), _plain(item)) for key, item in value.items())
     if isinstance(value, (ResourceType, ClassType)):
-        return str(value.ref)
+        return value.catalog_text()
     if isinstance(value, bytes) or (isinstance(value, RichValue) and value.is_scalar):
         return interpolate(value)
     return value

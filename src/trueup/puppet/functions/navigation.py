@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from contextlib import suppress
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.context import BreakIteration, Lambda
 from trueup.puppet.functions.declaration import builtin
+from trueup.puppet.hiera.keys import split_key
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.inference import infer, type_name
 from trueup.puppet.types.iteration import ValueIterator
@@ -17,8 +17,6 @@ from trueup.puppet.types.keys import hash_get
 from trueup.puppet.types.parser import parse_type
 from trueup.puppet.types.text import literal
 from trueup.puppet.types.values import Value, is_integer
-
-_SEGMENT = r"""\s*"[^"]+"\s*|\s*'[^']+'\s*|[^'".]+"""
 
 
 class _DeadEnd(TrueupError):
@@ -73,14 +71,14 @@ def _follow(value: Value, keys: Sequence[Value]) -> Value:
 
 @builtin("Any, String, Any?, &1?")
 def get(value: Value, path: str, default: Value = None, *, block: Lambda | None = None) -> Value:
-    """The value at a dotted path such as `a.0."b.c"`, or else the default. A lambda gets any Error on the way."""
+    """The value at a path such as `a.0."b.c"`, or else the default. A lambda gets any Error on the way."""
     return navigate(value, path, default, block)
 
 
 def navigate(value: Value, path: str, default: Value = None, block: Lambda | None = None) -> Value:
     if value is None or not path:
         return default if value is None else value
-    keys = split_path(path)
+    _, keys = split_key(f"value.{path}")
     if not isinstance(value, (list, dict)):
         raise TrueupError(f"only an Array or a Hash has a value at a path, got {type_name(value)}")
     try:
@@ -92,20 +90,6 @@ def navigate(value: Value, path: str, default: Value = None, block: Lambda | Non
     return default if found is None else found
 
 
-def split_path(path: str) -> list[str | int]:
-    """A segment in quotes may hold dots, and is a string even if it is all digits."""
-    segments = re.findall(_SEGMENT, path)
-    if ".".join(segments) != path:
-        raise TrueupError(f'{literal(path)} is not a path such as a.0."b.c"')
-    return [_key(segment.strip()) for segment in segments]
-
-
-def _key(segment: str) -> str | int:
-    if segment[:1] in ("'", '"'):
-        return segment[1:-1]
-    return int(segment) if re.fullmatch(r"[-+]?[0-9]{1,99}", segment) else segment
-
-
 _TREE_OPTIONS = (
     "Struct[container_type => Optional[Type], order => Optional[Enum[depth_first, breadth_first]], "
     "include_root => Optional[Boolean], include_containers => Optional[Boolean], "
@@ -115,7 +99,7 @@ _TREE_OPTIONS = (
 
 @builtin(f"Variant[Array, Hash, Object], {_TREE_OPTIONS}?, &1|2?")
 def tree_each(tree: Value, options: dict[str, Value] | None = None, *, block: Lambda | None = None) -> Value:
-    """Visits all that is nested in a value, each with its path. With no lambda, returns an iterator of those pairs."""
+    """Visits all that is nested in a value, each with its path. With no lambda, returns an iterator."""
     visits = _visits(tree, options or {})
     if block is None:
         return ValueIterator(list(visits))

@@ -45,7 +45,7 @@ def by_lambda(block: Lambda) -> Comparison:
 
 @builtin("String, String, Boolean?", "Scalar, Scalar")
 def compare(left: Value, right: Value, ignore_case: bool = True) -> int:
-    """-1, 0 or 1, for two numbers, strings, times or versions. Case counts only if the third argument is false."""
+    """-1, 0 or 1, for numbers, strings, times or versions. Case counts if the third argument is false."""
     return _sign(order(left, right, ignore_case=ignore_case), 0)
 
 

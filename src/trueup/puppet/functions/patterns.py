@@ -19,7 +19,7 @@ _REPLACEMENT = "Variant[String, Hash[String, String]]"
 
 @builtin(f"{_TARGET}, Any")
 def match(target: str | list[str], pattern: Value) -> Value:
-    """The match and its groups as an array, or undef. The pattern may be a string, a type or an array of patterns."""
+    """The match and its groups, or undef. The pattern may also be a string, a type or an array of those."""
     return (
         _groups(target, pattern) if isinstance(target, str) else [_groups(text, pattern) for text in target]
     )
@@ -52,7 +52,7 @@ def _compiled(pattern: str | Regexp | Type, flags: int = 0) -> regexps.Pattern:
 def regsubst(
     target: Value, pattern: Value, replacement: Value, flags: str | None = None, _encoding: str = ""
 ) -> Value:
-    r"""Replaces the first match, or all with the flag G. `\1` in the replacement is a group; a hash maps matches."""
+    r"""Replaces the first match, or all with the flag G, by a string (`\1` is a group) or through a hash."""
     flags = flags or ""
     if isinstance(pattern, Type):
         # Puppet takes the source of such a type as plain text to look for.

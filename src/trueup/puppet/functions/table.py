@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from trueup.puppet.functions.declaration import Builtin
 
 NAMES_BY_MODULE = {
-    "iteration": "all any each filter group_by index lest map partition reduce reverse_each slice step then with",
+    "iteration": "all any each filter group_by index lest map partition reduce reverse_each slice step "
+    "then with",
     "collections": "empty flatten join keys length size sort unique values",
     "navigation": "dig get tree_each",
     "strings": "camelcase capitalize chomp chop downcase lstrip rstrip strip upcase",

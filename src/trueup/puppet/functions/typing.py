@@ -24,7 +24,7 @@ def type_(value: Value, fidelity: str = "detailed") -> Type:
 
 @builtin("Variant[Type, String], Any, &2?")
 def assert_type(ctx: Context, expected: Type | str, value: Value, *, block: Lambda | None = None) -> Value:
-    """The value, if it has the type. Otherwise fails, or calls the lambda with the expected and the actual type."""
+    """The value, if it has the type. Else fails, or calls the lambda with the expected and actual types."""
     if isinstance(expected, str):
         expected = parse_type(expected, ctx.resolve_type)
     if block is not None and not expected.is_instance(value):

@@ -52,6 +52,23 @@ class Alias(Type):
     def resolved(self) -> Type:
         return self.target.resolved
 
+    @property
+    def is_recursive(self) -> bool:
+        pending: list[Value] = [self.target]
+        seen: set[int] = set()
+        while pending:
+            part = pending.pop()
+            if part is self:
+                return True
+            if isinstance(part, Alias) and id(part) not in seen:
+                seen.add(id(part))
+                pending.append(part.target)
+            elif isinstance(part, (list, dict)):
+                pending += part.values() if isinstance(part, dict) else part
+            elif isinstance(part, Type):
+                pending += part.parameters()
+        return False
+
     def _definition(self) -> Type:
         defined = self._define()
         if not isinstance(defined, Type):
@@ -111,7 +128,7 @@ class Alias(Type):
         return f"{self._name} = {self.target.write(expanded | {self._name})}"
 
     def __str__(self) -> str:
-        return self.resolved.literal() if self.resolved.name == self._name else self.write(frozenset())
+        return str(self.resolved) if self.resolved.name == self._name else self.write(frozenset())
 
 
 def define_type(name: str, define: Callable[[], Type]) -> Alias:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from trueup.puppet.types.base import ANY, UNDEF, UNIT, Type, written_size
 from trueup.puppet.types.containers import TupleType
+from trueup.puppet.types.text import quote
 from trueup.puppet.types.values import Value
 
 
@@ -62,3 +63,6 @@ class RuntimeType(Type):
 
     def parameters(self) -> Sequence[Value]:
         return self.names
+
+    def write(self, expanded: frozenset[str] | None) -> str:
+        return f"Runtime[{self.names[0]}, {quote(self.names[1])}]" if self.names else "Runtime"

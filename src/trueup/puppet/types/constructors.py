@@ -61,6 +61,12 @@ def _string(source: Value, formats: Value = DEFAULT) -> str:
     return format_value(source, formats)
 
 
+def _array(source: Value, wrap: bool = False) -> list[Value]:
+    if isinstance(source, list):
+        return source
+    return [source] if wrap else list(source if isinstance(source, bytes) else iterate(source))
+
+
 def _hash(source: Value) -> Hash:
     items = list(iterate(source))
     is_pairs = isinstance(source, (list, dict)) and all(isinstance(i, list) and len(i) == 2 for i in items)
@@ -197,13 +203,11 @@ _TIME_FORMATS = "Variant[String[2], Array[String[2], 1]]"
 _TIME_TEXT = f"string => String[1], Optional[format] => {_TIME_FORMATS}"
 _SPAN_FIELDS = "Enum[days, hours, minutes, seconds, milliseconds, microseconds, nanoseconds, negative]"
 _QUALIFIER = r"Pattern[/\A[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*\z/]"
-_VERSION_LIMIT = "Variant[Default, SemVer]"
+_END = "Variant[Default, SemVer]"
 
 _ARRAYS: dict[str, Construct] = {
-    "Variant[Iterable, Binary], Boolean[false]?": lambda source, _=False: list(
-        source if isinstance(source, bytes) else iterate(source)
-    ),
-    "Any, Boolean[true]": lambda source, _: source if isinstance(source, list) else [source],
+    "Variant[Iterable, Binary], Boolean[false]?": _array,
+    "Any, Boolean[true]": _array,
 }
 _HASHES: dict[str, Construct] = {
     "Iterable": _hash,
@@ -272,8 +276,8 @@ CONSTRUCTORS: dict[str, dict[str, Construct]] = {
     ),
     "SemVerRangeType": {
         "String[1]": _version_range,
-        f"{_VERSION_LIMIT}, {_VERSION_LIMIT}, Boolean?": _version_range,
-        f"Struct[min => {_VERSION_LIMIT}, Optional[max] => {_VERSION_LIMIT}, Optional[exclude_max] => Boolean]": (
+        f"{_END}, {_END}, Boolean?": _version_range,
+        f"Struct[min => {_END}, Optional[max] => {_END}, Optional[exclude_max] => Boolean]": (
             _by_name(_version_range, ("min", None), ("max", DEFAULT), ("exclude_max", False))
         ),
     },

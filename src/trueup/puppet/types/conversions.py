@@ -8,9 +8,11 @@ from trueup.model.diagnostics import TrueupError
 from trueup.puppet.types.aliases import RICH_DATA
 from trueup.puppet.types.base import Type, TypeType
 from trueup.puppet.types.constructors import CONSTRUCTORS, constructors_of
+from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.mismatch import assert_instance
 from trueup.puppet.types.parser import Resolver, parse_type
 from trueup.puppet.types.signatures import Signature, refusal
+from trueup.puppet.types.text import quote
 from trueup.puppet.types.unions import NotUndefType, OptionalType
 from trueup.puppet.types.values import Value
 
@@ -39,6 +41,14 @@ def _construct(target: Type, arguments: Sequence[Value], resolve: Resolver | Non
     for signature, construct in constructors:
         if signature.accepts(arguments):
             return construct(*arguments)
+    if len(arguments) == 1:
+        (source,) = arguments
+        shown = (
+            f"the string {quote(source)}"
+            if isinstance(source, str)
+            else f"a value of the type {type_name(source)}"
+        )
+        raise TrueupError(f"{target.name}() cannot convert {shown}")
     raise refusal(target.name, [signature for signature, _ in constructors], arguments)
 
 

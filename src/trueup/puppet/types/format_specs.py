@@ -10,6 +10,7 @@ from typing import NamedTuple
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.types.base import ANY, Type
 from trueup.puppet.types.containers import ARRAY, HASH, ArrayType, HashType, StructType, TupleType
+from trueup.puppet.types.objects import OBJECT
 from trueup.puppet.types.ruby_text import OPERANDS
 from trueup.puppet.types.scalars import BINARY, FLOAT, NUMERIC, EnumType, PatternType, StringType
 from trueup.puppet.types.text import literal
@@ -76,6 +77,7 @@ def _simple(letter: str) -> Format:
 PLAIN = _simple("s")
 ITEM_FORMATS: FormatMap = {ANY: _simple("p")}
 DEFAULT_FORMATS: FormatMap = {
+    OBJECT: _simple("p"),
     FLOAT: _simple("f"),
     NUMERIC: _simple("d"),
     ARRAY: _simple("a")._replace(item_formats=ITEM_FORMATS),

@@ -91,7 +91,7 @@ def _common_to(values: Iterable[Value]) -> Type:
     if len(items) > 1 and all(isinstance(item, str) for item in items):
         # One step, where widening an Enum string by string would take quadratic time.
         return EnumType(items) if len(set(items)) > 1 else infer(items[0])
-    return reduce(common_type, map(infer, items), UNIT)
+    return reduce(common_type, map(infer, items)) if items else UNIT
 
 
 def common_type(first: Type, second: Type) -> Type:
@@ -116,8 +116,10 @@ def _common_to_one_kind(first: Type, second: Type) -> Type | None:
             return HashType(common_type(first.key, second.key), common_type(first.value, second.value))
         case ResourceType(), ResourceType():
             return ResourceType(first.type_name if first.type_name == second.type_name else None)
-        case (IntegerType(), IntegerType()) | (FloatType(), FloatType()):
-            return type(first)(first.bounds.span(second.bounds))
+        case IntegerType(), IntegerType():
+            return IntegerType(first.bounds.span(second.bounds))
+        case FloatType(), FloatType():
+            return FloatType(first.bounds.span(second.bounds))
         case (StringType() | EnumType(), StringType() | EnumType()):
             return _common_to_texts(first, second)
         case PatternType(), PatternType():

@@ -161,3 +161,12 @@ def merge_hashes(left: Hash, right: Hash) -> Hash:
 
 def pairs_of(hash_: Hash) -> list[list[Value]]:
     return [[key, value] for key, value in hash_.items()]
+
+
+def copied(value: Value) -> Value:
+    """With new, plain arrays and hashes, for code that might change them. Tuples become arrays."""
+    if isinstance(value, dict):
+        return make_hash((key, copied(item)) for key, item in value.items())
+    if isinstance(value, Sensitive):
+        return Sensitive(copied(value.unwrap()))
+    return [copied(item) for item in value] if isinstance(value, list) or type(value) is tuple else value

@@ -8,12 +8,12 @@ from trueup.model.diagnostics import TrueupError
 from trueup.puppet.types.base import Bounds, Type
 from trueup.puppet.types.containers import ArrayType, CollectionType, HashType, StructType, TupleType
 from trueup.puppet.types.inference import type_name
-from trueup.puppet.types.scalars import EnumType, NumericType, PatternType, StringType, TextType
+from trueup.puppet.types.scalars import EnumType, NumericType, PatternType, StringType
 from trueup.puppet.types.text import literal
 from trueup.puppet.types.unions import NotUndefType, OptionalType, VariantType
 from trueup.puppet.types.values import Value, is_number
 
-_LONGEST_SHOWN = 80
+_LONGEST_SHOWN = 240
 
 
 def assert_instance(expected: Type, value: Value, subject: str) -> None:
@@ -72,9 +72,9 @@ def _describe(expected: Type, value: Value) -> str:
     collection = _only_collection(expected, value)
     if collection is not None:
         return _describe_shape(collection, value)
-    written = _shortened(expected.literal())
-    if len(str(expected)) <= 2 * _LONGEST_SHOWN and expected.resolved is not expected:
-        written = str(expected).replace(" = ", " (", 1) + ")" if " = " in str(expected) else written
+    written = _shown(expected)
+    if str(expected).startswith(f"{written} = "):  # an alias that is not built in
+        written += f" ({_shown(expected.resolved)})"
     return f"expects {_article(written)} {written} value, got {_actual(expected, value)}"
 
 
@@ -88,7 +88,8 @@ def _describe_shape(collection: CollectionType, value: Value) -> str:
         for key in value:
             if not collection.key.is_instance(key):
                 return f"has a key that {_describe(collection.key, key)}"
-    return f"expects {_amount(collection.sizes())} items, got {len(value)}"
+    amount = _amount(collection.sizes())
+    return f"expects {amount} item{'' if amount.split()[-1] == '1' else 's'}, got {len(value)}"
 
 
 def _actual(expected: Type, value: Value) -> str:
@@ -97,7 +98,7 @@ def _actual(expected: Type, value: Value) -> str:
     if isinstance(value, str):
         if any(isinstance(each, (EnumType, PatternType)) for each in alternatives):
             return _shown(value)
-        if any(isinstance(each, (StringType, TextType)) for each in alternatives):
+        if any(isinstance(each, StringType) for each in alternatives):
             return f"a String of length {len(value)}"
     if is_number(value) and any(isinstance(each, NumericType) for each in alternatives):
         return f"{type_name(value)} {literal(value)}"
@@ -115,9 +116,5 @@ def _article(word: str) -> str:
 
 
 def _shown(value: Value) -> str:
-    return _shortened(literal(value))
-
-
-def _shortened(text: str) -> str:
-    limit = 3 * _LONGEST_SHOWN
-    return text if len(text) <= limit else text[:limit] + "..."
+    text = literal(value)
+    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "..."

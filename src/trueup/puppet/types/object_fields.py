@@ -30,6 +30,15 @@ _STRUCT_ELEMENT = "Pcore::StructElement"
 def fields_of(value: RichValue) -> tuple[str, dict[str, Value]]:
     if isinstance(value, Instance):
         return value.type.name, value.values if value.type.name == _STRUCT_ELEMENT else value.given()
+    if isinstance(value, Alias) and not value.is_recursive:
+        return "Pcore::TypeAliasType", {"name": value.name, "type_expr": None, "resolved_type": value.target}
+    if isinstance(value, CallableType) and value.arguments is not None:
+        fields = {
+            "param_types": value.arguments,
+            "block_type": value.block,
+            "return_type": _unless_any(value.returns),
+        }
+        return "Pcore::CallableType", fields
     if not isinstance(value, Type) or isinstance(value, (Alias, ObjectType)):
         raise UnsupportedError(f"putting the type {value.literal()} in a catalog is not supported")
     fields = {name: field for name, field in _attributes(value).items() if field is not None}
@@ -58,8 +67,6 @@ def _attributes(type_: Type) -> dict[str, Value]:
             return {"types": list(types)}
         case CollectionType():
             return {"size_type": _size(type_.size), **_item_types(type_)}
-        case CallableType(arguments=arguments, block=block, returns=returns):
-            return {"param_types": arguments, "block_type": block, "return_type": _unless_any(returns)}
         case ResourceType():
             return {"type_name": type_.type_name, "title": type_.title}
         case ClassType():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from trueup.model.diagnostics import TrueupError, UnsupportedError
@@ -14,7 +14,7 @@ from trueup.puppet.types.keys import fingerprint, same
 from trueup.puppet.types.mismatch import assert_instance
 from trueup.puppet.types.operators import constraint_covers, option_matches
 from trueup.puppet.types.parser import parse_type
-from trueup.puppet.types.text import literal
+from trueup.puppet.types.text import literal, quote
 from trueup.puppet.types.unions import OptionalType
 from trueup.puppet.types.values import DEFAULT, Member, RichValue, Value
 
@@ -40,6 +40,11 @@ class Attribute(NamedTuple):
     type: Type
     default: Value = _REQUIRED
     is_constant: bool = False
+
+    def __str__(self) -> str:
+        if self.default is _REQUIRED:
+            return self.type.literal()
+        return f"{{type => {self.type.literal()}, value => {literal(self.default)}}}"
 
 
 class ObjectType(Type):
@@ -90,6 +95,20 @@ class ObjectType(Type):
             return super().narrowed(arguments)
         return _define(arguments[0])
 
+    def __str__(self) -> str:
+        """On its own, it is written with its definition."""
+        inherited = self.parent.attributes if self.parent else {}
+        own = [
+            (quote(name), each) for name, each in self.attributes.items() if inherited.get(name) is not each
+        ]
+        parts = {
+            "name": self._name != "Object" and quote(self._name),
+            "parent": self.parent and self.parent.name,
+            "attributes": _entries((name, each) for name, each in own if not each.is_constant),
+            "constants": _entries((name, literal(each.default)) for name, each in own if each.is_constant),
+        }
+        return f"Object[{_entries(pair for pair in parts.items() if pair[1]) or '{}'}]"
+
     def settable(self) -> dict[str, Attribute]:
         """In the order of `new`'s arguments: those that are required come first."""
         free = [(name, each) for name, each in self.attributes.items() if not each.is_constant]
@@ -111,6 +130,11 @@ class ObjectType(Type):
 
     def instance(self, values: dict[str, Value]) -> Value:
         return Instance(self, values)
+
+
+def _entries(pairs: Iterable[tuple[str, object]]) -> str:
+    text = ", ".join(f"{key} => {value}" for key, value in pairs)
+    return text and f"{{{text}}}"
 
 
 class Instance(RichValue):
@@ -228,6 +252,9 @@ class ErrorType(ObjectType):
 
     def generalized(self) -> Type:
         return ERROR
+
+    def __str__(self) -> str:
+        return self.literal()
 
     def narrowed(self, arguments: list[Value]) -> Type:
         if len(arguments) > 2:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
+from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref, capitalize_name
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.values import Value
@@ -15,6 +16,10 @@ class CatalogEntryType(Type):
     @property
     def ref(self) -> Ref:
         raise NotImplementedError
+
+    def catalog_text(self) -> str:
+        """How a catalog writes it in the value of a parameter."""
+        return str(self.ref)
 
     def is_instance(self, value: Value) -> bool:
         return False  # no value of the language is a resource: a reference is an instance of Type[Resource]
@@ -69,6 +74,11 @@ class ClassType(CatalogEntryType):
     @property
     def ref(self) -> Ref:
         return Ref.of("Class", self.class_name or "")
+
+    def catalog_text(self) -> str:
+        if self.class_name is None:
+            raise TrueupError("the type Class names no class, so it cannot be used as a reference")
+        return f"Class[{capitalize_name(self.class_name)}]"
 
     def accepts_single(self, other: Type) -> bool:
         return isinstance(other, ClassType) and self.class_name in (None, other.class_name)

@@ -126,7 +126,7 @@ def _instant(fields: dict[str, str]) -> int:
     month = int(fields.get("m", 1))
     if "b" in fields:
         month = [name[:3] for name in _MONTHS.split()].index(fields["b"][:3].lower()) + 1
-    hour = int(fields.get("H") or fields.get("I", 0))
+    hour = int(fields.get("H") or fields.get("I", "0"))
     if "p" in fields:
         hour = hour % 12 + (12 if fields["p"][0] in "pP" else 0)
     day, minute, second = int(fields.get("d", 1)), int(fields.get("M", 0)), int(fields.get("S", 0))

@@ -18,7 +18,8 @@ _CHARACTER = r"%[0-9A-Fa-f]{2}|[-\w.~!$&'()*+,;=]"
 _URI = rf"""(?ax)
     (?: (?P<scheme> [A-Za-z][-+.A-Za-z0-9]* ) : )?
     (?: // (?: (?P<userinfo> (?:{_CHARACTER}|:)* ) @ )?
-           (?P<host> \[[0-9A-Fa-f:.]+\] | (?:{_CHARACTER})* ) (?: : (?P<port> [0-9]{{0,9}} ) )? (?=[/?\#]|\Z) | (?!//) )
+           (?P<host> \[[0-9A-Fa-f:.]+\] | (?:{_CHARACTER})* )
+           (?: : (?P<port> [0-9]{{0,9}} ) )? (?=[/?\#]|\Z) | (?!//) )
     (?P<path> (?:{_CHARACTER}|[:@/])* )
     (?: \? (?P<query> [^\#\x80-\U0010ffff]* ) )?
     (?: \# (?P<fragment> (?:{_CHARACTER}|[:@/?])* ) )?
@@ -29,7 +30,7 @@ class URI(RichValue):
     __slots__ = ("parts",)
 
     def __init__(self, parts: dict[str, Value]) -> None:
-        self.parts = {name: parts.get(name) for name in PARTS}
+        self.parts: dict[str, Value] = {name: parts.get(name) for name in PARTS}
         if parts.get("scheme"):
             self.parts["scheme"] = parts["scheme"].lower()
         if self.parts["port"] is None:

@@ -7,14 +7,24 @@ from trueup.model.values import Deferred, Rich, Sensitive, from_wire, to_wire
 from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.iteration import ValueIterator
 from trueup.puppet.types.keys import make_hash
+from trueup.puppet.types.operators import flatten
 from trueup.puppet.types.references import ClassType, ResourceType
 from trueup.puppet.types.values import DEFAULT, MAX_INTEGER, MIN_INTEGER, Regexp, RichValue, Value
 
 _WRITTEN_AS_TEXT = frozenset({"Regexp", "Timespan", "Timestamp", "SemVer", "SemVerRange", "URI"})
 
 
+def parameter_to_catalog(value: Value) -> Value:
+    """`to_catalog` for the whole value of a parameter: an array that holds references is also flattened."""
+    if isinstance(value, list) and any(isinstance(item, list) for item in value):
+        flat = flatten(value)
+        if any(isinstance(item, (ResourceType, ClassType)) for item in flat):
+            value = flat
+    return to_catalog(value)
+
+
 def to_catalog(value: Value) -> Value:
-    """A parameter's value as `model.values` has it. References become strings such as `File[/etc/motd]`."""
+    """The value as `model.values` has it. References become strings such as `File[/etc/motd]`."""
     return value if isinstance(value, str) else _convert(value, references_as_text=True)
 
 
@@ -30,7 +40,7 @@ def _convert(value: Value, references_as_text: bool) -> Value:
     if isinstance(value, dict):
         return _hash(value, references_as_text)
     if references_as_text and isinstance(value, (ResourceType, ClassType)):
-        return str(value.ref)
+        return value.catalog_text()
     if isinstance(value, Sensitive):
         return Sensitive(_convert(value.unwrap(), False))
     if isinstance(value, Deferred):
