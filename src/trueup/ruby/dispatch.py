@@ -75,6 +75,8 @@ def lacking_owner(cls: RModule, name: str, private: bool = False) -> str | None:
         if name in ancestor.methods and not ancestor.methods[name]:
             return None
         attached = ancestor.attached
+        if ancestor.builtin_name == "ENV" and has_method("ENV", "public", name):
+            return f"ENV.{name}"
         if isinstance(attached, RModule) and attached.name:
             if has_method(attached.name, "singleton", name):
                 return f"{attached.name}.{name}"

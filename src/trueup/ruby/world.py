@@ -6,15 +6,19 @@ import os
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from trueup.model.diagnostics import UnsupportedError
+from trueup.model.diagnostics import LimitError, UnsupportedError
 
 if TYPE_CHECKING:
     from grp import struct_group
     from pwd import struct_passwd
 
 T = TypeVar("T")
+
+_MEBIBYTE = 1 << 20
+_LARGEST_FILE_IN_MEBIBYTES = 512
 
 
 class Command(NamedTuple):
@@ -48,6 +52,9 @@ class World:
 
     def read(self, path: str) -> bytes:
         return self.observe("read", path, lambda: _read_file(path))
+
+    def read_part(self, path: str, offset: int, length: int) -> bytes:
+        return self.observe("read_part", path, lambda: _read_part(path, offset, length))
 
     def stat(self, path: str) -> os.stat_result:
         return self.observe("stat", path, lambda: os.stat(path))
@@ -89,6 +96,9 @@ class World:
 
     def uname(self) -> os.uname_result:
         return self.observe("uname", "", os.uname)
+
+    def processors(self) -> int:
+        return self.observe("processors", "", lambda: os.cpu_count() or 1)
 
     def identity(self, name: str) -> int:
         """`name` is one of pid, ppid, uid, euid, gid and egid."""
@@ -141,6 +151,17 @@ class World:
         self.permit(action, path)
         getattr(os, action)(*((*args, path) if action in ("symlink", "link") else (path, *args)))
 
+    def sync(self, path: str) -> None:
+        with open(path, "rb") as file:
+            os.fsync(file.fileno())
+
+    def umask(self, mask: int | None) -> int:
+        """The mask in force, which the given one then replaces for the whole process."""
+        self.permit("umask", "")
+        earlier = os.umask(0o077)
+        os.umask(earlier if mask is None else mask)
+        return earlier
+
     def run(self, command: Command) -> Finished:
         import subprocess
 
@@ -172,4 +193,16 @@ class ReadOnlyWorld(World):
 
 def _read_file(path: str) -> bytes:
     with open(path, "rb") as file:
-        return file.read()
+        data = b"".join(islice(iter(lambda: file.read(_MEBIBYTE), b""), _LARGEST_FILE_IN_MEBIBYTES))
+        if file.read(1):
+            raise LimitError(
+                f"{path} passes the limit of {_LARGEST_FILE_IN_MEBIBYTES} MiB for Ruby code to read"
+            )
+        return data
+
+
+def _read_part(path: str, offset: int, length: int) -> bytes:
+    with open(path, "rb") as file:
+        if offset and file.seekable():
+            file.seek(offset)
+        return file.read(length)

@@ -33,8 +33,9 @@ TOP_LEVEL.constant("TOPLEVEL_BINDING", lambda rt: rt.new_binding())
 
 def _environment(rt: Runtime) -> RObject:
     env = RObject()
-    rt.singleton_class(env).tables = (".kernel.environment:ENV",)
-    rt.singleton_class(env).include(rt.builtin("Enumerable"))
+    singleton = rt.singleton_class(env)
+    singleton.builtin_name, singleton.tables = "ENV", (".kernel.environment:ENV",)
+    singleton.include(rt.builtin("Enumerable"))
     return env
 
 

@@ -8,12 +8,87 @@ from trueup.ruby.core.index import CORE_CLASSES
 from trueup.ruby.kernel.index import KERNEL_CLASSES
 from trueup.ruby.methods import Builtin
 
-NATIVE_FEATURES = frozenset({"erb", "English"})
-RUBY_FEATURES: dict[str, str] = {}
-RUBY_CONSTANTS: dict[str, str] = {}
+NATIVE_FEATURES = frozenset(
+    "English base64 cgi cgi/escape cgi/util date digest digest/md5 digest/sha1 digest/sha2 enumerator erb etc "
+    "json json/ext open3 openssl pp psych rational securerandom shellwords socket stringio strscan thread time "
+    "timeout yaml zlib".split()
+)
+
+# Those written in Ruby: the file of each feature, and the feature that defines each constant.
+RUBY_FEATURES = {
+    **{
+        name: name for name in "delegate fileutils forwardable ipaddr logger monitor ostruct pathname".split()
+    },
+    **{name: name for name in "rbconfig rubygems set singleton tempfile uri".split()},
+    "rubygems/requirement": "rubygems",
+    "rubygems/version": "rubygems",
+    "tmpdir": "tempfile",
+    **{f"uri/{part}": "uri" for part in ("common", "generic", "http", "https")},
+}
+RUBY_CONSTANTS = {
+    **{
+        name: name.lower() for name in "FileUtils Forwardable IPAddr Logger Monitor Pathname RbConfig".split()
+    },
+    **{name: name.lower() for name in "Set Singleton Tempfile URI".split()},
+    "Delegator": "delegate",
+    "Gem": "rubygems",
+    "MonitorMixin": "monitor",
+    "Mutex": "monitor",
+    "OpenStruct": "ostruct",
+    "SimpleDelegator": "delegate",
+    "SingleForwardable": "forwardable",
+    "Thread": "monitor",
+}
+
+_HASHES = ("MD5", "SHA1", "SHA256", "SHA384", "SHA512")
+_ERRORS = {
+    "StandardError": "JSON::JSONError OpenSSL::OpenSSLError SocketError Zlib::Error",
+    "JSON::JSONError": "JSON::ParserError JSON::GeneratorError",
+    "JSON::ParserError": "JSON::NestingError",
+    "RuntimeError": "Psych::Exception Timeout::Error",
+    "Psych::Exception": "Psych::SyntaxError Psych::DisallowedClass Psych::BadAlias",
+    "Psych::BadAlias": "Psych::AliasesNotEnabled Psych::AnchorNotDefined",
+    "Zlib::Error": "Zlib::DataError",
+}
+_CLASSES = {
+    **{name: Builtin(parent) for parent, names in _ERRORS.items() for name in names.split()},
+    "Base64": Builtin(None, (".stdlib.escaping:BASE64",)),
+    "CGI": Builtin("Object", (".stdlib.escaping:CGI",)),
+    "Digest": Builtin(None, (".stdlib.digests:DIGEST",)),
+    "Digest::Base": Builtin("Object", (".stdlib.digests:HASHER",)),
+    "Digest::SHA2": Builtin("Digest::Base"),
+    **{f"Digest::{name}": Builtin("Digest::Base") for name in _HASHES},
+    "ERB": Builtin("Object", (".stdlib.erb:ERB",)),
+    "ERB::Util": Builtin(None, (".stdlib.escaping:ERB_UTIL",)),
+    "Etc": Builtin(None, (".stdlib.machine:ETC",)),
+    "JSON": Builtin(None, (".stdlib.json:JSON",)),
+    "Marshal": Builtin(None, (".stdlib.marshal:MARSHAL",)),
+    "Marshal::Dump": Builtin("Object", (".stdlib.marshal:DUMP",)),
+    "Open3": Builtin(None, (".stdlib.open3:OPEN3",)),
+    "OpenSSL": Builtin(None, (".stdlib.digests:OPENSSL",)),
+    "OpenSSL::Digest": Builtin("Object", (".stdlib.digests:NAMED_HASHER", ".stdlib.digests:HASHER")),
+    **{f"OpenSSL::Digest::{name}": Builtin("OpenSSL::Digest") for name in (*_HASHES, "SHA224")},
+    "OpenSSL::HMAC": Builtin("Object", (".stdlib.digests:HMAC",)),
+    "OpenSSL::KDF": Builtin(None, (".stdlib.digests:KDF",)),
+    "OpenSSL::PKCS5": Builtin(None, (".stdlib.digests:PKCS5",)),
+    "OpenSSL::Random": Builtin(None, (".stdlib.secure_random:OPENSSL_RANDOM",)),
+    "Process::Waiter": Builtin("Object", (".stdlib.open3:WAITER",)),
+    "Psych": Builtin(None, (".stdlib.yaml:YAML",)),
+    "SecureRandom": Builtin(None, (".stdlib.secure_random:SECURE_RANDOM",)),
+    "Shellwords": Builtin(None, (".stdlib.escaping:SHELLWORDS",)),
+    "Socket": Builtin("Object", (".stdlib.machine:SOCKET",)),
+    "StringIO": Builtin("Object", (".stdlib.stringio:STRING_IO", ".kernel.streams:STREAM"), ("Enumerable",)),
+    "Timeout": Builtin(None, (".stdlib.timeout:TIMEOUT",)),
+    "Zlib": Builtin(None, (".stdlib.digests:ZLIB",)),
+}
+_EXTENDED = ("Object", "String", "Array", "Enumerable", "Dir")  # each has a table in extensions.py
 
 
 @cache
 def with_libraries() -> dict[str, Builtin]:
     """Every built-in class."""
-    return {**KERNEL_CLASSES, **CORE_CLASSES, "ERB": Builtin("Object", (".stdlib.erb:ERB",))}
+    classes = {**KERNEL_CLASSES, **CORE_CLASSES, **_CLASSES}
+    for name in _EXTENDED:
+        tables = (*classes[name].tables, f".stdlib.extensions:{name.upper()}")
+        classes[name] = classes[name]._replace(tables=tables)
+    return classes

@@ -1,0 +1,170 @@
+"""Digest, OpenSSL's digests and key derivation, and Zlib."""
+
+from __future__ import annotations
+
+import binascii
+import hashlib
+import hmac
+import zlib
+from collections.abc import Callable
+
+from trueup.ruby.methods import Methods
+from trueup.ruby.modules import RModule
+from trueup.ruby.runtime import Runtime
+from trueup.ruby.values import US_ASCII, RObject, RString, Value
+
+DIGEST = Methods()
+HASHER = Methods()
+NAMED_HASHER = Methods()
+OPENSSL = Methods()
+HMAC = Methods()
+KDF = Methods()
+PKCS5 = Methods()
+ZLIB = Methods()
+
+_FORMS: dict[str, Callable[[bytes], RString]] = {
+    "digest": RString.from_bytes,
+    "hexdigest": lambda digest: RString.from_bytes(binascii.hexlify(digest), US_ASCII),
+    "base64digest": lambda digest: RString.from_bytes(binascii.b2a_base64(digest, newline=False), US_ASCII),
+}
+_MOST_ITERATIONS = 10_000_000
+
+
+class Hasher(RObject):
+    def __init__(self, state: hashlib._Hash) -> None:
+        self.state = state
+
+    def duplicate(self) -> Hasher:
+        return Hasher(self.state.copy())
+
+
+def bytes_of(rt: Runtime, value: Value) -> bytes:
+    return rt.text(value).encode("utf-8", "surrogateescape")
+
+
+def _algorithm(rt: Runtime, value: Value) -> str:
+    if isinstance(value, Hasher):
+        return value.state.name
+    name = rt.text(value).lower().replace("sha-", "sha").replace("-", "_")
+    if name not in hashlib.algorithms_available:
+        raise rt.error("RuntimeError", f"Unsupported digest algorithm ({rt.text(value)}).")
+    return name
+
+
+def _builtin_name(cls: RModule) -> str:
+    return next(each.builtin_name for each in cls.ancestors() if each.builtin_name).rpartition("::")[2]
+
+
+@HASHER.singleton("new")
+def _new(rt: Runtime, self: RModule, *args: Value) -> Hasher:
+    name, rest = _builtin_name(self), list(args)
+    if name == "SHA2":
+        name = f"SHA{rt.integer(rest.pop(0)) if rest else 256}"
+    hasher = Hasher(hashlib.new(_algorithm(rt, rest.pop(0) if name == "Digest" and rest else RString(name))))
+    hasher.cls = self
+    return _update(rt, hasher, rest[0]) if rest else hasher
+
+
+@HASHER.method("update", "<<")
+def _update(rt: Runtime, self: Hasher, data: Value) -> Hasher:
+    self.state.update(bytes_of(rt, data))
+    return self
+
+
+@HASHER.method("reset")
+def _reset(rt: Runtime, self: Hasher) -> Hasher:
+    self.state = hashlib.new(self.state.name)
+    return self
+
+
+@HASHER.method("file")
+def _file(rt: Runtime, self: Hasher, path: Value) -> Hasher:
+    return _update(rt, self, rt.send(rt.builtin("File"), "binread", path))
+
+
+def _declare_form(name: str) -> None:
+    @HASHER.method(name)
+    def of_instance(rt: Runtime, self: Hasher, data: Value = None) -> RString:
+        if data is None:
+            return _FORMS[name](self.state.digest())
+        return _FORMS[name](hashlib.new(_reset(rt, self).state.name, bytes_of(rt, data)).digest())
+
+    @HASHER.singleton(name)
+    def of_class(rt: Runtime, self: RModule, data: Value, *args: Value) -> RString:
+        if _builtin_name(self) == "Digest":
+            return of_instance(rt, _new(rt, self, data, *args))
+        return of_instance(rt, _update(rt, _new(rt, self, *args), data))
+
+    @HMAC.singleton(name)
+    def keyed(rt: Runtime, self: Value, digest: Value, key: Value, data: Value) -> RString:
+        return _FORMS[name](hmac.digest(bytes_of(rt, key), bytes_of(rt, data), _algorithm(rt, digest)))
+
+
+for _name in _FORMS:
+    _declare_form(_name)
+
+HASHER.singleton("file")(lambda rt, self, path: _file(rt, _new(rt, self), path))
+HASHER.method("to_s")(lambda rt, self: RString(self.state.hexdigest()))
+HASHER.method("inspect")(lambda rt, self: RString(f"#<{rt.class_name(self)}: {self.state.hexdigest()}>"))
+HASHER.method("==")(lambda rt, self, other: self.state.hexdigest() == rt.to_s(other))
+HASHER.method("digest_length", "length", "size")(lambda rt, self: self.state.digest_size)
+HASHER.method("block_length")(lambda rt, self: self.state.block_size)
+NAMED_HASHER.method("name")(lambda rt, self: RString(self.state.name.upper()))
+DIGEST.function("hexencode")(lambda rt, self, data: _FORMS["hexdigest"](bytes_of(rt, data)))
+OPENSSL.constant("OPENSSL_FIPS", lambda rt: False)
+OPENSSL.singleton("fips_mode")(lambda rt, self: False)
+OPENSSL.singleton("secure_compare", "fixed_length_secure_compare")(
+    lambda rt, self, one, other: hmac.compare_digest(bytes_of(rt, one), bytes_of(rt, other))
+)
+
+
+@PKCS5.function("pbkdf2_hmac")
+def _pbkdf2(
+    rt: Runtime, self: Value, secret: Value, salt: Value, rounds: Value, length: Value, digest: Value
+) -> RString:
+    if rt.integer(rounds) * max(1, rt.integer(length) // 20) > _MOST_ITERATIONS:
+        raise rt.limit_error(f"a key derivation would pass the limit of {_MOST_ITERATIONS:,} iterations")
+    secret, salt = bytes_of(rt, secret), bytes_of(rt, salt)
+    return RString.from_bytes(hashlib.pbkdf2_hmac(_algorithm(rt, digest), secret, salt, rounds, length))
+
+
+@PKCS5.function("pbkdf2_hmac_sha1")
+def _pbkdf2_sha1(
+    rt: Runtime, self: Value, secret: Value, salt: Value, rounds: Value, length: Value
+) -> RString:
+    return _pbkdf2(rt, self, secret, salt, rounds, length, RString("sha1"))
+
+
+@KDF.function("pbkdf2_hmac")
+def _pbkdf2_by_keywords(
+    rt: Runtime, self: Value, secret: Value, *, salt: Value, iterations: Value, length: Value, hash_: Value
+) -> RString:
+    return _pbkdf2(rt, self, secret, salt, iterations, length, hash_)
+
+
+@ZLIB.function("crc32")
+def _crc32(rt: Runtime, self: Value, data: Value = None, start: Value = 0) -> int:
+    return zlib.crc32(b"" if data is None else bytes_of(rt, data), rt.integer(start))
+
+
+@ZLIB.function("adler32")
+def _adler32(rt: Runtime, self: Value, data: Value = None, start: Value = 1) -> int:
+    return zlib.adler32(b"" if data is None else bytes_of(rt, data), rt.integer(start))
+
+
+@ZLIB.function("deflate")
+def _deflate(rt: Runtime, self: Value, data: Value, level: Value = -1) -> RString:
+    return RString.from_bytes(zlib.compress(bytes_of(rt, data), rt.integer(level)))
+
+
+@ZLIB.function("inflate")
+def _inflate(rt: Runtime, self: Value, data: Value) -> RString:
+    inflater = zlib.decompressobj()
+    try:
+        plain = inflater.decompress(bytes_of(rt, data), rt.limits.size + 1)
+    except zlib.error as error:
+        raise rt.error("Zlib::DataError", str(error).rpartition(": ")[2]) from None
+    rt.reserve(len(plain))
+    if not inflater.eof:
+        raise rt.error("Zlib::Error", "buffer error")
+    return RString.from_bytes(plain)
