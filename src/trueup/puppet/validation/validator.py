@@ -55,7 +55,7 @@ def _check(target: Target, options: CompileOptions) -> Iterator[Diagnostic]:
     parsed = []
     for path in target.files:
         if path.endswith((".rb", ".erb")):
-            yield from check_ruby(path)
+            yield from check_ruby(path, context)
         elif path.endswith((".yaml", ".yml")):
             yield from check_config(path, "module" if context.modules.holding(path) else "environment")
         else:
