@@ -64,6 +64,8 @@ def to_ary(rt: Runtime, self: RArray) -> RArray:
 @ARRAY.method("[]", "slice")
 def item_at(rt: Runtime, self: RArray, index: Value, count: Value = UNSET) -> Value:
     if count is UNSET and not isinstance(index, RRange):
+        if isinstance(index, RObject) and rt.is_a(index, "Enumerator::ArithmeticSequence"):
+            raise rt.unsupported("slicing an Array with a stepped range")
         return at(rt, self, index)
     part = section(rt, len(self), index, count)
     return None if part is None else RArray(self[part])

@@ -10,7 +10,7 @@ from trueup.ruby.core import integer, numeric
 from trueup.ruby.core.arguments import rescuable
 from trueup.ruby.formats import numbers
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import RString, Value
+from trueup.ruby.values import UNSET, RString, Value
 
 if TYPE_CHECKING:
     from trueup.ruby.runtime import Runtime
@@ -84,9 +84,15 @@ def floor(rt: Runtime, self: float, places: Value = 0) -> float:
 def ceil(rt: Runtime, self: float, places: Value = 0) -> float:
     if rt.integer(places) <= 0:
         numeric.whole(rt, self)
-    return -floor(rt, -self, places)
+    return 0 - floor(rt, -self, places) if self else floor(rt, self, places)
 
 
 @FLOAT.method("truncate")
 def truncate(rt: Runtime, self: float, places: Value = 0) -> float:
     return (ceil if self < 0 else floor)(rt, self, places)
+
+
+@FLOAT.method("rationalize")
+def rationalize(rt: Runtime, self: float, tolerance: Value = UNSET) -> Value:
+    exactly = numeric.to_r(rt, self)
+    return rt.send(exactly, "rationalize", math.ulp(self) / 2 if tolerance is UNSET else tolerance)

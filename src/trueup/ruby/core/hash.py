@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
 from trueup.ruby.core import array
-from trueup.ruby.core.arguments import dig_further
+from trueup.ruby.core.arguments import describe, dig_further
 from trueup.ruby.core.iteration import enumerator, gather
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RHash, RString, Value, from_key, to_key, truthy
@@ -52,9 +52,10 @@ def literal(rt: Runtime, cls: RModule, *args: Value) -> RHash:
     if len(args) == 1 and (source := rt.try_convert(args[0], RHash, "to_hash")):
         made.table.update(source.table)
     elif len(args) == 1 and (rows := array.as_array(rt, args[0])) is not None:
-        for row in rows:
+        for position, row in enumerate(rows):
             if not isinstance(row, RArray):
-                raise rt.error("ArgumentError", f"wrong element type {rt.class_name(row)} (expected array)")
+                problem = f"wrong element type {describe(rt, row)} at {position} (expected array)"
+                raise rt.error("ArgumentError", problem)
             if len(row) not in (1, 2):
                 raise rt.error("ArgumentError", f"invalid number of elements ({len(row)} for 1..2)")
             made.put(row[0], array.at(rt, row, 1))
@@ -278,7 +279,9 @@ def without(rt: Runtime, self: RHash, *keys: Value) -> RHash:
 
 @HASH.method("compact")
 def compact(rt: Runtime, self: RHash) -> RHash:
-    return RHash({key: value for key, value in self.table.items() if value is not None})
+    compacted = copy(rt, self)
+    compacted.table = {key: value for key, value in self.table.items() if value is not None}
+    return compacted
 
 
 @HASH.method("invert")

@@ -35,7 +35,7 @@ CORE_CLASSES = {
     "Regexp": Builtin("Object", _tables("regexp:REGEXP")),
     "MatchData": Builtin("Object", _tables("regexp:MATCH_DATA")),
     "Enumerator": Builtin("Object", _tables("enumerator:ENUMERATOR"), ("Enumerable",)),
-    "Enumerator::ArithmeticSequence": Builtin("Enumerator"),
+    "Enumerator::ArithmeticSequence": Builtin("Enumerator", _tables("sequence:SEQUENCE")),
     "Enumerator::Chain": Builtin("Enumerator"),
     "Enumerator::Lazy": Builtin("Enumerator", _tables("lazy:LAZY")),
     "Enumerator::Yielder": Builtin("Object", _tables("enumerator:YIELDER")),

@@ -99,8 +99,6 @@ def downto(rt: Runtime, self: int, last: Value, *, block: Proc) -> Value:
 def _declare_bitwise(name: str, combine: Callable[[int, int], int]) -> None:
     @INTEGER.method(name)
     def combined(rt: Runtime, self: int, other: Value) -> Value:
-        if type(other) is float:
-            return rt.send(other, name, self)
         return combine(self, other) if type(other) is int else numeric.coerced(rt, self, name, other)
 
 

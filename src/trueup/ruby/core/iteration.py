@@ -34,7 +34,7 @@ def walk(rt: Runtime, source: Value, visit: Visitor, *arguments: Value) -> None:
         rt.tick()
         result = visit(*values)
         if result is STOP:
-            raise Jump(tag, None, "break")
+            raise Jump(tag, None)
         return result
 
     try:

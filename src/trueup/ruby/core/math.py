@@ -19,7 +19,7 @@ MATH.constant("PI", lambda rt: math.pi)
 MATH.constant("E", lambda rt: math.e)
 
 # Where Python raises and Ruby answers with an infinity.
-_POLES = {
+_POLES: dict[str, dict[float, float]] = {
     "log": {0: -math.inf},
     "log2": {0: -math.inf},
     "log10": {0: -math.inf},
@@ -41,7 +41,7 @@ def _calculate(rt: Runtime, name: str, value: Value) -> float:
     except ValueError:
         if name in ("sin", "cos", "tan"):
             return math.nan
-        raise rt.error("Math::DomainError", f'Numerical argument is out of domain - "{name}"') from None
+        raise rt.error("Math::DomainError", f"Numerical argument is out of domain - {name}") from None
 
 
 def _declare(name: str) -> None:
@@ -51,7 +51,7 @@ def _declare(name: str) -> None:
 for _name in ("sin", "cos", "tan"):
     for _form in (_name, f"a{_name}", f"{_name}h", f"a{_name}h"):
         _declare(_form)
-for _name in ("sqrt", "cbrt", "exp", "log2", "log10", "erf", "erfc", "gamma"):
+for _name in ("sqrt", "exp", "log2", "log10", "erf", "erfc", "gamma"):
     _declare(_name)
 
 
@@ -82,3 +82,11 @@ def ldexp(rt: Runtime, self: Value, fraction: Value, exponent: Value) -> float:
         return math.ldexp(real(rt, fraction), rt.integer(exponent))
     except OverflowError:
         return math.copysign(math.inf, real(rt, fraction))
+
+
+@MATH.function("cbrt")
+def cube_root(rt: Runtime, self: Value, value: Value) -> float:
+    number = real(rt, value)
+    root = math.cbrt(number)
+    # One step of Newton's method, without which glibc's root of 27 is not 3.
+    return (2 * root + number / root / root) / 3 if root and math.isfinite(root) else root

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from trueup.ruby.core.arguments import describe, real, rescuable, to_float
-from trueup.ruby.core.ordering import compare, comparison_failed, order_of
+from trueup.ruby.core.arguments import real, rescuable, to_float
+from trueup.ruby.core.ordering import compare, comparison_failed, name_of_operand, order_of
 from trueup.ruby.formats import numbers
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import UNSET, Proc, RArray, RObject, Value, symbol, truthy
+from trueup.ruby.values import UNSET, Proc, RArray, RObject, RRange, Value, truthy
 
 if TYPE_CHECKING:
     from trueup.ruby.runtime import Runtime
@@ -34,7 +34,9 @@ def check_bits(rt: Runtime, bits: float) -> None:
 def coerced(rt: Runtime, self: Value, name: str, other: Value) -> Value:
     """An operator whose right side is of another class, which must bring the two to one."""
     if not isinstance(other, RObject) or not rt.responds_to(other, "coerce"):
-        raise rt.error("TypeError", f"{describe(rt, other)} can't be coerced into {rt.class_name(self)}")
+        raise rt.error(
+            "TypeError", f"{name_of_operand(rt, other)} can't be coerced into {rt.class_name(self)}"
+        )
     pair = rt.send(other, "coerce", self)
     if not isinstance(pair, RArray) or len(pair) != 2:
         raise rt.error("TypeError", "coerce must return [x, y]")
@@ -79,7 +81,7 @@ def _multiply(rt: Runtime, left: int, right: int) -> int:
     return left * right
 
 
-def _divmod(rt: Runtime, left: int, right: int) -> tuple[int, int]:
+def _divmod(rt: Runtime, left: float, right: float) -> tuple[float, float]:
     check_divisor(rt, right)
     return divmod(left, right)
 
@@ -100,13 +102,9 @@ def _floor_divide_floats(rt: Runtime, left: float, right: float) -> int:
     return math.floor(left / right)
 
 
-def _remainder(rt: Runtime, left: int, right: int) -> int:
+def _remainder(rt: Runtime, left: float, right: float) -> float:
     size = _divmod(rt, abs(left), abs(right))[1]
     return -size if left < 0 else size
-
-
-def _remainder_of_floats(rt: Runtime, left: float, right: float) -> float:
-    return math.fmod(left, right) if right and math.isfinite(left) else math.nan
 
 
 def _power(rt: Runtime, base: int, exponent: int) -> Value:
@@ -136,15 +134,13 @@ _declare_operator("+", lambda rt, a, b: a + b, lambda rt, a, b: a + b)
 _declare_operator("-", lambda rt, a, b: a - b, lambda rt, a, b: a - b)
 _declare_operator("*", _multiply, lambda rt, a, b: a * b)
 _declare_operator("/", lambda rt, a, b: _divmod(rt, a, b)[0], _divide_floats)
-_declare_operator(
-    "% modulo", lambda rt, a, b: _divmod(rt, a, b)[1], lambda rt, a, b: a % b if b else math.nan
-)
+_declare_operator("% modulo", lambda rt, a, b: _divmod(rt, a, b)[1], lambda rt, a, b: _divmod(rt, a, b)[1])
 _declare_operator("**", _power, _power_of_floats)
 _declare_operator("div", lambda rt, a, b: _divmod(rt, a, b)[0], _floor_divide_floats)
 _declare_operator("divmod", lambda rt, a, b: RArray(_divmod(rt, a, b)), _divmod_floats)
 _declare_operator("fdiv", _divide_integers_exactly, _divide_floats)
 _declare_operator("quo", lambda rt, a, b: rt.send(rt.send(a, "to_r"), "/", b), _divide_floats)
-_declare_operator("remainder", _remainder, _remainder_of_floats)
+_declare_operator("remainder", _remainder, _remainder)
 
 
 def _declare_comparison(name: str, holds: Callable[[float, float], bool]) -> None:
@@ -307,13 +303,6 @@ def check_stride(rt: Runtime, stride: Value) -> None:
         raise rt.error("ArgumentError", "step can't be 0")
 
 
-def sequence(rt: Runtime, receiver: Value, *args: Value) -> Value:
-    """What `step` gives without a block."""
-    made = rt.send(receiver, "to_enum", symbol("step"), *args)
-    made.cls = rt.builtin("Enumerator::ArithmeticSequence")
-    return made
-
-
 @NUMERIC.method("step")
 def step(
     rt: Runtime,
@@ -328,7 +317,9 @@ def step(
     limit, stride = limit if to is UNSET else to, stride if by is UNSET else by
     check_stride(rt, stride)
     if block is None:
-        return sequence(rt, self, limit, stride)
+        from trueup.ruby.core.sequence import RSequence
+
+        return RSequence(rt, RRange(self, limit), stride)
     for value in steps(rt, self, limit, stride):
         rt.tick()
         block.call(value)

@@ -28,10 +28,18 @@ def order_of(left: Any, right: Any) -> int:
     return -1 if left < right else int(left > right)
 
 
+def name_of_operand(rt: Runtime, value: Value) -> str:
+    return (
+        rt.class_name(value)
+        if isinstance(value, RObject) and type(value) is not Symbol
+        else rt.inspect(value)
+    )
+
+
 def comparison_failed(rt: Runtime, left: Value, right: Value) -> RubyError:
-    has_class = isinstance(right, RObject) and not isinstance(right, Symbol)
-    other = rt.class_name(right) if has_class else rt.inspect(right)
-    return rt.error("ArgumentError", f"comparison of {rt.class_name(left)} with {other} failed")
+    return rt.error(
+        "ArgumentError", f"comparison of {rt.class_name(left)} with {name_of_operand(rt, right)} failed"
+    )
 
 
 def try_compare(rt: Runtime, left: Value, right: Value) -> int | None:

@@ -53,7 +53,8 @@ def _directives(rt: Runtime, template: str, method: str) -> Iterator[_Directive]
     for letter, modifiers, count in re.findall(_DIRECTIVE, template):
         if not letter:
             continue
-        directive = _Directive(*_FIXED_ORDER.get(letter, (letter, modifiers)), count)
+        usual_letter, order = _FIXED_ORDER.get(letter, (letter, modifiers))
+        directive = _Directive(usual_letter, order, count)
         if letter in "MuwpP":
             raise rt.unsupported(f"the {method} directive '{letter}'")
         if not directive.is_number and letter not in "aAZbBhHmUxX@":

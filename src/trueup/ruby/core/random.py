@@ -93,8 +93,10 @@ def _draw(rt: Runtime, generator: Random, bound: Value) -> Value:
         span = rt.send(bound.end, "-", bound.begin)
         if type(span) is int:
             offset = _draw(rt, generator, span + (not bound.exclusive))
+        elif bound.exclusive:
+            offset = _draw(rt, generator, real(rt, span))
         else:
-            offset = _draw(rt, generator, real(rt, span)) if bound.exclusive or span else 0.0
+            offset = generator.real(inclusive=True) * real(rt, span) if real(rt, span) >= 0 else None
         return None if offset is None else rt.send(bound.begin, "+", offset)
     if type(bound) is float:
         return generator.real() * bound if 0 < bound < math.inf else None
@@ -106,7 +108,7 @@ def _draw(rt: Runtime, generator: Random, bound: Value) -> Value:
 def rand(rt: Runtime, self: Value, bound: Value = 1.0) -> Value:
     drawn = _draw(rt, generator_of(rt, self), bound)
     if drawn is None:
-        raise rt.error("ArgumentError", f"invalid argument - {rt.inspect(bound)}")
+        raise rt.error("ArgumentError", f"invalid argument - {rt.to_s(bound)}")
     return drawn
 
 

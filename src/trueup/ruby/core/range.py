@@ -134,7 +134,9 @@ def step(rt: Runtime, self: RRange, stride: Value = 1, *, block: Proc | None = N
     numeric.check_stride(rt, stride)
     is_numeric = rt.is_a(self.begin, "Numeric")
     if block is None:
-        return numeric.sequence(rt, self, stride) if is_numeric else enumerator(rt, self, "step", stride)
+        from trueup.ruby.core.sequence import RSequence
+
+        return RSequence(rt, self, stride) if is_numeric else enumerator(rt, self, "step", stride)
     if compare(rt, stride, 0) < 0:
         raise rt.error("ArgumentError", "step can't be negative")
     if is_numeric:

@@ -193,3 +193,18 @@ def ceil(rt: Runtime, self: RRational, places: Value = UNSET) -> Value:
 @RATIONAL.method("truncate")
 def truncate(rt: Runtime, self: RRational, places: Value = UNSET) -> Value:
     return _to_places(rt, self, places, math.trunc)
+
+
+@RATIONAL.method("rationalize")
+def rationalize(rt: Runtime, self: RRational, tolerance: Value = 0) -> RRational:
+    size, margin = abs(self.fraction), abs(exact(rt, tolerance))
+    simplest = _simplest_between(size - margin, size + margin) if margin else size
+    return RRational(-simplest if self.fraction < 0 else simplest)
+
+
+def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """By continued fractions: take off the whole part that the two share, and go on with the reciprocals."""
+    if math.ceil(low) < high:
+        return Fraction(math.ceil(low))
+    whole = math.ceil(low) - 1
+    return whole + 1 / _simplest_between(1 / (high - whole), 1 / (low - whole))

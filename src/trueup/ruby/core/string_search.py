@@ -160,7 +160,7 @@ def _replacer(
 ) -> Callable[[RMatchData], str]:
     if replacement is UNSET:
         if block is None:
-            raise rt.error("ArgumentError", "wrong number of arguments (given 1, expected 1..2)")
+            raise rt.error("ArgumentError", "wrong number of arguments (given 1, expected 2)")
         return lambda data: rt.to_s(block.call(data.group(rt, 0)))
     if isinstance(replacement, RHash):
         return lambda data: rt.to_s(rt.send(replacement, "[]", data.group(rt, 0)))

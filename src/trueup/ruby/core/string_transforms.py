@@ -34,35 +34,22 @@ def _also_in_place(*names: str, nil_if_same: bool = True) -> Callable[[F], F]:
     return declare
 
 
-def _recased(rt: Runtime, self: RString, method: str, options: Sequence[Value]) -> RString:
-    names = [rt.name(option) for option in options]
-    if not names:
-        return like(rt, self, getattr(self.text, method)())
-    if names == ["ascii"]:
-        return RString.from_bytes(getattr(self.to_bytes(), method)(), self.encoding)
-    if names == ["fold"] and method == "lower":
-        return like(rt, self, self.text.casefold())
-    raise rt.unsupported(f"the case mapping :{names[0]}")
+def _declare_case(name: str, change: Callable[[str], str], change_ascii: Callable[[bytes], bytes]) -> None:
+    @_also_in_place(name)
+    def recased(rt: Runtime, self: RString, option: Value = UNSET) -> RString:
+        if option is UNSET:
+            return like(rt, self, change(self.text))
+        if rt.name(option) == "ascii":
+            return RString.from_bytes(change_ascii(self.to_bytes()), self.encoding)
+        if rt.name(option) == "fold" and name == "downcase":
+            return like(rt, self, self.text.casefold())
+        raise rt.unsupported(f"the case mapping {rt.inspect(option)}")
 
 
-@_also_in_place("upcase")
-def upcase(rt: Runtime, self: RString, *options: Value) -> RString:
-    return _recased(rt, self, "upper", options)
-
-
-@_also_in_place("downcase")
-def downcase(rt: Runtime, self: RString, *options: Value) -> RString:
-    return _recased(rt, self, "lower", options)
-
-
-@_also_in_place("capitalize")
-def capitalize(rt: Runtime, self: RString, *options: Value) -> RString:
-    return _recased(rt, self, "capitalize", options)
-
-
-@_also_in_place("swapcase")
-def swapcase(rt: Runtime, self: RString, *options: Value) -> RString:
-    return _recased(rt, self, "swapcase", options)
+_declare_case("upcase", str.upper, bytes.upper)
+_declare_case("downcase", texts.downcase, bytes.lower)
+_declare_case("capitalize", texts.capitalize, bytes.capitalize)
+_declare_case("swapcase", texts.swapcase, bytes.swapcase)
 
 
 @_also_in_place("strip")

@@ -90,7 +90,7 @@ def _as_keywords(rt: Runtime, names: list[str], args: Sequence[Value]) -> Sequen
     if len(args) == 1 and type(args[0]) is Keywords:
         return args
     if len(args) > len(names):
-        expected = f"0..{len(names)}" if len(names) > 1 else len(names)
+        expected = f"0..{len(names)}" if names else 0
         raise rt.error("ArgumentError", f"wrong number of arguments (given {len(args)}, expected {expected})")
     return [Keywords(dict(zip(map(symbol, names), args, strict=False)))]
 

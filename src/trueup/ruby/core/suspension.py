@@ -28,7 +28,7 @@ def suspended(run: Callable[[Proc], Value]) -> Iterator[Value]:
         except Empty:
             raise LimitError(f"an Enumerator was idle past the limit of {MAX_IDLE_SECONDS} seconds") from None
         if not wanted:
-            raise Jump(_FINISHED, None, "break")
+            raise Jump(_FINISHED, None)
 
     def work() -> None:
         try:

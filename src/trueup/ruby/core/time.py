@@ -9,7 +9,7 @@ from datetime import datetime
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from trueup.ruby.core.arguments import describe
+from trueup.ruby.core.arguments import rescuable
 from trueup.ruby.core.ordering import order_of
 from trueup.ruby.core.rational import RRational, exact
 from trueup.ruby.formats.strftime import EPOCH, MONTHS, NANOSECONDS, WEEKDAYS, strftime, wall_clock
@@ -50,7 +50,7 @@ class RTime(RObject):
         return wall_clock(self.nanoseconds, self.offset(rt)[0])
 
     def format(self, rt: Runtime, template: str) -> str:
-        return strftime(template, self.nanoseconds, *self.offset(rt))
+        return rescuable(rt, strftime, template, self.nanoseconds, *self.offset(rt))
 
 
 def _zone(rt: Runtime, written: Value) -> Zone:
@@ -70,7 +70,7 @@ def _zone(rt: Runtime, written: Value) -> Zone:
 
 def _in_nanoseconds(rt: Runtime, value: Value, unit: int = NANOSECONDS) -> int:
     if type(value) not in (int, float, RRational):
-        raise rt.error("TypeError", f"can't convert {describe(rt, value)} into an exact number")
+        raise rt.error("TypeError", f"can't convert {rt.class_name(value)} into an exact number")
     return math.floor(exact(rt, value) * unit)
 
 
@@ -83,7 +83,7 @@ def _field(rt: Runtime, value: Value, default: int) -> int:
 
 
 def from_fields(rt: Runtime, fields: Sequence[Value], zone: Zone) -> RTime:
-    """From the year, month, day, hour, minute, second and microsecond, of which all but the first may be missing."""
+    """From the year, and as many as are given of month, day, hour, minute, second and microsecond."""
     *whole, second, microsecond = [*fields, *[None] * 7][:7]
     year, month, day, hour, minute = map(_field, [rt] * 5, whole, (0, 1, 1, 0, 0))
     fraction = _in_nanoseconds(rt, second if type(second) in (float, RRational) else _field(rt, second, 0))

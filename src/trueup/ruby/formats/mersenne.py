@@ -12,14 +12,17 @@ _WORD = 0xFFFFFFFF
 class Random:
     def __init__(self, seed: int) -> None:
         self.seed = seed
-        # Both languages seed from an array of words, but Ruby takes a single word the classic way.
-        self._generator = random.Random(abs(seed))
+        # Python can seed only from an array of words. Ruby takes a single word the classic way.
+        self._generator = random.Random(_as_python_seed(abs(seed)))
         if abs(seed) <= _WORD:
             self._generator.setstate((3, (*_classic_state(abs(seed)), 624), None))
 
-    def real(self) -> float:
-        """A float from 0 up to, but not including, 1."""
-        return self._generator.random()
+    def real(self, inclusive: bool = False) -> float:
+        """A float from 0 up to 1, which it may be only if `inclusive`."""
+        if not inclusive:
+            return self._generator.random()
+        drawn = self._generator.getrandbits(32) << 32 | self._generator.getrandbits(32)
+        return (drawn * (2**53 + 1) >> 64) / 2**53
 
     def below(self, bound: int) -> int:
         """An integer from 0 up to, but not including, a positive bound."""
@@ -55,6 +58,19 @@ class Random:
                 chosen.append(rest[taken + position])
                 rest[taken + position] = rest[taken]
         return chosen
+
+
+def _as_python_seed(seed: int) -> int:
+    """Ruby leaves out a top word of 1, which it takes for a guard over leading zeros."""
+    count = max(seed.bit_length() - 1, 0) // 32
+    if seed >> 32 * count != 1:
+        return seed
+    # Python would drop those zeros. The generator cycles through word + index, so the words followed by
+    # themselves less their count make the same cycle, and end in no zero.
+    words = [seed >> 32 * index & _WORD for index in range(count)]
+    if words and not words[-1]:
+        words += [(word - count) & _WORD for word in words]
+    return sum(word << 32 * index for index, word in enumerate(words))
 
 
 def _classic_state(seed: int) -> list[int]:

@@ -63,9 +63,8 @@ class Pattern:
     def check(self) -> None:
         """Raise ValueFault if the source is not a valid pattern."""
         # Only the library knows which Unicode properties exist.
-        if "\\p{" in self.source and "\\p{" in self._translation.whole.text:
+        if "\\p{" in self._translation.whole.text and "p{" in self.source.lower():
             _ = self._timed
-        _ = self._translation
 
     @cached_property
     def _translation(self) -> Translation:

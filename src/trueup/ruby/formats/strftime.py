@@ -6,7 +6,7 @@ import re
 from datetime import datetime, timedelta
 
 from trueup.model.diagnostics import LimitError
-from trueup.ruby.formats.errors import check_text_length
+from trueup.ruby.formats.errors import ValueFault, check_text_length
 
 NANOSECONDS = 10**9
 EPOCH = datetime(1970, 1, 1)
@@ -17,7 +17,7 @@ MONTHS = (
 )
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 
-_DIRECTIVE = r"%([-0^#_]*)([0-9]{0,12})(:{1,3}(?=z)|E(?=[cCxXyY])|O(?=[deHkIlmMSuUVwWy])|)([A-Za-z%])"
+_DIRECTIVE = r"%([-0^#_]*)([0-9]{0,12})(:{1,3}(?=z)|E(?=[cCxXyY])|O(?=[deHkIlmMSuUVwWy])|)([A-Za-z%]|\Z)"
 _COMPOSITES = {
     "c": "%a %b %e %H:%M:%S %Y",
     "D": "%m/%d/%y",
@@ -46,6 +46,8 @@ def strftime(template: str, nanoseconds: int, utc_offset: int = 0, zone: str = "
 
     def expand(found: re.Match[str]) -> str:
         flags, written_width, modifier, letter = found.groups()
+        if not letter:
+            raise ValueFault(f"invalid format: {template}")
         width = check_text_length(int(written_width or 0))
         padding = {"0": "0", "_": " ", "": ""}[re.sub("[^0_]", "", flags)[-1:]]
         if letter in counts:

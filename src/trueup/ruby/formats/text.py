@@ -49,8 +49,16 @@ def chop(text: str) -> str:
     return text[:-2] if text.endswith("\r\n") else text[:-1]
 
 
+def downcase(text: str) -> str:
+    return text.replace("\u03a3", "\u03c3").lower()  # Python has a rule for a final sigma; Ruby has none
+
+
 def capitalize(text: str) -> str:
-    return text.capitalize()
+    return text[:1].title() + downcase(text[1:])
+
+
+def swapcase(text: str) -> str:
+    return "".join(map(str.swapcase, text))
 
 
 def split(text: str, separator: str | None = None, limit: int = 0) -> list[str]:
@@ -59,7 +67,7 @@ def split(text: str, separator: str | None = None, limit: int = 0) -> list[str]:
         return [text] if text else []
     cuts = min(limit - 1, len(text)) if limit > 0 else -1
     if separator is None or separator == " ":
-        fields = re.split(r"[ \t-\r\0]+", text.lstrip(_STRIPPED), maxsplit=max(cuts, 0))
+        fields = re.split(r"[ \t-\r]+", text.lstrip(WHITESPACE), maxsplit=max(cuts, 0))
     elif separator:
         fields = text.split(separator, cuts)
     else:
