@@ -14,7 +14,7 @@ Strictness = Literal["off", "warning", "error"]
 class Limits(NamedTuple):
     """How much one compile may use before it is refused."""
 
-    seconds: float = 60.0  # of processor time
+    seconds: float = 30.0  # of processor time
     call_depth: int = 200  # functions, lambdas, templates and classes within one another
     iterations: int = 5_000_000  # calls of lambdas and functions written in Puppet
     resources: int = 500_000

@@ -19,7 +19,7 @@ from trueup.puppet.types.text import interpolate
 from trueup.puppet.types.values import is_number
 from trueup.puppet.types.wire import from_catalog
 
-# ("and" | "or", query, query) or ("==" | "!=", attribute, value)
+# An operator and its sides: two queries for "and" and "or", an attribute and a value for "==" and "!=".
 Query = tuple[str, Any, Any]
 Shelf = tuple[str, str] | None  # the resources with this attribute and text; None is all of them
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -51,7 +52,7 @@ class Compiler:
     ) -> CompileResult:
         """Raises TrueupError. `on_message` hears each message at once, so also those before an error."""
         run = self._start(node, fleet, on_message)
-        with _explaining(run):
+        with _supervised(run):
             run.evaluate(run.definitions.load_main())
             finish(run)
             return _result(run)
@@ -60,7 +61,7 @@ class Compiler:
         """A top scope for lookups and deferred calls; with `evaluate`, after the node's code has run."""
         run = self._start(node, None, on_message)
         if evaluate:
-            with _explaining(run):
+            with _supervised(run):
                 run.evaluate(run.definitions.load_main())
         return run.top
 
@@ -71,14 +72,27 @@ class Compiler:
 
 
 @contextlib.contextmanager
-def _explaining(run: Compilation) -> Iterator[None]:
+def _supervised(run: Compilation) -> Iterator[None]:
     try:
-        yield
+        with _collector_paused(), run.budget.watchdog():
+            yield
     except FAILURES as failure:
         error = run.messages.explain(failure, run.working_on)
         if error is failure:
             raise
         raise error from None
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that a compile makes lives to its end, so looking for garbage meanwhile only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _result(run: Compilation) -> CompileResult:

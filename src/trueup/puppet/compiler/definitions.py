@@ -170,7 +170,7 @@ class Definitions:
         return self._run.recorder.glob(f"{glob.escape(manifest)}/**/*.pp")
 
     def _candidates(self, name: str) -> Iterator[tuple[str, str]]:
-        """Each file that may define `name`, the likeliest first, with the prefix of the names allowed in it."""
+        """Each file that may define `name`, the likeliest first, and how the names in it must start."""
         parts = name.split("::")
         module = self._run.modules.get(parts[0])
         if module and all(part.replace("_", "a").isalnum() for part in parts):

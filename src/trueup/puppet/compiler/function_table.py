@@ -60,7 +60,7 @@ class FunctionTable(dict[str, Function]):
     def _in_puppet(self, name: str) -> Function | None:
         path = self._path(name, "functions", ".pp")
         unit = self._run.definitions.read(path) if path else None
-        if unit is None:
+        if path is None or unit is None:
             return None
         match unit.definitions:
             case [Routine(kind="function") as routine] if (

@@ -95,8 +95,8 @@ class Container:
 class Resource:
     __slots__ = (
         "container",
-        "given_title",
         "exported",
+        "given_title",
         "index",
         "is_evaluated",
         "origins",

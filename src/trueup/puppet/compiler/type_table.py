@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from typing import TYPE_CHECKING
 
 from trueup.model.diagnostics import TrueupError
@@ -37,7 +38,7 @@ class _Built:
 
 
 class _Unresolved(Type):
-    """A name in an alias that stands for nothing. As in Puppet, it matches no value and is no error itself."""
+    """A name in an alias that stands for nothing. As in Puppet, it just matches no value."""
 
     __slots__ = ("_name",)
 
@@ -124,7 +125,8 @@ class TypeTable:
         raise misplaced(unit, path, f"the type {capitalize_name(name)}")
 
     def _define(self, definition: AliasDefinition) -> Type:
-        alias = define_type(definition.name, lambda: self._build(definition.type[2], lenient=True))
+        table = weakref.proxy(self)  # the alias outlives this compile, and must not keep all of it alive
+        alias = define_type(definition.name, lambda: table._build(definition.type[2], lenient=True))
         self._built.aliases[definition.name] = alias
         try:
             _ = alias.resolved

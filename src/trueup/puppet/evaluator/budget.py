@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import signal
 import time
+from collections.abc import Iterator
 
 from trueup.model.diagnostics import LimitError
 from trueup.model.values import Value
 from trueup.puppet.options import Limits
 
 _CALLS_BETWEEN_CLOCK_READS = 256
+_SECONDS_BETWEEN_ALARMS = 0.1
 
 
 class Budget:
@@ -39,6 +43,21 @@ class Budget:
     def check_time(self) -> None:
         if time.thread_time() > self._deadline:
             raise LimitError(f"the compile ran longer than the limit of {self.limits.seconds:g} seconds")
+
+    @contextlib.contextmanager
+    def watchdog(self) -> Iterator[None]:
+        """Also watch the time where no Puppet code is called. Only the main thread can be interrupted."""
+        try:
+            previous = signal.signal(signal.SIGPROF, lambda *_: self.check_time())
+        except ValueError:
+            yield
+            return
+        signal.setitimer(signal.ITIMER_PROF, self.limits.seconds, _SECONDS_BETWEEN_ALARMS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            signal.signal(signal.SIGPROF, previous)
 
     def check_size(self, value: Value) -> None:
         if isinstance(value, (list, dict)) and len(value) > self.limits.collection_size:

@@ -1,4 +1,4 @@
-"""Runs lambdas, functions and the like: gives their parameters values, checks them, and evaluates the body."""
+"""Runs lambdas, functions and the like: binds and checks their parameters, and evaluates the body."""
 
 from __future__ import annotations
 
@@ -137,7 +137,7 @@ def check_by_name(
 
 
 def _is_excused(expected: Type, value: Value) -> bool:
-    """A Deferred has no value until the node applies it; and here Puppet lets a bare `Optional` take anything."""
+    """A Deferred has no value yet; and here, unlike elsewhere, Puppet lets a bare `Optional` take anything."""
     return isinstance(value, Deferred) or expected.resolved == OptionalType()
 
 

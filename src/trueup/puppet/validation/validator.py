@@ -11,6 +11,7 @@ from trueup.puppet.compiler.compiler import Compiler
 from trueup.puppet.compiler.definitions import check_module_manifest
 from trueup.puppet.compiler.memory import link
 from trueup.puppet.context import Context
+from trueup.puppet.environment import CONFIG_FILE
 from trueup.puppet.generator.module import generate
 from trueup.puppet.hiera.checks import check_config
 from trueup.puppet.node import Node
@@ -52,6 +53,9 @@ def validate(
 
 def _check(target: Target, options: CompileOptions) -> Iterator[Diagnostic]:
     context = Compiler(target.environment, options._replace(strict="off")).context(Node("validate"))
+    if target.is_whole and target.environment.config_version:
+        place = Location(f"{target.environment.root}/{CONFIG_FILE}")
+        yield Diagnostic("trueup does not run the config_version command", place, "warning")
     parsed = []
     for path in target.files:
         if path.endswith((".rb", ".erb")):

@@ -1,0 +1,68 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.puppet.site_builder import Site
+from trueup.model.diagnostics import TrueupError
+from trueup.puppet.disk_cache import DiskCache
+
+MAKERS = ("puppet/syntax",)
+
+
+def cached(folder, fresh):
+    return DiskCache(str(folder)).get(MAKERS, b"source", lambda: fresh)
+
+
+def test_a_product_is_made_once(tmp_path):
+    assert [cached(tmp_path / "cache", "first"), cached(tmp_path / "cache", "second")] == ["first", "first"]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda entry: entry.write_bytes(entry.read_bytes()[:-1] + b"X"),
+        lambda entry: entry.write_bytes(b""),
+        lambda entry: entry.chmod(0o666),
+        lambda entry: entry.parent.chmod(0o777),
+    ],
+    ids=["corrupt", "empty", "file open to others", "folder open to others"],
+)
+def test_a_doubtful_entry_is_a_miss(tmp_path, spoil):
+    cached(tmp_path / "cache", "first")
+    spoil(*(tmp_path / "cache").iterdir())
+    assert cached(tmp_path / "cache", "second") == "second"
+
+
+def test_a_folder_that_cannot_be_made_is_no_error(tmp_path):
+    (tmp_path / "file").touch()
+    assert cached(tmp_path / "file" / "cache", "made") == "made"
+
+
+def test_files_with_the_same_text_keep_their_own_paths(tmp_path):
+    for name in ("one", "two"):
+        with pytest.raises(TrueupError, match=rf"{name}/manifests/site\.pp:1"):
+            Site(tmp_path / name, {"manifests/site.pp": ""}, cache_dir=str(tmp_path / "cache")).compile(
+                "fail('no')"
+            )
+
+
+def test_inline_text_is_never_written_to_the_disk(tmp_path):
+    site = Site(tmp_path / "code", {"manifests/site.pp": ""}, cache_dir=str(tmp_path / "cache"))
+    assert site.evaluate("inline_epp($password)", password="hunter2") == "hunter2"
+    assert not any(b"hunter2" in entry.read_bytes() for entry in (tmp_path / "cache").iterdir())
+
+
+def test_a_warm_compile_loads_no_parser(tmp_path):
+    (tmp_path / "site.pp").write_text("notify { 'a': }")
+    script = (
+        "import sys; from trueup.cli.main import main; main(['compile', 'n', '--manifest', 'site.pp']);"
+        "print(any(name.startswith('trueup.puppet.syntax') for name in sys.modules))"
+    )
+    environment = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "HOME": str(tmp_path)}
+
+    def loads_parser():
+        command = [sys.executable, "-c", script]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()[-1]
+
+    assert [loads_parser(), loads_parser()] == ["True", "False"]
