@@ -82,9 +82,6 @@ class Apt(Dpkg):
             raise TrueupError(f"no version {package.version} of {name} is on offer")
         return f"{name}={package.version}"
 
-    def can_verify(self, package: Package) -> bool:
-        return "*" not in str(package.version)
-
     def removal(self, package: Package, installed: Installed) -> Step:
         if not installed.versions and installed.name in self.inventory():
             return super().removal(package, installed)  # only its configuration is left

@@ -50,7 +50,7 @@ class Dnf(Rpm):
             version = self.choose(package, offered.get(package.name, ()))
         action = "install"
         if installed and not package.install_only:
-            is_older = version and all(self.compare(version, present) < 0 for present in installed.versions)
+            is_older = version and all(self.compare(present, version) > 0 for present in installed.versions)
             action = "downgrade" if is_older else "upgrade"
         # Without these, a name that is not on offer may be passed over with a successful exit.
         strict = ["--setopt=strict=1"] if self.name == "dnf" else ["--setopt=skip_missing_names_on_install=0"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from functools import cmp_to_key
 from itertools import zip_longest
 from typing import Any
@@ -28,7 +29,10 @@ def is_range(requirement: str) -> bool:
 
 
 def satisfies(version: str, requirement: str, compare: Compare) -> bool:
-    return all(_meets(version, operator, bound, compare) for operator, bound in clauses(requirement))
+    if "*" in requirement and not is_range(requirement):
+        return fnmatchcase(version, requirement)
+    parts = clauses(requirement)
+    return bool(parts) and all(_meets(version, operator, bound, compare) for operator, bound in parts)
 
 
 def newest(versions: Iterable[str], compare: Compare) -> str | None:
@@ -78,8 +82,9 @@ def _debian_key(part: str) -> list[tuple[list[int], int]]:
 
 
 def compare_rpm(left: str, right: str) -> int:
-    """An epoch or a release that either side leaves out is not compared, so `1.2` equals `1.2-3.el9`."""
-    pairs = ((a, b) for a, b in zip(_split(left), _split(right)) if a and b)
+    """An epoch or a release that `right` leaves out is not compared, so `3:1.2-3.el9` equals `1.2`."""
+    epoch, version, release = _split(left)
+    pairs = ((a, b) for a, b in zip((epoch or "0", version, release), _split(right)) if a and b)
     return next(filter(None, (_order_padded(_rpm_key(a), _rpm_key(b), (1, "")) for a, b in pairs)), 0)
 
 
