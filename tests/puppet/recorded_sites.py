@@ -58,7 +58,9 @@ def cases(site):
         expression, is_last, answer = line.partition(_MARK)
         if is_last:
             report = f"$the_result = ({expression})\nnotify {{ result: message => [$the_result] }}\n"
-            yield Case(number, "\n".join([*pending, "" if expression == "catalog" else report]), answer.strip())
+            yield Case(
+                number, "\n".join([*pending, "" if expression == "catalog" else report]), answer.strip()
+            )
         pending = [] if is_last else [*pending, line]
 
 

@@ -11,11 +11,11 @@ from trueup.cli.fact_options import add_fact_options, fact_options
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.puppet.compiler.compiler import Compiler
+from trueup.puppet.compiler.standalone import read_node
 from trueup.puppet.context import Context
 from trueup.puppet.environment import Environment
 from trueup.puppet.hiera.inquiry import Inquiry
 from trueup.puppet.node import Node
-from trueup.puppet.node_facts import read_facts
 from trueup.puppet.plugins import Plugins
 from trueup.puppet.types.parser import parse_type
 
@@ -26,12 +26,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--explain", action="store_true", help="show each place that is searched, and what it holds")
     add("--explain-options", action="store_true", help="show where the lookup_options come from")
     add("--node", metavar="NAME", help="the node's certificate name (default: this host's)")
-    add("--facts", metavar="FILE", help="the node's facts, in JSON or YAML (default: this host's)")
+    add(
+        "--facts",
+        metavar="FILE",
+        help="the node's facts, in JSON or YAML; needs --node (default: this host's)",
+    )
     add("--compile", "-c", action="store_true", help="run the node's code first, for the variables it sets")
     add("--type", metavar="TYPE", help="fail unless the value is of this type")
     add("--default", metavar="TEXT", help="the answer if there is no value")
     add("--merge", choices=("first", "unique", "hash", "deep"), help="(default: as lookup_options say)")
-    add("--knock-out-prefix", metavar="TEXT", help="with --merge deep: marks the values to remove")
+    add(
+        "--knock-out-prefix",
+        nargs="?",
+        const="--",
+        metavar="TEXT",
+        help="with --merge deep: marks values to remove (alone: --)",
+    )
     add("--sort-merged-arrays", action="store_true", help="with --merge deep: sort arrays")
     add(
         "--merge-hash-arrays",
@@ -96,10 +106,9 @@ def _scope(args: argparse.Namespace) -> Context:
 
 def _node(args: argparse.Namespace, environment: Environment) -> Node:
     if args.facts:
-        facts = read_facts(args.facts)
-        return Node(
-            args.node or facts.get("clientcert") or facts.get("networking", {}).get("fqdn", ""), facts
-        )
+        if not args.node:
+            raise TrueupError("--facts needs --node, for the name of the node that they describe")
+        return read_node(args.node, args.facts)
     plugins = Plugins.of_environment(environment, fact_options(args), output.print_diagnostic)
     name = args.node or plugins.default_certname()
     plugins.add_client_facts(name, noop=False)

@@ -48,9 +48,10 @@ class Config(NamedTuple):
 
 
 def locate(path: str, text: str, words: str) -> Location:
-    """The first line of a file where `words` stand outside a comment."""
-    lines = enumerate(text.split("\n"), start=1)
-    return Location(path, next((number for number, line in lines if words in line.partition("#")[0]), 0))
+    """The first line of a file that starts with `words`, or else that holds them outside a comment."""
+    escaped = re.escape(words)
+    found = re.search(rf"(?m)^['\"]?{escaped}(?!\w|::)", text) or re.search(rf"(?m)^[^#\n]*{escaped}", text)
+    return Location(path, text.count("\n", 0, found.start()) + 1 if found else 0)
 
 
 def read_config(path: str, text: str, document: Value, place: Place, environment_dir: str | None) -> Config:

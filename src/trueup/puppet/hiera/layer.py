@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.puppet.hiera.config import Config, Level
+from trueup.puppet.hiera.globs import matching_files
 from trueup.puppet.hiera.interpolation import ConfigInterpolator
 from trueup.puppet.hiera.keys import NOT_FOUND, HieraError, Key
 from trueup.puppet.hiera.merges import Merge
@@ -159,11 +159,8 @@ def _paths(level: Level, datadir: str, interpolator: ConfigInterpolator) -> Iter
                 _within(datadir, name if name.endswith(level.extension) else name + level.extension),
                 pattern,
             )
-            continue
-        for alternative in expand_braces(name):
-            # Ruby sorts the entries of each folder, which is not the order of whole paths.
-            matches = sorted(recorder.glob(_within(datadir, alternative)), key=lambda path: path.split("/"))
-            yield from ((path, pattern) for path in matches if recorder.kind(path) == "file")
+        else:
+            yield from ((path, pattern) for path in matching_files(_within(datadir, name), recorder))
 
 
 def _within(datadir: str, name: str) -> str:
@@ -179,13 +176,3 @@ def _mapped_items(collection: str, interpolator: ConfigInterpolator) -> list[Val
     if items is None or isinstance(items, str):
         return [items] if items else []
     raise HieraError(f"mapped_paths needs an array or a string in ${collection}")
-
-
-def expand_braces(pattern: str) -> list[str]:
-    """`*.{yaml,eyaml}` as `*.yaml` and `*.eyaml`."""
-    group = re.search(r"\{([^{}]*)\}", pattern)
-    if group is None:
-        return [pattern]
-    before, after = pattern[: group.start()], pattern[group.end() :]
-    expanded = (each for choice in group[1].split(",") for each in expand_braces(before + choice + after))
-    return list(dict.fromkeys(expanded))

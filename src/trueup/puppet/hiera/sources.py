@@ -61,9 +61,8 @@ class HashSource(Source):
         try:
             return self._value(key.root, data, search)
         except TrueupError as error:
-            # The place of the lookup is added later. This is the other half of what the user needs.
-            if error.location is None and error.hint is None:
-                error.hint = f"see '{key.root}' at {place_of(key.root, self.origin, data)}"
+            if error.location is None and data.text:
+                error.location = place_of(key.root, self.origin, data)
             raise
 
     def _value(self, key: str, data: Data, search: Search) -> Value:

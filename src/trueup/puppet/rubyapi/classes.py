@@ -35,12 +35,12 @@ NATIVE_CLASSES = {
     "Puppet": _native(None, "puppet_module:PUPPET", "puppet_module:LOGGING", _GAPS),
     "Puppet::Error": _native("RuntimeError", "puppet_module:ERROR"),
     **{f"Puppet::{name}": Builtin(parent) for parent, names in _ERRORS.items() for name in names.split()},
-    "Puppet::Settings": _native("Object", "puppet_module:SETTINGS"),
+    "Puppet::Settings": _native("Object", "puppet_module:SETTINGS", includes=("Trueup::Partial",)),
     "Puppet::Util": _native(None, "puppet_module:UTIL", _GAPS),
     "Puppet::Util::Errors": _native(None, "puppet_module:ERRORS"),
     "Puppet::Util::Logging": _native(None, "puppet_module:LOGGING"),
     "Puppet::Util::Package": _native(None, "puppet_module:PACKAGE"),
-    "Puppet::Resource": _native("Object", "resources:RESOURCE"),
+    "Puppet::Resource": _native("Object", "resources:RESOURCE", includes=("Trueup::Partial",)),
     "Puppet::Functions": _native(None, "modern_functions:FUNCTIONS"),
     "Puppet::Pops::Functions::Function": _native("Object", "modern_functions:FUNCTION"),
     "Puppet::Functions::Function": Builtin("Puppet::Pops::Functions::Function"),
@@ -59,6 +59,7 @@ NATIVE_CLASSES = {
     "Puppet::Parser::TemplateWrapper": _native(
         "Object", "templates:WRAPPER", includes=("Puppet::Util", "Puppet::Util::Logging")
     ),
+    "Trueup::Partial": _native(None, "puppet_module:PARTIAL"),
     "Trueup::Compile": _native(None, "compile_services:COMPILE"),
     "Trueup::Value": _native("Object", "rich_values:VALUE", includes=("Comparable",)),
     "Trueup::Deferred": Builtin("Trueup::Value"),

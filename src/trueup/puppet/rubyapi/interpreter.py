@@ -42,13 +42,12 @@ class PuppetRuby(Interpreter):
     def __init__(self, top: Context) -> None:
         self.top = top
         self.files = RecordedWorld(top)
-        limits = top.options.limits
         super().__init__(
             top.per_compiler(_CodeCaches)[top.options.cache_dir],
             self.files,
-            limits=Limits(seconds=limits.seconds, size=limits.string_size),
+            limits=Limits(size=top.options.limits.string_size),
             classes=NATIVE_CLASSES,
-            require_hook=lambda rt, feature: self._find_feature(feature),
+            require_hook=lambda rt, feature: self._provide_feature(feature),
         )
         converter = Converter(self)
         self.to_ruby = converter.to_ruby
@@ -58,6 +57,11 @@ class PuppetRuby(Interpreter):
         for namespace, features in AUTOLOADS.items():
             module = self.builtin(namespace)
             module.autoloads = {**(module.autoloads or {}), **features}
+
+    def refuel(self) -> None:
+        """Ruby's time counts against the limit of the whole compile."""
+        super().refuel()
+        self.top.check_time()
 
     def library_module(self, name: str) -> RModule:
         """A module of the API that is written in Ruby."""
@@ -87,24 +91,38 @@ class PuppetRuby(Interpreter):
         raised.exception.origin = error
         return raised
 
-    def _find_feature(self, feature: str) -> bool:
+    def has_feature(self, feature: str) -> bool:
+        """Whether `require` would find it."""
+        feature = feature.removesuffix(".rb")
+        return bool(
+            _is_puppets(feature)
+            or has_library(feature)
+            or _library_source(feature)
+            or self._module_file(feature)
+        )
+
+    def _provide_feature(self, feature: str) -> bool:
         """Load a part of this API or a module's file. False leaves the feature to Ruby's own libraries."""
         if feature.startswith(("/", ".")):
             return False
-        is_puppets = feature.partition("/")[0] in _PUPPET_FEATURES
         if (source := _library_source(feature)) is not None:
             self.evaluate(source, f"{LIBRARY_PREFIX}{feature}.rb")
             return True
         if feature in _NATIVE_FEATURES:
             return True
-        if not is_puppets and has_library(feature):
-            return False
-        for folder in library_folders(self.top, *probable_owners(feature)):
-            if self.files.is_file(path := f"{folder}/{feature}.rb"):
-                self.require(path)
-                return True
+        if not has_library(feature) and (path := self._module_file(feature)):
+            self.require(path)
+            return True
         # Code requires many of Puppet's files for little. What it then uses and we lack fails by name.
-        return is_puppets
+        return _is_puppets(feature)
+
+    def _module_file(self, feature: str) -> str | None:
+        paths = (f"{folder}/{feature}.rb" for folder in library_folders(self.top, *probable_owners(feature)))
+        return next(filter(self.files.is_file, paths), None)
+
+
+def _is_puppets(feature: str) -> bool:
+    return feature.partition("/")[0] in _PUPPET_FEATURES
 
 
 def as_function_error(error: TrueupError, name: str) -> TrueupError:

@@ -122,7 +122,8 @@ class LazyTable(PartialTable):
         return key in self._source
 
     def __len__(self) -> int:
-        self._record_whole()
+        if self._path:
+            self._recorder.read_node_keys(self._path)
         return len(self._known if self._is_whole else self._source)
 
     def unchanged_source(self) -> dict[Value, Value] | None:

@@ -109,7 +109,7 @@ def method_missing(rt: PuppetRuby, self: Scope, method: Value, *arguments: Value
     method = rt.name(method)
     name = method.removeprefix("function_")
     if name == method:
-        raise rt.error("NoMethodError", f"trueup's Puppet::Parser::Scope has no method `{method}'")
+        raise rt.unsupported(f"the method {Scope.class_name}#{method}")
     if name in _OLD_BUILTINS:
         return rt.call_puppet(
             self.context, name, _argument_list(rt, name, arguments[0] if arguments else None)

@@ -15,6 +15,7 @@ from trueup.ruby.values import Proc, RException, RHash, RObject, RString, symbol
 
 OBJECT = Methods()
 NAMESPACE = Methods()
+PARTIAL = Methods()
 PUPPET = Methods()
 SETTINGS = Methods()
 LOGGING = Methods()
@@ -49,7 +50,15 @@ def to_pson(rt: PuppetRuby, self: Value, *options: Value) -> Value:
 
 @NAMESPACE.singleton("const_missing")
 def const_missing(rt: PuppetRuby, self: RModule, name: Value) -> None:
-    raise rt.error("NameError", f"trueup does not provide {self.name}::{rt.name(name)}")
+    raise rt.unsupported(f"{self.name}::{rt.name(name)}")
+
+
+@NAMESPACE.singleton("method_missing")
+@PARTIAL.method("method_missing", private=True)
+def method_missing(rt: PuppetRuby, self: Value, name: Value, *arguments: Value) -> None:
+    """Puppet may well have the method, so a `rescue` must not take our lack of it for an answer."""
+    owner = f"{self.name}." if isinstance(self, RModule) else f"{rt.class_name(self)}#"
+    raise rt.unsupported(f"the method {owner}{rt.name(name)}")
 
 
 @PUPPET.singleton("version")

@@ -26,6 +26,11 @@ def _ref(rt: PuppetRuby, kind: Value, title: Value) -> Ref:
     raise rt.error("ArgumentError", f"{text!r} is not a reference such as File[/etc/motd]")
 
 
+def _namevar(rt: PuppetRuby, ref: Ref) -> str:
+    kind = rt.top.find_resource_type(ref.type.lower())
+    return kind.key_attributes[0] if kind and len(kind.key_attributes) == 1 else "name"
+
+
 def find_resource(rt: PuppetRuby, kind: Value, title: Value) -> Reference | None:
     ref = _ref(rt, kind, title)
     return None if rt.top.resource_parameters(*ref) is None else Reference(ref)
@@ -74,14 +79,13 @@ def is_class(rt: PuppetRuby, self: Reference) -> bool:
 @RESOURCE.method("[]")
 def parameter(rt: PuppetRuby, self: Reference, name: Value) -> Value:
     name = rt.to_s(name).lower()
-    if name == "name" and (kind := rt.top.find_resource_type(self.ref.type.lower())):
-        name = kind.key_attributes[0] if len(kind.key_attributes) == 1 else name
-    return rt.to_legacy((rt.top.resource_parameters(*self.ref) or {}).get(name))
+    parameters = rt.top.resource_parameters(*self.ref) or {}
+    return rt.to_legacy(parameters.get(_namevar(rt, self.ref) if name == "name" else name))
 
 
 @RESOURCE.method("to_hash")
 def to_hash(rt: PuppetRuby, self: Reference) -> RHash:
-    parameters = rt.top.resource_parameters(*self.ref) or {}
+    parameters = {_namevar(rt, self.ref): self.ref.title, **(rt.top.resource_parameters(*self.ref) or {})}
     return RHash(
         {symbol(name): rt.to_legacy(value) for name, value in parameters.items() if value is not None}
     )
@@ -100,11 +104,6 @@ def tags(rt: PuppetRuby, self: Reference) -> Value:
 @RESOURCE.method("tagged?")
 def is_tagged(rt: PuppetRuby, self: Reference, *wanted: Value) -> bool:
     return any(rt.to_s(tag).lower() in rt.top.resource_tags(*self.ref) for tag in wanted)
-
-
-@RESOURCE.method("method_missing", private=True)
-def method_missing(rt: PuppetRuby, self: Reference, name: Value, *arguments: Value) -> None:
-    raise rt.error("NoMethodError", f"trueup's Puppet::Resource has no method `{rt.name(name)}'")
 
 
 @SUPPORT.singleton("find_resource_type_or_class", "find_resource_type")

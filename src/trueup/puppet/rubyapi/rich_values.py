@@ -194,6 +194,14 @@ def is_valid_version(rt: PuppetRuby, self: Value, text: Value) -> bool:
     return True
 
 
+def _version_part(index: int) -> Callable[..., Value]:
+    return lambda rt, self: self.value.numbers[index]
+
+
+for _index, _attribute in enumerate(("major", "minor", "patch")):
+    VERSION.method(_attribute)(_version_part(_index))
+
+
 @VERSION_RANGE.method("include?", "cover?", "===")
 def range_includes(rt: PuppetRuby, self: Opaque, version: Value) -> bool:
     return bool(self.value.covers(rt.to_puppet(version)))

@@ -63,9 +63,8 @@ class VariableTable(PartialTable):
 
     def all_entries(self, known: dict[Hashable, Value]) -> dict[Hashable, Value]:
         context = self._scope.context
-        context.recorder.read_node(())  # which names there are depends on all of the node's data
         keys = (self._prefix + name for name in context.variable_names())
-        return {key: value for key in keys if (value := self.entry(key)) is not UNSET}
+        return {key: value for key in keys if (value := self.entry(key)) is not UNSET} | known
 
 
 def scope_for(rt: PuppetRuby, context: Context) -> Scope:

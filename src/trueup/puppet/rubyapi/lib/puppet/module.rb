@@ -1,4 +1,6 @@
 class Puppet::Module
+  include Trueup::Partial
+
   def self.find(name, _environment = nil)
     path = Trueup::Compile.module_paths[name.to_s]
     path && new(name.to_s, path)

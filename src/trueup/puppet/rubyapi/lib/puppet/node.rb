@@ -1,7 +1,11 @@
 class Puppet::Node
+  include Trueup::Partial
+
   Facts = Struct.new(:name, :values)
 
   class Environment
+    include Trueup::Partial
+
     Configuration = Struct.new(:path_to_env)
 
     attr_reader :name, :modulepath, :configuration

@@ -199,7 +199,7 @@ class Puppet::Type
     def derive(parent, name, constant, settings)
       child = Class.new(parent)
       child.instance_variable_set(:@name, name)
-      remove_const(constant) if constants(false).include?(constant.to_sym)
+      remove_const(constant) if !autoload?(constant) && constants(false).include?(constant.to_sym)
       const_set(constant, child) if constant.match?(/\A[A-Z]\w*\z/)
       child.initvars
       settings.each { |key, value| child.send("#{key}=", value) if child.respond_to?("#{key}=") }

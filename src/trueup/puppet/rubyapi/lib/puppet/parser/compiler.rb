@@ -1,6 +1,10 @@
 # A view of the compile for Ruby code. It can read the catalog; only Puppet's functions add to it.
 class Puppet::Parser::Compiler
+  include Trueup::Partial
+
   class Catalog
+    include Trueup::Partial
+
     def name
       Trueup::Compile.node_name
     end

@@ -1,12 +1,14 @@
 # The tools of Puppet's type system. Each of these classes answers both itself and through an instance.
 module Puppet::Pops::Types
   class Tool
+    include Trueup::Partial
+
     def self.singleton
       new
     end
 
     def self.method_missing(name, *arguments, &block)
-      method_defined?(name) ? new.send(name, *arguments, &block) : super
+      new.send(name, *arguments, &block)
     end
 
     def self.respond_to_missing?(name, _private = false)

@@ -1,0 +1,3 @@
+# The namespace under which modules keep their shared code.
+module PuppetX
+end
