@@ -38,9 +38,12 @@ def _initialize(
     source: Value,
     safe_level: Value = None,
     mode: Value = None,
+    buffer_name: Value = None,
     *,
     trim_mode: Value = None,
+    eoutvar: Value = None,
 ) -> None:
+    """Nested templates name their buffers to keep them apart. Here each run has its own anyway."""
     mode = trim_mode if mode is None else mode
     self.source = rt.text(source)
     self.trim_mode = _NUMBERED_MODES.get(mode, "") if type(mode) is int else rt.to_s(mode)
