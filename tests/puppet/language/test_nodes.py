@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from tests.puppet.site_builder import Site
+from tools.testbed import PROJECT
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.environment import Environment
 from trueup.puppet.node import Node
@@ -84,3 +87,9 @@ def test_the_first_module_of_a_name_wins_and_manifests_run_in_order(tmp_path):
         "manifests/a/first.pp": "notify { first: message => first }",
     }
     assert messages(Site(tmp_path, files).compile("include a")) == ["first", "site"]
+
+
+def test_the_manuals_example_of_inheritance(tmp_path):
+    (code,) = re.findall(r"```puppet\n(.*?)```", (PROJECT / "docs/puppet.md").read_text(), re.DOTALL)
+    catalog = Site(tmp_path, {"manifests/site.pp": code}).compiler.compile(Node("web1.example.com")).catalog
+    assert catalog.resources[-1].parameters == {"content": "Web server, with time from ntp.example.com\n"}

@@ -1,0 +1,74 @@
+"""How a compile's time and memory grow with ten times the resources: `python -m benchmarks.compile_scaling`."""
+
+import gc
+import time
+import tracemalloc
+
+from trueup.puppet.compiler.compiler import Compiler
+from trueup.puppet.environment import Environment
+from trueup.puppet.node import Node
+
+SIZES = (1_000, 10_000)
+ROUNDS = 5
+
+# Each makes a number of resources in proportion to $count.
+SHAPES = {
+    "plain resources": """
+        File { owner => root }
+        Integer[1, $count].each |$n| { file { "/srv/${n}": content => "${n}", tag => ["t${n}"] } }
+    """,
+    "defined types": """
+        define site(Integer $port, String $root = "/srv/${title}") {
+          file { $root: ensure => directory } -> file { "${root}/index": content => inline_epp('<%= $port %>') }
+        }
+        Integer[1, $count].each |$n| { site { "s${n}": port => $n } }
+    """,
+    "a collector for each resource": """
+        define pool {
+          @notify { "member of ${title}": tag => "in-${title}" }
+          Notify <| tag == "in-${title}" |> { message => $title } ~> Exec[reload]
+        }
+        exec { reload: command => '/bin/true' }
+        Integer[1, $count].each |$n| { pool { "p${n}": } }
+    """,
+    "arrows from one resource": """
+        package { base: }
+        Integer[1, $count].each |$n| { Package[base] -> file { "f${n}": path => "/srv/${n}" } }
+    """,
+    "virtual resources and defined()": """
+        class base { }
+        define account { require base realize User[$title] if !defined(Group[$title]) { group { $title: } } }
+        Integer[1, $count].each |$n| { @user { "u${n}": } account { "u${n}": } }
+    """,
+}
+
+
+def seconds(compiler: Compiler, node: Node) -> float:
+    gc.collect()
+    start = time.process_time()
+    compiler.compile(node)
+    return time.process_time() - start
+
+
+def peak_bytes(compiler: Compiler, node: Node) -> int:
+    tracemalloc.start()
+    compiler.compile(node)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def main() -> None:
+    nodes = [Node("node", {"count": size}) for size in SIZES]
+    for name, code in SHAPES.items():
+        compiler = Compiler(Environment(code=code))
+        small, large = (min(seconds(compiler, node) for _ in range(ROUNDS)) for node in nodes)
+        little, much = (peak_bytes(compiler, node) for node in nodes)
+        print(
+            f"{name}: {small * 1000:.0f} ms to {large * 1000:.0f} ms, {large / small:.1f}x the time; "
+            f"{little >> 10} KiB to {much >> 10} KiB, {much / little:.1f}x the memory"
+        )
+
+
+if __name__ == "__main__":
+    main()
