@@ -66,13 +66,16 @@ def rounded(rt: Runtime, self: float, places: Value = 0, *, half: Value = None) 
     return rescuable(rt, numbers.round_float, self, rt.integer(places), numeric.rounding_mode(rt, half))
 
 
+def _is_unchanged(self: float, digits: int) -> bool:
+    return numbers.is_exact_to(self, digits) or digits > sys.float_info.max_10_exp
+
+
 @FLOAT.method("floor")
 def floor(rt: Runtime, self: float, places: Value = 0) -> float:
     digits = rt.integer(places)
     if digits <= 0:
-        numeric.whole(rt, self)
-        return integer.floor(rt, math.floor(self), digits)
-    if numbers.is_exact_to(self, digits) or digits > sys.float_info.max_10_exp:
+        return integer.floor(rt, numeric.whole(rt, self) - (self < int(self)), digits)
+    if _is_unchanged(self, digits):
         return self
     # The product may land just under a whole number, as 0.29 * 100 does, so the next one is tried first.
     scale = 10.0**digits
@@ -82,9 +85,13 @@ def floor(rt: Runtime, self: float, places: Value = 0) -> float:
 
 @FLOAT.method("ceil")
 def ceil(rt: Runtime, self: float, places: Value = 0) -> float:
-    if rt.integer(places) <= 0:
-        numeric.whole(rt, self)
-    return 0 - floor(rt, -self, places) if self else floor(rt, self, places)
+    digits = rt.integer(places)
+    if digits <= 0:
+        return integer.ceil(rt, numeric.whole(rt, self) + (self > int(self)), digits)
+    if _is_unchanged(self, digits):
+        return self
+    raised = math.ceil(self * 10.0**digits) / 10.0**digits
+    return raised if numbers.vanishes_at(self, digits) else math.copysign(raised, self)
 
 
 @FLOAT.method("truncate")
@@ -95,4 +102,8 @@ def truncate(rt: Runtime, self: float, places: Value = 0) -> float:
 @FLOAT.method("rationalize")
 def rationalize(rt: Runtime, self: float, tolerance: Value = UNSET) -> Value:
     exactly = numeric.to_r(rt, self)
-    return rt.send(exactly, "rationalize", math.ulp(self) / 2 if tolerance is UNSET else tolerance)
+    return rt.send(
+        exactly,
+        "rationalize",
+        math.ulp(self) / 2 * (not self.is_integer()) if tolerance is UNSET else tolerance,
+    )

@@ -83,7 +83,8 @@ def _multiply(rt: Runtime, left: int, right: int) -> int:
 
 def _divmod(rt: Runtime, left: float, right: float) -> tuple[float, float]:
     check_divisor(rt, right)
-    return divmod(left, right)
+    quotient, remainder = divmod(left, right)
+    return quotient, remainder or left * 0  # a Float's zero has the sign of the dividend
 
 
 def _divide_floats(rt: Runtime, left: float, right: float) -> float:
@@ -91,8 +92,7 @@ def _divide_floats(rt: Runtime, left: float, right: float) -> float:
 
 
 def _divmod_floats(rt: Runtime, left: float, right: float) -> RArray:
-    check_divisor(rt, right)
-    quotient, remainder = divmod(left, right)
+    quotient, remainder = _divmod(rt, left, right)
     return RArray((whole(rt, left if math.isinf(left) else quotient), remainder))
 
 
@@ -103,8 +103,10 @@ def _floor_divide_floats(rt: Runtime, left: float, right: float) -> int:
 
 
 def _remainder(rt: Runtime, left: float, right: float) -> float:
-    size = _divmod(rt, abs(left), abs(right))[1]
-    return -size if left < 0 else size
+    modulus = _divmod(rt, left, right)[1]
+    if modulus and (left < 0) != (right < 0):
+        return left if right in (math.inf, -math.inf) else modulus - right
+    return modulus
 
 
 def _power(rt: Runtime, base: int, exponent: int) -> Value:

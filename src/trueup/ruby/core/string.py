@@ -272,8 +272,10 @@ def texts_up_to(first: str, last: str, exclusive: bool) -> Iterator[str]:
     """The members of a range of strings."""
     if len(first) == len(last) == 1 and (first + last).isascii():
         yield from map(chr, range(ord(first), ord(last) + (not exclusive)))
-    elif _is_plain_number(first) and _is_plain_number(last):
-        yield from map(str, range(int(first), int(last) + (not exclusive)))
+    elif _is_number(first) and _is_number(last):
+        yield from (
+            str(number).zfill(len(first)) for number in range(int(first), int(last) + (not exclusive))
+        )
     elif first <= last:
         text, past_last = first, successor(last)
         while text not in (last, past_last):
@@ -285,8 +287,8 @@ def texts_up_to(first: str, last: str, exclusive: bool) -> Iterator[str]:
             yield text
 
 
-def _is_plain_number(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) < 100 and (text == "0" or text[0] != "0")
+def _is_number(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 100
 
 
 @STRING.iterator("upto")

@@ -138,9 +138,13 @@ def split_lines(text: str, separator: str | None, chomp: bool) -> list[str]:
     """An empty separator means paragraphs, and None the whole text."""
     if separator is None:
         return [text]
-    *ended, last = text.split(separator) if separator else re.split(r"\n\n+", text)
+    if not separator:
+        *parts, last = re.split(r"(\r?\n\r?\n)(?:\r?\n)*", text)
+        ended = parts[::2] if chomp else list(map(str.__add__, parts[::2], parts[1::2]))
+        return [*ended, last] if last else ended
+    *ended, last = text.split(separator)
     if not chomp:
-        ended = [line + (separator or "\n\n") for line in ended]
+        ended = [line + separator for line in ended]
     elif separator == "\n":
         ended = [line.removesuffix("\r") for line in ended]
     return [*ended, last] if last else ended

@@ -143,7 +143,7 @@ def _expand(rt: Runtime, text: str) -> str:
     if "-" not in text[1:-1] and "\\" not in text:
         return text
     runs, size = [], 0
-    for first, last in re.findall(r"(?s)(?:\\(?=[-\\^]))?(.)(?:-(.))?", text):
+    for first, last in re.findall(r"(?s)\\?(.)(?:-(.))?", text):
         if last and last < first:
             raise rt.error("ArgumentError", f'invalid range "{first}-{last}" in string transliteration')
         runs.append("".join(map(chr, range(ord(first), ord(last or first) + 1))))

@@ -53,7 +53,7 @@ class RTime(RObject):
         return rescuable(rt, strftime, template, self.nanoseconds, *self.offset(rt))
 
 
-def _zone(rt: Runtime, written: Value) -> Zone:
+def zone_from(rt: Runtime, written: Value) -> Zone:
     if not isinstance(written, RString):
         if written is not None and abs(rt.integer(written)) >= _DAY:
             raise rt.error("ArgumentError", "argument out of range")
@@ -110,7 +110,7 @@ def _offset_of_wall_time(rt: Runtime, shown: int, zone: Zone) -> int:
 
 @TIME.singleton("now")
 def now(rt: Runtime, cls: RModule, *, in_: Value = None) -> RTime:
-    return RTime(rt.world.now(), _zone(rt, in_))
+    return RTime(rt.world.now(), zone_from(rt, in_))
 
 
 @TIME.singleton("new")
@@ -124,7 +124,7 @@ def new(rt: Runtime, cls: RModule, *fields: Value, in_: Value = None) -> RTime:
         parts = [None if part is None else RString(part) for part in found.groups()]
         fields = (*parts[:5], rt.send(parts[5], "to_r"), parts[6])
     return from_fields(
-        rt, fields[:6], _zone(rt, fields[6] if len(fields) > 6 and fields[6] is not None else in_)
+        rt, fields[:6], zone_from(rt, fields[6] if len(fields) > 6 and fields[6] is not None else in_)
     )
 
 
@@ -133,11 +133,11 @@ def at(
     rt: Runtime, cls: RModule, seconds: Value, part: Value = 0, unit: Value = UNSET, *, in_: Value = None
 ) -> RTime:
     if isinstance(seconds, RTime):
-        return RTime(seconds.nanoseconds, seconds.zone if in_ is None else _zone(rt, in_))
+        return RTime(seconds.nanoseconds, seconds.zone if in_ is None else zone_from(rt, in_))
     size = 1000 if unit is UNSET else _UNITS.get(rt.name(unit))
     if size is None:
         raise rt.error("ArgumentError", f"unexpected unit: {rt.name(unit)}")
-    return RTime(_in_nanoseconds(rt, seconds) + _in_nanoseconds(rt, part, size), _zone(rt, in_))
+    return RTime(_in_nanoseconds(rt, seconds) + _in_nanoseconds(rt, part, size), zone_from(rt, in_))
 
 
 def _in_usual_order(fields: Sequence[Value]) -> Sequence[Value]:
@@ -240,7 +240,7 @@ def to_utc(rt: Runtime, self: RTime) -> RTime:
 @TIME.method("localtime")
 def to_local(rt: Runtime, self: RTime, zone: Value = None) -> RTime:
     rt.check_frozen(self)
-    self.zone = _zone(rt, zone)
+    self.zone = zone_from(rt, zone)
     return self
 
 
@@ -251,7 +251,7 @@ def copy_in_utc(rt: Runtime, self: RTime) -> RTime:
 
 @TIME.method("getlocal")
 def copy_in_local_time(rt: Runtime, self: RTime, zone: Value = None) -> RTime:
-    return RTime(self.nanoseconds, _zone(rt, zone))
+    return RTime(self.nanoseconds, zone_from(rt, zone))
 
 
 @TIME.method("+")

@@ -63,7 +63,9 @@ def _numeric_escape(code: int) -> str:
 
 
 def inspect_symbol(name: str) -> str:
-    bare = (name.isascii() and name.isidentifier()) or re.fullmatch(_BARE_SYMBOL, name)
+    bare = (name.isascii() and name.isidentifier()) or (
+        name.isprintable() and re.fullmatch(_BARE_SYMBOL, name)
+    )
     return ":" + (name if bare else inspect_string(name))
 
 

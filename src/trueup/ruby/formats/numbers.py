@@ -128,17 +128,22 @@ def round_float(value: float, digits: int = 0, half: str = "up") -> int | float:
         return round_integer(whole, digits, half) if digits else round_ratio(*value.as_integer_ratio(), half)
     if is_exact_to(value, digits):
         return value
+    if vanishes_at(value, digits):
+        return 0.0
     scale: int = 10**digits
     if digits > 14:
         numerator, denominator = value.as_integer_ratio()
         return math.copysign(round_ratio(numerator * scale, denominator, half) / scale, value)
     # Ruby rounds the product as a float, so 2.675 counts as a tie although its binary value is lower.
     size = abs(value)
-    rounded = round_ratio(*(size * scale).as_integer_ratio(), half)
-    if half == "up" and (rounded + 0.5) / scale <= size:
-        rounded += 1
-    elif half == "down" and (rounded - 0.5) / scale >= size:
-        rounded -= 1
+    rounded = float(round_ratio(*(size * scale).as_integer_ratio(), half))
+    if half == "down":
+        rounded -= (rounded - 0.5) / scale >= size
+    elif half == "up":
+        rounded += (rounded + 0.5) / scale <= size
+    else:
+        numerator, denominator = size.as_integer_ratio()
+        rounded = max(rounded, round_ratio(numerator * scale, denominator, half))
     return math.copysign(rounded / scale, value)
 
 
@@ -148,6 +153,11 @@ def is_exact_to(value: float, digits: int) -> bool:
         return True
     exponent = math.frexp(value)[1]
     return digits >= 17 - (exponent // 4 if exponent > 0 else -(-exponent // 3) - 1)
+
+
+def vanishes_at(value: float, digits: int) -> bool:
+    """Whether the value lies so far below the last decimal place that Ruby rounds it to 0.0, with no sign."""
+    return digits < -math.frexp(value)[1] // 4
 
 
 def _check_base(base: int) -> None:

@@ -225,7 +225,7 @@ class _Translator(Scanner):
     def _option_group(self, flags: int) -> Piece:
         written = self.take_while("imxadu-", 20)
         enabled, _, disabled = written.partition("-")
-        if "a" in enabled or "u" in enabled:
+        if ("a" in enabled or "u" in enabled) and self.peek() in (":", ")"):
             raise UnsupportedError(f"the options (?a) and (?u) are not supported: /{self.source}/")
         for letter, flag in OPTION_LETTERS.items():
             flags = flags & ~flag if letter in disabled else flags | flag * (letter in enabled)

@@ -18,7 +18,7 @@ MONTHS = (
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 
 _DIRECTIVE = r"%([-0^#_]*)([0-9]{0,12})(:{1,3}(?=z)|E(?=[cCxXyY])|O(?=[deHkIlmMSuUVwWy])|)([A-Za-z%]|\Z)"
-_COMPOSITES = {
+COMPOSITES = {
     "c": "%a %b %e %H:%M:%S %Y",
     "D": "%m/%d/%y",
     "F": "%Y-%m-%d",
@@ -57,16 +57,20 @@ def strftime(template: str, nanoseconds: int, utc_offset: int = 0, zone: str = "
         if letter in "LN":
             width = width or (3 if letter == "L" else 9)
             return f"{nanoseconds % NANOSECONDS:09}"[:width].ljust(width, "0")
+        if letter == "z" and "-" in flags and zone == "UTC":
+            return "-" + _offset(0, len(modifier), width, "0")[1:]  # RFC 3339's "offset unknown"
         if letter == "z":
             return _offset(utc_offset, len(modifier), width, padding)
-        if letter in _COMPOSITES:
-            word = re.sub(_DIRECTIVE, expand, _COMPOSITES[letter])
+        if letter in COMPOSITES:
+            word = re.sub(_DIRECTIVE, expand, COMPOSITES[letter])
         elif letter in words:
             word = _swap_case(words[letter]) if "#" in flags else words[letter]
-            width = 0 if "-" in flags else width
+            width = 0 if "-" in flags or not word else width
         else:
             return found[0]
-        return (word.upper() if "^" in flags else word).rjust(width, padding or " ")
+        return (word.upper() if "^" in flags and not (letter in "pZ" and "#" in flags) else word).rjust(
+            width, padding or " "
+        )
 
     return re.sub(_DIRECTIVE, expand, template)
 
