@@ -26,14 +26,15 @@ def test_folders_add_segments_and_aliases_type_the_parameters(site):
     site.write("m/types/port.pp", "type M::Port = Integer[1, 65535]")
     ship(site, "@function('M::Port*')\ndef total(*ports): return sum(ports)", "net/total")
     assert site.value("m::net::total(80, 443)") == 523
-    with pytest.raises(TrueupError, match="argument 2 expects .*M::Port.* got Integer 0"):
+    with pytest.raises(TrueupError, match=r"argument 2 expects .*M::Port.* got Integer 0"):
         site.value("m::net::total(80, 0)")
 
 
 def test_the_first_declaration_that_fits_gets_the_call(site):
     ship(
         site,
-        "@function('Integer')\ndef a(n): return 'number'\n@function('Any', '&')\ndef b(v, block): return block(v)",
+        "@function('Integer')\ndef a(n): return 'number'\n"
+        "@function('Any', '&')\ndef b(v, block): return block(v)",
     )
     assert site.value("[m::f(1), m::f(1) |$v| { $v + 1 }]") == ["number", 2]
 

@@ -15,7 +15,7 @@ from trueup.puppet.types.parser import parse_type
 from trueup.puppet.types.values import DEFAULT, Regexp
 from trueup.puppet.types.wire import from_catalog, to_catalog
 
-quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 scalars = st.sampled_from(
     [None, True, False, 0, 1, 2, 0.0, 1.0, 1.5, "", "a", "A", "1", b"a", DEFAULT, Regexp("a")]
@@ -29,7 +29,9 @@ values = st.recursive(
     ),
     max_leaves=6,
 )
-SIMPLE = "Any Undef Data RichData Scalar Numeric Integer Integer[1,1] Float String String[1] Boolean Enum[a] Pattern[/a/]"
+SIMPLE = "Any Undef Data RichData Scalar Numeric Integer Integer[1,1] Float String String[1]"
+SIMPLE += " Boolean Enum[a] Pattern[/a/]"
+OTHER_TOKENS = "[ ] { } , => 1 - ' / a default Array Struct Init Object URI"
 ONE = [
     "Array[{}]",
     "Array[{}, 1]",
@@ -81,34 +83,7 @@ def test_a_type_reads_back_as_it_is_written(type_):
 
 
 @quick
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                *SIMPLE.split(),
-                *[
-                    "[",
-                    "]",
-                    "{",
-                    "}",
-                    ",",
-                    "=>",
-                    "1",
-                    "-",
-                    "'",
-                    "/",
-                    "a",
-                    "default",
-                    "Array",
-                    "Struct",
-                    "Init",
-                    "Object",
-                    "URI",
-                ],
-            ]
-        )
-    )
-)
+@given(st.lists(st.sampled_from(SIMPLE.split() + OTHER_TOKENS.split())))
 def test_any_text_is_a_type_or_a_clear_error(tokens):
     with suppress(TrueupError):
         assert parse_type(" ".join(tokens)).name

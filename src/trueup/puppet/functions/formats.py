@@ -33,7 +33,7 @@ def scanf(text: str, template: str, *, block: Lambda | None = None) -> Value:
 
 @builtin("Any*")
 def shellquote(*arguments: Value) -> str:
-    """The words, also those in arrays, as one command line that a Bourne shell reads back as the same words."""
+    """The words, also those in arrays, as a command line that a Bourne shell splits into the same words."""
     return " ".join(map(_shell_word, flatten(as_legacy(arguments))))
 
 

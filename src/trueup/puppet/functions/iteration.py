@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from trueup.model.diagnostics import TrueupError
-from trueup.puppet.context import MISSING, BreakIteration, Lambda
+from trueup.model.diagnostics import LimitError, TrueupError
+from trueup.puppet.context import MISSING, BreakIteration, Context, Lambda
 from trueup.puppet.functions.declaration import builtin
 from trueup.puppet.types.iteration import ValueIterator, iterate, sequence_of
 from trueup.puppet.types.keys import Hash, hash_get, same, store
@@ -87,14 +87,31 @@ def any_(values: Value, *, block: Lambda) -> bool:
 
 
 @builtin("Iterable, Any?, &2")
-def reduce(values: Value, start: Value = MISSING, *, block: Lambda) -> Value:
+def reduce(ctx: Context, values: Value, start: Value = MISSING, *, block: Lambda) -> Value:
     """Folds the items into one value, beginning with the second argument or else with the first item."""
     items = iter(iterate(values))
     result = next(items, None) if start is MISSING else start
     with suppress(BreakIteration):
-        for item in items:
+        for count, item in enumerate(items, 1):
             result = block(result, item)
+            if count >= 8 and count & (count - 1) == 0:  # ever more rarely, so that it costs linear time
+                _count_entries(result, ctx.options.limits.collection_size, {})
+    _count_entries(result, ctx.options.limits.collection_size, {})
     return result
+
+
+def _count_entries(value: Value, limit: int, counted: dict[int, int]) -> int:
+    """A fold such as `[$memo, $memo]` doubles its result at no cost, until something has to walk all of it."""
+    if type(value) is not list and type(value) is not dict:
+        return 1
+    if id(value) not in counted:
+        items = value.values() if isinstance(value, dict) else value
+        counted[id(value)] = sum(_count_entries(item, limit, counted) for item in items) or 1
+        if counted[id(value)] > limit:
+            raise LimitError(
+                f"the result of reduce() passes the limit of {limit:,} entries, nested ones counted"
+            )
+    return counted[id(value)]
 
 
 @builtin("Collection, &1|2")

@@ -7,7 +7,7 @@ import operator
 import re
 from collections.abc import Callable
 
-from trueup.model.diagnostics import LimitError, TrueupError
+from trueup.model.diagnostics import TrueupError
 from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.keys import Hash, fingerprint, make_hash, merge_hashes, pairs_of, same
 from trueup.puppet.types.text import literal
@@ -16,8 +16,6 @@ from trueup.puppet.types.values import MAX_INTEGER, MIN_INTEGER, RichValue, Valu
 # Told when a string is used as a number. Under `strict = error` it raises.
 OnCoercion = Callable[[str], None]
 Operator = Callable[[Value, Value, OnCoercion], Value]
-
-MAX_ITEMS = 10_000_000
 
 _NUMBER = r"(?:::)?[ \t]*([-+]?)[ \t]*(?:(0[xX][0-9A-Fa-f]+)|([0-9]+)((?:\.[0-9]+)?(?:[eE]-?[0-9]+)?))[ \t]*"
 
@@ -123,10 +121,7 @@ def _as_items(value: Value) -> list[Value]:
 
 def add(left: Value, right: Value, on_coercion: OnCoercion) -> Value:
     if isinstance(left, list):
-        added = _as_items(right)
-        if len(left) + len(added) > MAX_ITEMS:
-            raise LimitError(f"the array passes the limit of {MAX_ITEMS:,} items")
-        return [*left, *added]
+        return [*left, *_as_items(right)]
     if isinstance(left, dict):
         return merge_hashes(left, _as_hash(right))
     if isinstance(left, bytes):

@@ -45,11 +45,9 @@ class _Place(NamedTuple):
 
 
 def format_value(value: Value, formats: Value = DEFAULT) -> str:
-    if isinstance(value, ValueIterator):
-        value = list(value)
     if isinstance(formats, dict):
         return _write(value, override(DEFAULT_FORMATS, read_format_map(formats)), _Place())
-    if formats is DEFAULT:
+    if formats is DEFAULT or isinstance(value, ValueIterator):
         return _write(value, DEFAULT_FORMATS, _Place())
     if isinstance(value, (list, dict)):
         return format_value(value, {ARRAY if isinstance(value, list) else HASH: formats})

@@ -49,7 +49,9 @@ def same(left: Value, right: Value) -> bool:
             and len(left) == len(right)
             and all(same(item, hash_get(right, key, _ABSENT)) for key, item in left.items())
         )
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+    if isinstance(left, (bool, Sensitive)) or isinstance(right, bool):
+        return fingerprint(left) == fingerprint(right)
+    return bool(left == right)
 
 
 def unique(values: Iterable[Value]) -> list[Value]:
@@ -86,6 +88,10 @@ class _HashKey(_Key, Hash):  # type: ignore[misc]
     __slots__ = ()
 
 
+class _SensitiveKey(_Key, Sensitive):
+    __slots__ = ()
+
+
 class _DeferredKey(_Key, Deferred):
     __slots__ = ()
 
@@ -105,6 +111,8 @@ def _stored_form(hash_: Hash, key: Value) -> Value:
         return _ArrayKey(key)
     if isinstance(key, dict):
         return _HashKey(key.items())
+    if isinstance(key, Sensitive):
+        return _SensitiveKey(key.unwrap())
     return _DeferredKey(*key) if isinstance(key, Deferred) else key
 
 

@@ -9,7 +9,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.iteration import ValueIterator
-from trueup.puppet.types.keys import hash_get, pairs_of
+from trueup.puppet.types.keys import hash_get, pairs_of, same
 from trueup.puppet.types.text import fold_case
 from trueup.puppet.types.values import Regexp, RichValue, Value, VersionSet, is_number
 from trueup.ruby.formats.text import to_bytes
@@ -45,7 +45,7 @@ def _equal_items(left: Value, right: Value) -> bool:
             and len(left) == len(right)
             and all(_equal_items(hash_get(right, key), item) for key, item in left.items())
         )
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+    return same(left, right)
 
 
 def order(left: Value, right: Value, *, ignore_case: bool = True) -> int:
