@@ -101,12 +101,10 @@ def compare(host: Host, files: int, rounds: int) -> None:
         tool: Figures(*map(statistics.median, zip(*(sample[tool] for sample in samples), strict=True)))
         for tool in COMMANDS
     }
-    print(f"\n{files + 3} resources")
+    print(f"\n{files + 3} resources: time, CPU time, peak memory, and time relative to trueup's")
     for tool, (seconds, cpu_seconds, mebibytes) in medians.items():
         ratio = seconds / medians["trueup"].seconds
-        print(
-            f"  {tool:<9}{seconds:6.3f} s  {cpu_seconds:6.3f} s CPU  {mebibytes:5.0f} MiB  {ratio:5.1f}x trueup's time"
-        )
+        print(f"  {tool:<9}{seconds:6.3f} s  {cpu_seconds:6.3f} s CPU  {mebibytes:5.0f} MiB  {ratio:5.1f}x")
 
 
 def main() -> None:

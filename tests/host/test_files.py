@@ -140,9 +140,7 @@ def test_another_user_s_link_is_followed_only_to_what_they_own(old, tmp_path, mo
     else:
         monkeypatch.setattr(os, "geteuid", lambda: 0)
     assert read_file(f"{tmp_path}/theirs/file") == b"old"
-    with pytest.raises(
-        UnsafePath, match=r"refusing to follow .*/escape: the link belongs to .*, but /etc does not"
-    ):
+    with pytest.raises(UnsafePath, match=r"escape: the link belongs to .*, but /etc does not"):
         read_file(f"{tmp_path}/escape/passwd")
 
 

@@ -1,4 +1,4 @@
-"""What the recorded scenarios cannot show: reports, refusals, servers, and where trueup differs on purpose."""
+"""What the recorded scenarios cannot show: reports, refusals, servers, and deliberate differences."""
 
 import hashlib
 import json

@@ -19,7 +19,7 @@ exchange = lambda a, b: ctypes.CDLL(None).renameat2(-100, a, -100, b, 2)
 while True:
     exchange(b".ssh", b"to-vault")
     exchange(b".ssh/authorized_keys", b"to-keys")
-    if not (os.path.islink("to-keys") or any(os.path.islink(f"{d}/authorized_keys") for d in (".ssh", "to-vault"))):
+    if not any(map(os.path.islink, ["to-keys", ".ssh/authorized_keys", "to-vault/authorized_keys"])):
         os.unlink("to-keys")
         os.symlink("/root/vault/authorized_keys", "to-keys")
 """
@@ -100,9 +100,10 @@ def test_a_hard_link_in_a_user_s_folder_is_not_handed_over(host):
 
 @pytest.mark.usefixtures("vault")
 def test_a_swap_between_check_and_write_never_reaches_the_target(host):
+    as_mallory(host, "mkdir .ssh; touch .ssh/authorized_keys")
     as_mallory(
         host,
-        "mkdir .ssh; touch .ssh/authorized_keys; ln -s /root/vault to-vault; ln -s /root/vault/authorized_keys to-keys",
+        "ln -s /root/vault to-vault; ln -s /root/vault/authorized_keys to-keys",
     )
     host.write("/tmp/swapper.py", SWAPPER)
     host.sh("systemd-run --unit swapper --uid mallory python3 /tmp/swapper.py")
@@ -141,7 +142,8 @@ os.setxattr("/srv/shared", "system.posix_acl_default", bytes.fromhex("{acl}"))
 import glob, os
 for path in sorted(glob.glob("/srv/shared/*")):
     status = os.stat(path)
-    print(status.st_mode, status.st_uid, status.st_gid, sorted((n, os.getxattr(path, n)) for n in os.listxattr(path)))
+    print(status.st_mode, status.st_uid, status.st_gid)
+    print(sorted((name, os.getxattr(path, name)) for name in os.listxattr(path)))
 """
     before = host.run("python3", "-c", show).stdout
     host.apply("file { ['/srv/shared/kept', '/srv/shared/plain']: content => 'new' }")

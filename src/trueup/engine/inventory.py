@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -39,6 +40,7 @@ class Inventory:
         self._steps: defaultdict[str, list[Step]] = defaultdict(list)
         self._by_name: dict[tuple[str, Value], Step | Container] = {}  # by type and title, alias or identity
         self._stand_ins: dict[tuple[str, Value], Step] = {}
+        self._identity_in_title = functools.cache(_identity_in_title)
 
     def load(self) -> None:
         for declaration in self.catalog.resources:
@@ -49,7 +51,12 @@ class Inventory:
 
     def generate(self, context: Context) -> None:
         """Lets each resource add others, which take their place in the order next to it."""
-        self.members = [each for member in self.members for each in self._with_offspring(member, context)]
+        declared, self.members = self.members, []
+        for member in declared:
+            if isinstance(member, Step) and type(member.resource).generate is not Resource.generate:
+                self.members += self._with_offspring(member, context)
+            else:
+                self.members.append(member)
 
     def type_named(self, name: str) -> type[Resource] | None:
         if name not in self._types:
@@ -60,16 +67,8 @@ class Inventory:
     def member(self, type_name: str, title: str) -> Step | Container | None:
         """`type_name` is in lower case."""
         key = (type_name, title)
-        if found := self._by_name.get(key) or self._stand_ins.get(key):
-            return found
-        declared = self._types.get(type_name)
-        if declared is None or not declared.unique:
-            return None
-        try:
-            parts = declared.parse_title(title)
-        except InvalidResource:
-            return None
-        key = (type_name, _identity_key([parts.get(name) for name in declared.namevars]))
+        if key not in self._by_name and (declared := self._types.get(type_name)):
+            key = (type_name, self._identity_in_title(declared, title))
         return self._by_name.get(key) or self._stand_ins.get(key)
 
     def steps_of(self, type_name: str) -> Sequence[Step]:
@@ -103,7 +102,7 @@ class Inventory:
             raise UnsupportedError(f"there is no resource type {ref.type.lower()} on this node")
         self._sort_parameters(declaration, declaration.parameters)
         container = Container(Vertex(declaration), Vertex(declaration))
-        self._register(container, declaration, [ref.title, *flatten(declaration.parameters.get("alias"))])
+        self._register(container, declaration, [ref.title])
         return container
 
     def _build(
@@ -151,28 +150,26 @@ class Inventory:
 
     def _register_step(self, step: Step) -> None:
         resource = step.resource
-        names = [resource.title, *flatten(step.declaration.parameters.get("alias"))]
+        names = [resource.title]
         if resource.unique and resource.namevars:
             names.append(_identity_key(resource.identity()))
         self._register(step, step.declaration, names)
         self._steps[resource.type_name].append(step)
-        self._types.setdefault(resource.type_name, type(resource))
         for ref in resource.stands_for():
             self._stand_ins[ref.type.lower(), ref.title] = step
             self.type_named(ref.type.lower())
 
     def _register(self, member: Step | Container, declaration: CatalogResource, names: list[Value]) -> None:
         type_name = declaration.ref.type.lower()
+        if "alias" in declaration.parameters:
+            names = names + flatten(declaration.parameters["alias"])
         for name in names:
             other = self._by_name.setdefault((type_name, name), member)
             if other is not member and isinstance(other, Step):
                 place = f" ({other.declaration.location})" if other.declaration.location else ""
                 raise InvalidResource(f"it manages the same thing as {other.key}{place}")
 
-    def _with_offspring(self, member: Step | Container, context: Context) -> Iterator[Step | Container]:
-        if not isinstance(member, Step):
-            yield member
-            return
+    def _with_offspring(self, member: Step, context: Context) -> Iterator[Step]:
         try:
             children = [self._adopt(member, resource) for resource in list(member.resource.generate(context))]
         except Exception as error:
@@ -193,6 +190,7 @@ class Inventory:
             return None
         child = parent.beget(resource, _GENERATED_INHERITS)
         self._redactor.learn_from(resource)
+        self._types.setdefault(resource.type_name, type(resource))
         self._register_step(child)
         self.generated.append((parent, child))
         return child
@@ -203,6 +201,15 @@ def blame(declaration: CatalogResource, error: Exception) -> TrueupError:
     if not isinstance(error, TrueupError):
         return TrueupError(f"{declaration.ref}: {explain(error)}", declaration.location)
     return TrueupError(f"{declaration.ref}: {error}", declaration.location, hint=error.hint)
+
+
+def _identity_in_title(declared: type[Resource], title: str) -> Value:
+    """So that `File[/etc/]` finds `/etc`, and one title can give several namevars."""
+    try:
+        parts = declared.parse_title(title)
+    except InvalidResource:
+        return None
+    return _identity_key([parts.get(name) for name in declared.namevars])
 
 
 def _identity_key(parts: Sequence[Value]) -> Value:

@@ -72,6 +72,29 @@ def locate(path: str, *, follow: bool = False) -> Entry:
         raise
 
 
+class Cursor:
+    """Locates one path after another, keeping the directory open for as long as it stays the same."""
+
+    def __init__(self) -> None:
+        self._entry: Entry | None = None
+        self._parent: str | None = None
+
+    def move_to(self, path: str, *, follow: bool = False) -> Entry:
+        """As `locate`, but the entry is the cursor's own, and good until the next move."""
+        parent, _, name = path.rpartition("/")
+        if self._entry and name and parent == self._parent and not follow:
+            return Entry(self._entry.directory, name, path)
+        self.close()
+        self._entry = locate(path, follow=follow)
+        self._parent = None if follow else parent
+        return self._entry
+
+    def close(self) -> None:
+        if self._entry:
+            self._entry.close()
+        self._entry = None
+
+
 class _Walk:
     """One resolution of a path, which counts the links that it follows."""
 

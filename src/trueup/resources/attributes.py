@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from trueup.model.values import Value
 from trueup.resources.kinds import Anything, Kind
@@ -33,7 +33,8 @@ class Attribute(Generic[T]):
         self.name = name.removesuffix("_")
 
     def __get__(self, resource: Resource, owner: type | None = None) -> T:
-        return cast("T", self if resource is None else resource.values.get(self.name))
+        value: T = resource.values.get(self.name) if resource else self  # type: ignore[assignment]
+        return value
 
 
 class Namevar(Attribute[T]):

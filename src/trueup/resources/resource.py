@@ -121,7 +121,7 @@ class Resource:
     ) -> R:
         """Checks and normalises each parameter, and fills in the title's attributes and the defaults."""
         given = cls.parse_title(title)
-        given.update((name, value) for name, value in parameters.items() if value is not None)
+        given.update({name: value for name, value in parameters.items() if value is not None})
         if "name" in given and "name" not in cls.attributes:
             given.update(dict.fromkeys(cls.namevars[:1], given.pop("name")))
         resource = cls(title, cls._defaults.copy(), sensitive)

@@ -7,8 +7,8 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 
-from trueup.host import accounts, files
-from trueup.host.paths import Entry, locate
+from trueup.host import accounts
+from trueup.host.paths import Cursor, Entry
 from trueup.model.values import Value
 from trueup.resources.context import Context
 from trueup.resources.provider import DIFF_LIMIT, Change, Contents, Failure, Provider
@@ -36,17 +36,19 @@ class Posix(Provider[File]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.labels = selinux.Labels() if selinux.is_enabled() else None
+        self._labels = selinux.Labels() if selinux.is_enabled() else None
         self._sources = Sources(context)
-        self.forget()
+        self._cursor = Cursor()
+        self._user_name = functools.cache(accounts.user_name)
+        self._group_name = functools.cache(accounts.group_name)
 
     def forget(self) -> None:
-        self._user_name, self._group_name = (
-            functools.cache(accounts.user_name),
-            functools.cache(accounts.group_name),
-        )
+        self._cursor.close()
+        self._user_name.cache_clear()
+        self._group_name.cache_clear()
 
     def close(self) -> None:
+        self._cursor.close()
         self._sources.close()
 
     def resolve(self, resource: File) -> File:
@@ -54,7 +56,7 @@ class Posix(Provider[File]):
             resource = self._sources.complete(resource)
         elif resource.recurse != "false" and resource.target and os.path.isdir(resource.target):
             resource = resource if resource.is_absent() else resource.but(ensure="directory")
-        return self.labels.with_defaults(resource) if self.labels else resource
+        return self._labels.with_defaults(resource) if self._labels else resource
 
     def expand(self, resource: File) -> Iterable[File]:
         if resource.recurse == "false" or resource.ensure in ("file", "link"):
@@ -68,9 +70,9 @@ class Posix(Provider[File]):
     def read(self, wanted: Sequence[File]) -> Iterator[File]:
         for file in wanted:
             try:
-                with locate(file.path, follow=file.follows_link()) as entry:
-                    status = entry.status()
-                    found = self._inspect(file, entry, status) if status else {"ensure": "absent"}
+                entry = self._cursor.move_to(file.path, follow=file.follows_link())
+                status = entry.status()
+                found = self._inspect(file, entry, status) if status else {"ensure": "absent"}
             except (FileNotFoundError, NotADirectoryError):
                 found = {"ensure": "absent"}
             yield file.found(**found)
@@ -93,8 +95,8 @@ class Posix(Provider[File]):
             settled = content is not None and (not file.replace or _holds(entry, status, content))
             checksum_type = content.checksum_type if isinstance(content, Served) else file.checksum
             found["content"] = content if settled else Stored(file.path, checksum_type)
-        if self.labels:
-            found.update(self.labels.read(entry))
+        if self._labels:
+            found.update(self._labels.read(entry))
         return found
 
     def in_sync(self, name: str, wanted: File, current: File) -> bool:
@@ -154,14 +156,15 @@ class Posix(Provider[File]):
         from trueup.resources.types.file.writer import Writer
 
         for change in changes:
-            Writer(change, self.context, self.labels).write()
+            Writer(change, self.context, self._labels).write()
         return ()
 
 
 def _holds(entry: Entry, status: os.stat_result, content: bytes | Served) -> bool:
     if isinstance(content, Served):
         return content.is_in(entry, status)
-    # Files under /proc and /sys misstate their size, so only a large one is judged by it.
-    if status.st_size > len(content) + files.CHUNK_SIZE:
-        return False
-    return b"".join(files.read_chunks(entry)) == content
+    descriptor = entry.open(os.O_RDONLY)
+    try:
+        return os.read(descriptor, len(content) + 1) == content
+    finally:
+        os.close(descriptor)
