@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from trueup.model.catalog import Catalog
+from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import FormatError, Location
 from trueup.model.report_wire import PUPPET_VERSION
-from trueup.model.values import Json
+from trueup.model.values import Json, Sensitive, Value, walk
 from trueup.puppet.compiler.compiler import CompileResult
 from trueup.puppet.node import Node, trusted_facts
+from trueup.puppet.types.values import BinaryText
 
 
 def read_node(name: str, facts_file: str | None) -> Node:
@@ -31,9 +32,26 @@ def read_catalog(path: str) -> Catalog:
 def compilers_catalog(result: CompileResult) -> Catalog:
     """As Puppet's compiler gives it: an export is flagged even if the node also collects it."""
     exports = {resource.ref: resource for resource in result.exports}
-    return replace(
-        result.catalog, resources=[exports.get(each.ref, each) for each in result.catalog.resources]
-    )
+    resources = [exports.get(each.ref, each) for each in result.catalog.resources]
+    return replace(result.catalog, resources=[_with_binaries(resource) for resource in resources])
+
+
+def _with_binaries(resource: CatalogResource) -> CatalogResource:
+    """Nodes get such strings as text: a password from `pw_hash` must not arrive as a Binary."""
+    values = (value for value in resource.parameters.values() if type(value) is not str)
+    if not any(isinstance(part, BinaryText) for value in values for part in walk(value)):
+        return resource
+    return replace(resource, parameters=_as_binary(resource.parameters))
+
+
+def _as_binary(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: _as_binary(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_binary(item) for item in value]
+    if isinstance(value, Sensitive):
+        return Sensitive(_as_binary(value.unwrap()))
+    return value.encode(errors="surrogateescape") if isinstance(value, BinaryText) else value
 
 
 def _read_document(path: str) -> Json:

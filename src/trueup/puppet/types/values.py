@@ -25,6 +25,12 @@ def is_number(value: Value) -> TypeGuard[float]:
     return isinstance(value, (int, float)) and value is not True and value is not False
 
 
+class BinaryText(str):
+    """A String that Ruby code gave in its binary encoding. Puppet writes one in a catalog as a Binary."""
+
+    __slots__ = ()
+
+
 class RichValue:
     """A value that is not plain data. `str()` gives what it interpolates as."""
 
