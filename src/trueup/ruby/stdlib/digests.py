@@ -7,6 +7,7 @@ import hashlib
 import hmac
 import zlib
 from collections.abc import Callable
+from typing import cast
 
 from trueup.ruby.methods import Methods
 from trueup.ruby.modules import RModule
@@ -31,7 +32,7 @@ _MOST_ITERATIONS = 10_000_000
 
 
 class Hasher(RObject):
-    def __init__(self, state: hashlib._Hash) -> None:
+    def __init__(self, state: hashlib._Hash | hmac.HMAC) -> None:
         self.state = state
 
     def duplicate(self) -> Hasher:
@@ -65,7 +66,17 @@ def _new(rt: Runtime, self: RModule, *args: Value) -> Hasher:
     return _update(rt, hasher, rest[0]) if rest else hasher
 
 
+@HMAC.singleton("new")
+def _new_keyed(rt: Runtime, self: RModule, key: Value, digest: Value) -> Hasher:
+    state = hmac.new(bytes_of(rt, key), digestmod=_algorithm(rt, digest))
+    hasher = Hasher(cast("hashlib._Hash", state))
+    hasher.cls = self
+    return hasher
+
+
+@HMAC.method("update", "<<")
 @HASHER.method("update", "<<")
+@HMAC.method("update", "<<")
 def _update(rt: Runtime, self: Hasher, data: Value) -> Hasher:
     self.state.update(bytes_of(rt, data))
     return self
@@ -83,6 +94,7 @@ def _file(rt: Runtime, self: Hasher, path: Value) -> Hasher:
 
 
 def _declare_form(name: str) -> None:
+    @HMAC.method(name)
     @HASHER.method(name)
     def of_instance(rt: Runtime, self: Hasher, data: Value = None) -> RString:
         if data is None:
@@ -94,6 +106,8 @@ def _declare_form(name: str) -> None:
         if _builtin_name(self) == "Digest":
             return of_instance(rt, _new(rt, self, data, *args))
         return of_instance(rt, _update(rt, _new(rt, self, *args), data))
+
+    HMAC.method(name)(lambda rt, self: of_instance(rt, self))
 
     @HMAC.singleton(name)
     def keyed(rt: Runtime, self: Value, digest: Value, key: Value, data: Value) -> RString:
@@ -116,6 +130,13 @@ OPENSSL.singleton("fips_mode")(lambda rt, self: False)
 OPENSSL.singleton("secure_compare", "fixed_length_secure_compare")(
     lambda rt, self, one, other: hmac.compare_digest(bytes_of(rt, one), bytes_of(rt, other))
 )
+
+
+@HMAC.singleton("new")
+def _new_keyed(rt: Runtime, self: RModule, key: Value, digest: Value) -> Hasher:
+    hasher = Hasher(hmac.new(bytes_of(rt, key), digestmod=_algorithm(rt, digest)))
+    hasher.cls = self
+    return hasher
 
 
 @PKCS5.function("pbkdf2_hmac")
