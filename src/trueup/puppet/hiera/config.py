@@ -146,6 +146,10 @@ class _Reader:
         kind = self._one_of(FUNCTION_KINDS, source, name)
         if kind is None:
             raise self.error(f"the level '{name}' needs a data_hash, a lookup_key or a data_dig", name)
+        if source[kind] == "hocon_data":
+            raise UnsupportedError(
+                "hocon_data is not supported", locate(self._path, self._text, "hocon_data")
+            )
         options = entry.get("options", defaults.get("options", {}))
         for option in options:
             if option in ("path", "uri") or not re.fullmatch(r"[A-Za-z]([\w-]*[0-9A-Za-z])?", str(option)):

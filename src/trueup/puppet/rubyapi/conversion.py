@@ -12,9 +12,20 @@ from trueup.puppet.rubyapi.lazy_table import LazyTable
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.keys import fingerprint, store
 from trueup.puppet.types.references import CatalogEntryType, ClassType, ResourceType
-from trueup.puppet.types.values import DEFAULT, Regexp
+from trueup.puppet.types.values import DEFAULT, BinaryText, Regexp
 from trueup.ruby.formats import regexps
-from trueup.ruby.values import UTF_8, RArray, RHash, RObject, RString, Symbol, from_key, symbol, to_key
+from trueup.ruby.values import (
+    BINARY,
+    UTF_8,
+    RArray,
+    RHash,
+    RObject,
+    RString,
+    Symbol,
+    from_key,
+    symbol,
+    to_key,
+)
 
 if TYPE_CHECKING:
     from trueup.puppet.rubyapi.interpreter import PuppetRuby
@@ -90,6 +101,8 @@ class Converter:
     def _rich_to_ruby(self, value: Value) -> Value:
         if value is DEFAULT:
             return symbol("default")
+        if isinstance(value, BinaryText):
+            return RString.from_bytes(value.encode(errors="surrogateescape"))
         if isinstance(value, (str, int, float)):
             return RString(str(value)) if isinstance(value, str) else value + 0  # a hash key's subclass
         if isinstance(value, Regexp):
@@ -102,7 +115,8 @@ class Converter:
 
     def _class_for(self, value: Value) -> str:
         if not isinstance(value, Type):
-            return _RICH_CLASSES.get(type(value).__name__, Opaque.class_name)
+            names = (_RICH_CLASSES.get(kind.__name__) for kind in type(value).__mro__)
+            return next(filter(None, names), Opaque.class_name)
         name = f"{_TYPES}::P{type(value).__name__}"
         return name if name in self._rt.builtins else f"{_TYPES}::PAnyType"
 
@@ -126,9 +140,10 @@ class Converter:
 
     def to_puppet(self, value: Value) -> Value:
         if isinstance(value, RString):
-            return (
-                value.text if value.encoding == UTF_8 else value.to_bytes().decode(errors="surrogateescape")
-            )
+            if value.encoding == UTF_8:
+                return value.text
+            text = value.to_bytes().decode(errors="surrogateescape")
+            return BinaryText(text) if value.encoding == BINARY else text
         if not isinstance(value, RObject):
             return value
         if isinstance(value, RArray):

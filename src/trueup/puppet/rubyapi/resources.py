@@ -46,7 +46,7 @@ def type_and_title(rt: PuppetRuby, self: Value, kind: Value, title: Value) -> RA
     return RArray(map(RString, _ref(rt, kind, title)))
 
 
-@RESOURCE.method("type")
+@RESOURCE.method("type", "resource_type")
 def resource_type(rt: PuppetRuby, self: Reference) -> RString:
     return RString(self.ref.type)
 
