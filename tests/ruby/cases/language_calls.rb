@@ -19,14 +19,14 @@ x = 1; y = 1; [5].each { |x; y| y = 2; z = 3 }; [x, y, defined?(z)] #=> [1, 1, n
 ->(a, b) {}.call([1, 2]) #=> !ArgumentError: wrong number of arguments (given 1, expected 2)
 [->(a, b = 1) { [a, b] }.([1, 2]), proc { |a, b| [a, b] }.(1), lambda { |*a, k: 1, &b| [a, k, b.()] }.(1, k: 2) { 3 }] #=> [[[1, 2], 1], [1, nil], [[1], 2, 3]]
 [proc {}, proc { |a| }, proc { |a, b = 1| }, proc { |*a| }, proc { |a = 1| }, ->(a = 1) {}, ->(a, k:) {}, ->(k: 1) {}, :a.to_proc].map(&:arity) #=> [0, 1, 1, -1, 0, -1, 2, -1, -2]
-def f(a, b = 1, *c, d:, e: 1, **g, &h); end; [method(:f).parameters, method(:f).arity, proc { |a, b| }.parameters] #=> [[[:req, :a], [:opt, :b], [:rest, :c], [:keyreq, :d], [:key, :e], [:keyrest, :g], [:block, :h]], -3, [[:opt, :a], [:opt, nil]]]
+def f(a, b = 1, *c, d:, e: 1, **g, &h); end; [method(:f).parameters, method(:f).arity, proc { |a, b| }.parameters] #=> [[[:req, :a], [:opt, :b], [:rest, :c], [:keyreq, :d], [:key, :e], [:keyrest, :g], [:block, :h]], -3, [[:opt, :a], [:opt, :b]]]
 add = ->(a, b) { a + b }; [add.curry[1][2], (add >> :succ.to_proc).(1, 2), (add.curry[1] << ->(x) { x * 2 }).(4), add.lambda?] #=> [3, 4, 9, true]
 def d(x) = x * 2; [[1].map(&method(:d)), 2.method(:+).call(3), String.instance_method(:upcase).bind("a").call, method(:d).owner] #=> [[2], 5, "A", Object]
 [1].each(&1) #=> !TypeError: wrong argument type Integer (expected Proc)
 nil.foo #=> !NoMethodError: undefined method `foo' for nil
 Object.new.instance_eval { zork } #=> !NameError: undefined local variable or method `zork' for an instance of Object
 String.zork(1) #=> !NoMethodError: undefined method `zork' for class String
-"a".size(1) #=> ArgumentError
+"a".size(1) #=> !ArgumentError: wrong number of arguments (given 1, expected 0)
 class A; private def p1 = 1; protected def p2 = 2; def t(o) = [self.p1, o.p2]; end; [A.new.t(A.new), (A.new.p1 rescue $!.message), (A.new.p2 rescue $!.message), A.new.send(:p1), (A.new.public_send(:p1) rescue 0)] #=> [[1, 2], "private method `p1' called for an instance of A", "protected method `p2' called for an instance of A", 1, 0]
 class A; private; attr_accessor :a; def b; end; public; def c; end; end; [A.instance_methods(false), A.private_instance_methods(false).sort, A.new.respond_to?(:b), A.new.respond_to?(:b, true)] #=> [[:c], [:a, :a=, :b], false, true]
 class A; def method_missing(n, *a, **k, &b) = n == :x ? [a, k] : super; def respond_to_missing?(n, p = false) = n == :x; end; a = A.new; [a.x(1, k: 2), a.respond_to?(:x), a.method(:x).call, (a.y rescue $!.message)] #=> [[[1], {:k=>2}], true, [[], {}], "undefined method `y' for an instance of A"]
@@ -44,7 +44,7 @@ module M; def self.const_missing(n) = n; end; [M::Z, (Zork rescue $!.message), (
 module M; X = 1; private_constant :X; end; M::X #=> !NameError: private constant M::X referenced
 class A; @@n = 0; def self.i = @@n += 1; end; class B < A; def n = @@n; def m = (@@m ||= 4); end; A.i; B.i; [B.new.n, B.new.m, A.class_variable_get(:@@n)] #=> [2, 4, 2]
 class A; end; class A < String; end #=> !TypeError: superclass mismatch for class A
-X = 1; begin; class X; end; rescue TypeError; :refused; end #=> !TypeError: X is not a class\ncase.rb:1: previous definition of X was here
+X = 1; begin; class X; end; rescue TypeError; :refused; end #=> :refused
 k = Class.new(Array) { def two = size * 2 }; n = k.name; K = k; [n, k.name, k.new([1]).two, k.superclass, K.new.class] #=> [nil, "K", 2, Array, K]
 class A; [:a, :b].each { |n| define_method(n) { |x = 1, &b| return [n, x, self.class, b&.call] } }; end; [A.new.a, A.new.b(2) { 3 }, (A.new.a(1, 2) rescue $!.message)] #=> [[:a, 1, A, nil], [:b, 2, A, 3], "wrong number of arguments (given 2, expected 0..1)"]
 class A; def f = 1; end; class B < A; define_method(:f) { super() + 1 }; end; B.new.f #=> 2

@@ -37,7 +37,7 @@ begin; raise "a"; rescue 1; end #=> !TypeError: class or module required for res
 class E < StandardError; def initialize(a = "dflt", b: 1) = super("#{a}#{b}"); end; [(raise E rescue $!), (raise E, "x" rescue $!), (raise E, b: 2 rescue $!), (raise E.new("y"), "z" rescue $!)] #=> [#<E: dflt1>, #<E: x1>, #<E: {:b=>2}1>, #<E: z>]
 class E < StandardError; def message = "own"; end; raise E #=> !E: own
 raise 1 #=> !TypeError: exception class/object expected
-(raise rescue $!.class) #=> !RuntimeError:
+(raise rescue $!.class) #=> RuntimeError
 (raise ArgumentError, "m", ["a:1"] rescue [$!.backtrace, $!.full_message(highlight: false)]) #=> [["a:1"], "a:1: m (ArgumentError)\n"]
 begin; raise "a"; rescue; (raise "b", cause: nil rescue $!.cause); end #=> nil
 def a = b
@@ -60,6 +60,6 @@ x = 2; case [1, 2, [3, {k: "v"}]]; in [_, ^x, [Integer, {k:}]] then k; end #=> "
 case [1, "a", :b, 2]; in [*pre, String => s, Symbol, *post] then [pre, s, post]; end #=> [[1], "a", [2]]
 P = Struct.new(:x, :y); [(P.new(1, 2) in P[a, b]), (P.new(1, 2) in {x: 2..}), ({a: 1, b: 2} in {a: 1, **nil}), a] #=> [true, false, false, 1]
 {n: 1} => {n:}; n #=> 1
-begin; case 5; in String then 1; end; rescue => e; e.class; end #=> !NoMatchingPatternError: 5: String === 5 does not return true
+begin; case 5; in String then 1; end; rescue => e; e.class; end #=> NoMatchingPatternError
 break #=> !SyntaxError
 def f; X = 1; end #=> !SyntaxError

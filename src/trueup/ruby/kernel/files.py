@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import errno
 import os
-import stat
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -110,8 +110,9 @@ def _initialize(
     with system_call(rt, self.name, "rb_sysopen"):
         if self.is_writable or flags & os.O_CREAT:
             rt.world.write(self.path, b"", flags & ~os.O_ACCMODE, rt.integer(permissions))
-        elif not stat.S_ISDIR(rt.world.stat(self.path).st_mode):
-            rt.world.read_part(self.path, 0, 0)
+        elif not rt.world.access(self.path, os.R_OK):
+            rt.world.stat(self.path)
+            raise OSError(errno.EACCES, "")
     letters, _, encoding = ("" if type(mode) is int else rt.text(mode)).partition(":")
     if "b" in letters or options.get("binmode"):
         self.encoding = BINARY

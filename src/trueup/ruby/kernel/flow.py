@@ -119,6 +119,12 @@ def _abort(rt: Runtime, self: Value, message: Value = UNSET) -> Value:
     raise rt.error("SystemExit", "exit" if message is UNSET else rt.text(message), status=1)
 
 
+@FLOW.method("__unsupported__", private=True)
+def _unsupported(rt: Runtime, self: Value, what: Value) -> Value:
+    """For our libraries that are written in Ruby."""
+    raise rt.unsupported(rt.text(what))
+
+
 @FLOW.function("sleep")
 def _sleep(rt: Runtime, self: Value, duration: Value) -> int:
     if type(duration) not in (int, float):

@@ -87,7 +87,7 @@ def _percent_decoded(text: str) -> RString:
 
 @CGI.singleton("escape")
 def _escape(rt: Runtime, self: Value, text: Value) -> RString:
-    return RString(_percent_encoded(rt.text(text), r"[^ \w.\-~*]").replace(" ", "+"))
+    return RString(_percent_encoded(rt.text(text), r"[^ \w.\-~]").replace(" ", "+"))
 
 
 @CGI.singleton("escapeURIComponent", "escape_uri_component")

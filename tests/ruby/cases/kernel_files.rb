@@ -1,0 +1,40 @@
+[File.join("a", "b"), File.join("a/", "/b"), File.join("/", "a", ["b", "c/"]), File.join("a", ""), File.join("", "a"), File.join, File.join("a//", "b")] #=> ["a/b", "a/b", "/a/b/c/", "a/", "/a", "", "a//b"]
+File.join("a", nil) #=> !TypeError: no implicit conversion of nil into String
+["/a/b.rb", "a/", "/", "", "//a//", ".rc", "a.b.c", "a.", "/a.d/b"].map { [File.basename(_1), File.dirname(_1), File.extname(_1), File.basename(_1, ".*")] } #=> [["b.rb", "/a", ".rb", "b"], ["a", ".", "", "a"], ["/", "/", "", "/"], ["", ".", "", ""], ["a", "/", "", "a"], [".rc", ".", "", ".rc"], ["a.b.c", ".", ".c", "a.b"], ["a.", ".", ".", "a"], ["b", "/a.d", "", "b"]]
+[File.basename("a.rb", ".rb"), File.basename(".rb", ".rb"), File.split("/a/b"), File.dirname("/a/b/c", 2), File.absolute_path?("a")] #=> ["a", ".rb", ["/a", "b"], "/a", false]
+ENV["HOME"] = "/h"; [File.expand_path("../x", "/a/b"), File.expand_path("~/y"), File.expand_path("/a/./b/../c/"), File.absolute_path("~", "/"), File.expand_path("a") == Dir.pwd + "/a"] #=> ["/a/x", "/h/y", "/a/c", "/~", true]
+[["*.rb", "a.rb"], ["*", ".a"], ["*", "a/b"], ["*", "a/b", File::FNM_PATHNAME], ["**/b", "a/c/b", File::FNM_PATHNAME], ["[a-c]?", "bz"], ["[!a]", "a"], ["{a,b}", "a"], ["{a,b}", "a", File::FNM_EXTGLOB], ["\\*", "*"], ["A", "a", File::FNM_CASEFOLD]].map { File.fnmatch?(*_1) } #=> [true, false, true, false, true, true, false, false, true, true, true]
+[File.write("f", "é\nb\r\nc"), File.read("f"), File.binread("f"), File.read("f", 2, 3), File.readlines("f"), File.readlines("f", chomp: true), File.foreach("f").to_a, IO.read("f", mode: "rb").encoding, File.size("f")] #=> [7, "é\nb\r\nc", "\xC3\xA9\nb\r\nc", "b\r", ["é\n", "b\r\n", "c"], ["é", "b", "c"], ["é\n", "b\r\n", "c"], #<Encoding:ASCII-8BIT>, 7]
+File.open("f", "w", 0o600) { |f| f.puts "a", ["b", ["c"]], nil; f.puts; f.print 1, 2; f << :x; f.printf("%02d", 3) }; File.open("f", "a") { _1.write("!") }; [File.read("f"), File.stat("f").mode.to_s(8)] #=> ["a\nb\nc\n\n\n12x03!", "100600"]
+File.write("f", "one\ntwo\nthree"); File.open("f") { |f| [f.gets, f.lineno, f.read(2), f.pos, f.readline, f.eof?, f.read, f.gets, f.read, f.read(1), f.rewind, f.map(&:chomp), f.path] } #=> ["one\n", 1, "tw", 6, "o\n", false, "three", nil, "", nil, 0, ["one", "two", "three"], "f"]
+File.write("f", "abcdef"); File.open("f", "r+") { |f| f.read(1); f.write("X"); f.seek(-1, IO::SEEK_END); f.write("YZ"); f.rewind; r = f.read; f.truncate(2); [r, File.read("f")] } #=> ["aXcdeYZ", "aX"]
+File.write("f", "a\n\n\nb;c"); [File.readlines("f", ""), File.readlines("f", ";"), File.readlines("f", nil)] #=> [["a\n\n", "b;c"], ["a\n\n\nb;", "c"], ["a\n\n\nb;c"]]
+File.write("f", "\uFEFFa"); [File.read("f", encoding: "bom|utf-8"), File.open("f", "r:bom|utf-8", &:read)] #=> ["a", "a"]
+File.read("nope") #=> !Errno::ENOENT: No such file or directory @ rb_sysopen - nope
+File.open("no/f", "w") #=> !Errno::ENOENT: No such file or directory @ rb_sysopen - no/f
+File.write("f", ""); File.open("f", File::WRONLY | File::CREAT | File::EXCL) #=> !Errno::EEXIST: File exists @ rb_sysopen - f
+File.write("f", ""); File.open("f").write("x") #=> !IOError: not opened for writing
+File.write("f", ""); f = File.open("f"); f.close; f.read #=> !IOError: closed stream
+File.write("f", ""); File.open("f", &:readline) #=> !EOFError: end of file reached
+(File.read(".") rescue $!.class) #=> Errno::EISDIR
+File.exists?("x") #=> !NoMethodError: undefined method `exists?' for class File
+File.write("f", "x"); Dir.mkdir("d"); File.symlink("f", "l"); File.symlink("gone", "b"); %w[f d l b n].map { |n| %i[exist? file? directory? symlink? readable? zero?].map { File.send(_1, n) } } #=> [[true, true, false, false, true, false], [true, false, true, false, true, false], [true, true, false, true, true, false], [false, false, false, true, false, false], [false, false, false, false, false, false]]
+File.write("f", "x"); File.symlink("f", "l"); [File.readlink("l"), File.ftype("l"), File.lstat("l").symlink?, File.stat("l").ftype, File.identical?("f", "l"), File.basename(File.realpath("l")), File.size?("n"), FileTest.exist?("f")] #=> ["f", "link", true, "file", true, "f", nil, true]
+File.write("f", "x"); [File.chmod(0o4750, "f"), File.setuid?("f"), File.executable?("f"), File.utime(Time.at(5), Time.at(7), "f"), File.mtime("f").to_i, File.rename("f", "g"), File.link("g", "h"), File.stat("g").nlink, File.delete("g", "h")] #=> [1, true, true, 1, 7, 0, 0, 2, 2]
+File.delete("nope") #=> !Errno::ENOENT: No such file or directory @ apply2files - nope
+File.rename("a", "b") #=> !Errno::ENOENT: No such file or directory @ rb_file_s_rename - (a, b)
+File.stat("a") #=> !Errno::ENOENT: No such file or directory @ rb_file_s_stat - a
+FileUtils.mkdir_p(%w[a/b a-z .h]); FileUtils.touch(%w[a/1.rb a/b/2.rb a/b/.3.rb x.rb y.txt .h/4.rb a-z/5.rb]); [Dir["*"], Dir["**/*.rb"], Dir.glob("*.{txt,rb}"), Dir["*/"], Dir.glob("**/*.rb", File::FNM_DOTMATCH), Dir.glob("*", base: "a"), Dir["a/**"], Dir["x.rb", "nope"], Dir["./a/?.rb"], Dir[".*"], Dir["**/"], Dir["#{Dir.pwd}/a/*"].size] #=> [["a", "a-z", "x.rb", "y.txt"], ["a/1.rb", "a/b/2.rb", "a-z/5.rb", "x.rb"], ["y.txt", "x.rb"], ["a/", "a-z/"], [".h/4.rb", "a/1.rb", "a/b/.3.rb", "a/b/2.rb", "a-z/5.rb", "x.rb"], ["1.rb", "b"], ["a/1.rb", "a/b"], ["x.rb"], ["./a/1.rb"], [".", ".h"], ["a/", "a/b/", "a-z/"], 2]
+Dir.mkdir("d"); File.write("d/f", ""); [Dir.entries("d").sort, Dir.children("d"), Dir.empty?("d"), Dir.exist?("d/f"), Dir.chdir("d") { [File.exist?("f"), `ls`] }, File.exist?("f"), Dir.new("d").to_a.sort, (Dir.rmdir("d") rescue $!.message)] #=> [[".", "..", "f"], ["f"], false, false, [true, "f\n"], false, [".", "..", "f"], "Directory not empty @ dir_s_rmdir - d"]
+Dir.entries("nope") #=> !Errno::ENOENT: No such file or directory @ dir_initialize - nope
+ENV["A_B"] = "1"; [ENV["A_B"], ENV.fetch("NOPE", 2), ENV.key?("A_B"), ENV.select { |k, _| k == "A_B" }, `echo $A_B`, ENV.delete("A_B"), ENV["A_B"], ENV.to_h.class] #=> ["1", 2, true, {"A_B"=>"1"}, "1\n", "1", nil, Hash]
+ENV.fetch("NOPE") #=> !KeyError: key not found: "NOPE"
+ENV["A"] = 1 #=> !TypeError: no implicit conversion of Integer into String
+[`echo a`, $?.success?, %x(exit 3), $?.exitstatus, $CHILD_STATUS.to_i, system("true"), system("false"), system("no-such-program"), $?.exitstatus, system("test", "a b", "=", "a b")] #=> ["a\n", true, "", 3, 768, true, false, nil, 127, true]
+`no-such-program x` #=> !Errno::ENOENT: No such file or directory - no-such-program
+[IO.popen("echo a").read, IO.popen(["printf", "%s", "a b"], &:read), IO.popen("tr a b", "r+") { |p| p.write("aa"); p.close_write; p.read }, IO.popen({"V" => "1"}, "echo $V >&2", err: [:child, :out], &:read)] #=> ["a\n", "a b", "bb", "1\n"]
+o, e, s = Open3.capture3("cat; echo e >&2; exit 2", stdin_data: "i"); [o, e, s.exitstatus, Open3.capture2e("echo a >&2")[0], Open3.capture2({"V" => "v"}, "printenv", "V", chdir: "/")[0]] #=> ["i", "e\n", 2, "a\n", "v\n"]
+Open3.popen3("cat") { |i, o, e, t| i.puts "x"; i.close; [o.read, e.read, t.value.success?] } #=> ["x\n", "", true]
+$stdout = StringIO.new; puts "a", [], 1; p 1, "b"; print :c; pp({a: 1}); s = $stdout.string; $stdout = STDOUT; s #=> "a\n1\n1\n\"b\"\nc{:a=>1}\n"
+[Process.pid == $$, Process.clock_gettime(Process::CLOCK_MONOTONIC).class, Etc.getpwuid(0).name, Etc.getgrnam("root").gid, (Etc.getpwnam("no-one") rescue $!.message), Socket.gethostname.class] #=> [true, Float, "root", 0, "can't find user for no-one", String]
+[Timeout.timeout(5) { 1 }, (Timeout.timeout(0.01) { begin; sleep 5; rescue; :swallowed; end } rescue $!), (Timeout.timeout(0.01, IOError, "m") { loop {} } rescue $!.message)] #=> [1, #<Timeout::Error: execution expired>, "m"]
