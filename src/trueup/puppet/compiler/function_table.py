@@ -42,10 +42,10 @@ class FunctionTable(dict[str, Function]):
         run = self._run
         if own := FUNCTIONS.get(name):
             return cast("Function", own)  # these need all of a Scope, which is what every Context is
-        if builtin := find_builtin(name) or HIERA_FUNCTIONS.get(name):
-            return builtin
         if routine := run.definitions.functions.get(name):
             return PuppetFunction(routine, run.top)
+        if builtin := find_builtin(name) or HIERA_FUNCTIONS.get(name):
+            return builtin
         if not all(part.isidentifier() for part in name.split("::")):
             return None
         return self._in_python(name) or find_ruby_function(run.top, name) or self._in_puppet(name)
