@@ -52,6 +52,7 @@ def test_purging_keys_spares_only_those_that_are_managed_for_that_user(host):
         "# mine",
         "ssh-rsa AAAA1 k",
         "ssh-rsa AAAAforged k",
+        "pty ssh-rsa AAAA1 k",
         "ssh-rsa AAAA2",
         "no-pty ssh-rsa AAAA3",
         "ssh-rsa AAAA4 o",
@@ -108,7 +109,7 @@ def test_a_link_to_roots_file_gets_the_user_nothing(host, guarded, swap):
 @pytest.mark.parametrize("swapped", [".ssh", ".ssh/authorized_keys"])
 def test_nor_does_a_swap_between_check_and_write(host, guarded, swapped):
     script = f"""
-import os, subprocess
+import os
 from trueup.host import files
 from trueup.cli.main import main
 replace = files.replace

@@ -62,7 +62,7 @@ ssh_authorized_key { 'ann at work': user => ann, key => 'AAAA5' }
 sshkey { 'db.example.com@ssh-rsa': ensure => absent }
 host { 'db.example.com': host_aliases => [], ip => '10.0.0.8', target => '/etc/more-hosts' }
 host { 'six': ensure => absent, target => '/etc/more-hosts' }
-cron { 'backup': minute => 7, environment => absent }
+cron { 'backup': minute => absent, environment => ['B=c', 'D=e'] }
 resources { 'cron': purge => true }
 mount { '/mnt/scratch': ensure => mounted, options => 'size=2m'; '/mnt/a b': ensure => absent }
 yumrepo { 'new': ensure => absent; 'gone': ensure => absent; 'old': gpgkey => absent, enabled => 'no' }
@@ -116,6 +116,13 @@ def test_unmounting_keeps_or_removes_the_line(twins):
         host.apply(mount.format(ensure))
         host.apply(mount.format(ensure), status=0)
         assert host.sh("cat /etc/fstab /proc/mounts").count("/mnt/scratch") == places
+
+
+def test_augeas_keeps_a_sensitive_edit_out_of_its_errors(twins):
+    changes = "Sensitive(\"set 1/ipaddr x\\nset 1/canonical 'hunter 2'\\nset '1/(hunter' x\")"
+    edit = f"augeas {{ 'a': incl => '/etc/hosts', lens => 'Hosts.lns', changes => {changes} }}"
+    done = twins[0].apply(edit, status=4)
+    assert "hunter" not in done.stdout + done.stderr
 
 
 def test_augeas_shows_a_diff_under_noop_and_touches_nothing(twins):

@@ -32,6 +32,10 @@ package() {
 }
 package one 1.0; package two 1.0 'Provides: imagined'; package needy 1.0 'Requires: one'
 for version in 1.0 1.5 2.0; do package stepped $version 'Epoch: 3'; done
+for stream in 1 2; do
+    echo "--- {document: modulemd, version: 2, data: {name: stack, stream: '$stream', version: 1, context: c,
+      arch: noarch, summary: a, description: a, license: {module: [MIT]}, profiles: {small: {rpms: [two]}}}}"
+done >modules.yaml
 createrepo_c --quiet .
 """
 BUILD_WHEELS = r"""
@@ -160,6 +164,9 @@ def test_dnf_and_rpm(node):
         }}""",
     )
     assert installed() == ["stepped-2.0"]
+    for attributes, packages in {"'1', flavor => small": ["two-1.0"], "'2'": [], "disabled": []}.items():
+        converge(node, f"package {{ 'stack': provider => dnfmodule, ensure => {attributes} }}")
+        assert installed() == ["stepped-2.0", *packages]
 
 
 def test_pip(node):

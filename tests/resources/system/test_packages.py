@@ -112,10 +112,10 @@ def test_the_wait_for_dpkgs_lock_is_bounded(node, calls, tmp_path, monkeypatch):
     assert calls() == []
 
 
-def test_purging_spares_a_package_that_is_managed_under_another_title(node, calls):
+def test_purging_spares_a_package_that_is_managed_under_another_title_or_name(node, calls):
     managed = declare("package", "tool", name="dpkg", provider="dpkg")
-    report = node.apply(managed, declare("resources", "package", purge=True), noop=True)
-    assert messages(report) == ["Package[lib]: removed (noop)", "Package[lib:i386]: removed (noop)"]
+    report = node.apply(managed, package("lib:amd64"), declare("resources", "package", purge=True), noop=True)
+    assert messages(report) == ["Package[lib:i386]: removed (noop)"]
 
 
 def test_apk(node, tmp_path, monkeypatch, fake_programs):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from trueup.host.files import Permissions, read_file
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider, R
+from trueup.resources.triggers import PathChanged
 
 if TYPE_CHECKING:
     from trueup.resources.context import Context
@@ -64,6 +65,9 @@ class RecordFile(Provider[R]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._files: dict[Hashable, tuple[Lines, dict[Hashable, dict[int, Fields]]]] = {}
+
+    def watch(self, resource: R) -> list[PathChanged]:
+        return [PathChanged(resource.values["target"])]
 
     def parse(self, line: str) -> Fields | None:
         """The attributes on a line, or None if it is a comment or anything else."""
@@ -131,10 +135,11 @@ class RecordFile(Provider[R]):
     def _chosen(self, resource: R) -> tuple[int, Fields | None]:
         """Of several lines, one that is already right, so `::1 localhost` is not taken for `127.0.0.1`'s."""
         candidates = list(self.lines_of(resource).items())
-        right = (line for line in candidates[:-1] if self._says(line[1], resource))
+        right = (line for line in candidates[:-1] if self.says(line[1], resource))
         return next(right, candidates[-1]) if candidates else (-1, None)
 
-    def _says(self, fields: Fields, resource: R) -> bool:
+    def says(self, fields: Fields, resource: R) -> bool:
+        """Whether a line has all that the resource manages."""
         current = resource.found(**fields)
         managed = (name for name in resource.properties if name != "ensure" and name in resource.values)
         return all(self.in_sync(name, resource, current) for name in managed)
@@ -167,7 +172,7 @@ class RecordFile(Provider[R]):
         number, fields = self._chosen(resource)
         if fields is None:
             lines.append(self._checked_line(resource, {}))
-        elif not self._says(fields, resource):
+        elif not self.says(fields, resource):
             lines.replace(number, self._checked_line(resource, fields))
 
     def _checked_line(self, resource: R, old: Fields) -> str:
@@ -177,7 +182,7 @@ class RecordFile(Provider[R]):
         except KeyError as missing:
             raise TrueupError(f"it cannot be created without {missing}") from None
         fields = None if "\n" in line or "\r" in line else self.parse(line.strip())
-        if not (fields and self.key(fields) == self.key(resource.values) and self._says(fields, resource)):
+        if not (fields and self.key(fields) == self.key(resource.values) and self.says(fields, resource)):
             raise TrueupError("its values cannot be written as one line of the file")
         return line
 

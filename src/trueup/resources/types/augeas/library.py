@@ -12,7 +12,9 @@ from trueup.host import augeas
 from trueup.host.files import read_file
 from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
+from trueup.model.values import REDACTED
 from trueup.resources.provider import Change, Contents, Failure, Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.augeas.declaration import Augeas
 from trueup.resources.types.augeas.language import Command, parse_changes, parse_condition
 
@@ -26,6 +28,10 @@ _FUNCTIONS = {"move": "mv", "remove": "rm", "clear": "set", "clearm": "setm"}  #
 class Library(Provider[Augeas]):
     name = "augeas"
 
+    def watch(self, resource: Augeas) -> list[PathChanged]:
+        # Without a test, its changes are commands that would be replayed at every look.
+        return [PathChanged(resource.incl)] if resource.incl and resource.onlyif else []
+
     @classmethod
     def unsuitable(cls, context: Context) -> str | None:
         return None if augeas.is_installed() else "libaugeas is not installed"
@@ -35,6 +41,8 @@ class Library(Provider[Augeas]):
 
     def _rehearse(self, edit: Augeas) -> Augeas:
         with self._tree(edit) as tree:
+            for error in tree.match(f"/augeas/files{edit.incl}/error") if _is_plain(edit.incl) else ():
+                self.context.log("warning", f"Augeas cannot read {_explain(tree, error)}", edit)
             if edit.onlyif and not _holds(tree, edit):
                 return edit.found(returns=edit.returns)
             nodes = _save(tree, edit, "noop")
@@ -69,10 +77,15 @@ class Library(Provider[Augeas]):
             if edit.incl:
                 tree.call("set", "/augeas/load/Wanted/lens", edit.lens)
                 tree.call("set", "/augeas/load/Wanted/incl", edit.incl)
-            elif inside := re.fullmatch(r"/files(/[^'\"\[\]*]+?)/?", _context(edit)):
-                _keep_only_lenses_for(tree, inside[1])
+            elif _context(edit).startswith("/files/") and _is_plain(_context(edit)):
+                _keep_only_lenses_for(tree, _context(edit).removeprefix("/files").rstrip("/"))
             tree.call("load")
-            yield tree
+            try:
+                yield tree
+            except TrueupError:
+                if edit.sensitive:  # Augeas quotes pieces of the commands and of the file
+                    raise TrueupError(f"the edit failed: {REDACTED}") from None
+                raise
 
     def _module_lenses(self) -> list[str]:
         folders = (os.path.join(lib, "augeas", "lenses") for lib in self.context.lib_dirs)
@@ -81,6 +94,11 @@ class Library(Provider[Augeas]):
 
 def _context(edit: Augeas) -> str:
     return edit.context or (f"/files{edit.incl}" if edit.incl else "")
+
+
+def _is_plain(path: str | None) -> bool:
+    """Whether it can go into a path expression as it is."""
+    return bool(path and re.fullmatch(r"[\w./@+-]+", path))
 
 
 def _file(edit: Augeas, node: str) -> str:

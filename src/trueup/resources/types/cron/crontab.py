@@ -11,6 +11,7 @@ from trueup.host.accounts import find_user, user_name
 from trueup.host.commands import Command, Completed
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.cron.declaration import TIME_FIELDS, Cron
 from trueup.resources.types.cron.table import Job, format_job, parse_jobs
 from trueup.resources.types.records import Lines
@@ -29,6 +30,9 @@ class Crontab(Provider[Cron]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._tables: dict[str, tuple[Lines, list[Job]]] = {}
+
+    def watch(self, resource: Cron) -> list[PathChanged]:
+        return [PathChanged(f"{spool}/{_owner(resource)}") for spool in _SPOOLS]
 
     def forget(self) -> None:
         self._tables.clear()

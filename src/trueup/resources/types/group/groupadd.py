@@ -10,6 +10,7 @@ from trueup.host.accounts import find_user
 from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.group.declaration import Group
 from trueup.resources.types.local_accounts import account_command, local_groups
 
@@ -17,6 +18,9 @@ from trueup.resources.types.local_accounts import account_command, local_groups
 class Groupadd(Provider[Group]):
     name = "groupadd"
     commands = ("groupadd", "groupmod", "groupdel")
+
+    def watch(self, resource: Group) -> list[PathChanged]:
+        return [PathChanged("/etc/group")]
 
     def read(self, wanted: Sequence[Group]) -> Iterable[Group]:
         return [_state(group, _entry(group)) for group in wanted]

@@ -8,6 +8,7 @@ from typing import Any
 
 from trueup.host.commands import Command
 from trueup.host.files import read_file
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.package import versions
 from trueup.resources.types.package.declaration import Package
 from trueup.resources.types.package.manager import Installed, PackageManager, Step
@@ -20,6 +21,9 @@ class Apk(PackageManager):
     commands = ("apk",)
 
     database = "/lib/apk/db/installed"
+
+    def watch(self, resource: Package) -> list[PathChanged]:
+        return [PathChanged("/lib/apk/db/installed")]
 
     @classmethod
     def preference(cls, facts: Mapping[str, Any]) -> int | None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
-from trueup.host.commands import Command, Completed
+from trueup.host.commands import SYSTEM_PATH, Command, Completed
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.package import dpkg_database, versions
 from trueup.resources.types.package.declaration import Package
 from trueup.resources.types.package.manager import (
@@ -29,11 +30,14 @@ _VIRTUAL = "virtual "  # before a name in the inventory; no real name has a spac
 
 class Dpkg(PackageManager):
     name = "dpkg"
-    commands = ("dpkg",)
-    lacks = frozenset({"command"})
+    commands: ClassVar[Sequence[str]] = ("dpkg",)
+    lacks = PackageManager.lacks - {"mark"}
 
     admin_dir = "/var/lib/dpkg"
     lock_wait = 300
+
+    def watch(self, resource: Package) -> list[PathChanged]:
+        return [PathChanged("/var/lib/dpkg/status")]
 
     @classmethod
     def preference(cls, facts: Mapping[str, Any]) -> int | None:
@@ -84,10 +88,10 @@ class Dpkg(PackageManager):
     def execute(self, argv: Sequence[str], secret: bool, stdin: bytes = b"") -> Completed:
         locks = (os.path.join(self.admin_dir, name) for name in ("lock-frontend", "lock"))
         dpkg_database.wait_for_locks(locks, self.lock_wait)
+        # dpkg needs the sbin folders, which cron's PATH lacks.
+        env = {**_NO_QUESTIONS, "PATH": ":".join([*os.get_exec_path(), *SYSTEM_PATH])}
         return self.context.run(
-            Command(
-                argv, TRANSACTION_TIMEOUT, env=_NO_QUESTIONS, stdin=stdin, merge_output=True, secret=secret
-            )
+            Command(argv, TRANSACTION_TIMEOUT, env=env, stdin=stdin, merge_output=True, secret=secret)
         )
 
     def write(self, changes: Sequence[Change[Package]]) -> Iterable[Failure]:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
-import struct
 import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from trueup.host.files import read_file
+from trueup.host.locks import posix_lock_holder
 from trueup.model.diagnostics import TrueupError
 
-_FLOCK = "hhqqi"  # struct flock: type, whence, start, length, pid
 _RETRY_SECONDS = 0.2
 
 
@@ -62,20 +60,7 @@ def _record(fields: dict[str, str]) -> Record:
 def wait_for_locks(paths: Iterable[str], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     for path in paths:
-        while (holder := _lock_holder(path)) is not None:
+        while (holder := posix_lock_holder(path)) is not None:
             if time.monotonic() >= deadline:
                 raise TrueupError(f"process {holder} still holds {path} after {seconds:g} s")
             time.sleep(_RETRY_SECONDS)
-
-
-def _lock_holder(path: str) -> int | None:
-    """Asks without taking the lock, which could make another program fail."""
-    try:
-        with open(path, "rb") as file:
-            answer = fcntl.fcntl(
-                file, fcntl.F_GETLK, struct.pack(_FLOCK, fcntl.F_WRLCK, 0, 0, 0, 0) + bytes(8)
-            )
-    except (FileNotFoundError, PermissionError):
-        return None
-    kind, *_, holder = struct.unpack_from(_FLOCK, answer)
-    return None if kind == fcntl.F_UNLCK else int(holder)

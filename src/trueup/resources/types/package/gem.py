@@ -15,7 +15,7 @@ from trueup.resources.types.package.manager import Installed, PackageManager, St
 
 class Gem(PackageManager):
     name = "gem"
-    lacks = frozenset({"mark"})
+    lacks = PackageManager.lacks - {"command"}
 
     @classmethod
     def preference(cls, facts: Mapping[str, Any]) -> int | None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Generous, because a package manager that is killed leaves a mess.
 TRANSACTION_TIMEOUT = 3600.0
+_SYSTEM_PROVIDERS = (None, "apt", "dpkg", "dnf", "yum", "rpm", "apk")
 
 
 class Installed(NamedTuple):
@@ -40,7 +41,7 @@ class _Planned(NamedTuple):
 class PackageManager(Provider[Package]):
     """A subclass says what is installed, what is on offer, and which command makes one change."""
 
-    lacks = frozenset({"command", "mark"})
+    lacks = frozenset({"command", "enable_only", "flavor", "mark"})
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -100,8 +101,18 @@ class PackageManager(Provider[Package]):
         return states
 
     def instances(self) -> Iterable[Package]:
+        """One that the catalog manages, by whatever name, is listed as that resource, so purging spares it."""
+        declared = [each for each in self.context.neighbours.of_type("package") if isinstance(each, Package)]
+        managed = {
+            installed.name: package
+            for package in declared
+            if package.provider in _SYSTEM_PROVIDERS and (installed := self.find(package))
+        }
         names = sorted({entry.name for entry in self.inventory().values() if entry.versions})
-        return [self._state(Package(name, {"name": name})).but(provider=self.name) for name in names]
+        return [
+            self._state(managed.get(name) or Package(name, {"name": name, "provider": self.name}))
+            for name in names
+        ]
 
     def _checked_state(self, package: Package) -> Package | Failure:
         try:

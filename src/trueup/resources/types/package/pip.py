@@ -18,7 +18,7 @@ _NO_SUCH_VERSION = "999999!0"
 
 class Pip(PackageManager):
     name = "pip"
-    lacks = frozenset({"mark"})
+    lacks = PackageManager.lacks - {"command"}
 
     programs: Sequence[str] = ("pip", "pip3")
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from trueup.host.commands import Command, Completed
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.package import versions
 from trueup.resources.types.package.declaration import Package
 from trueup.resources.types.package.manager import Installed, PackageManager, Step, required_source
@@ -15,7 +16,11 @@ _FORMAT = r"%{NAME} %|EPOCH?{%{EPOCH}:}|%{VERSION}-%{RELEASE} %{ARCH}\n"
 
 class Rpm(PackageManager):
     name = "rpm"
-    commands = ("rpm",)
+    commands: ClassVar[Sequence[str]] = ("rpm",)
+
+    def watch(self, resource: Package) -> list[PathChanged]:
+        # Not the whole folder: merely reading the database writes to the other files in it.
+        return [PathChanged(f"/var/lib/rpm/{name}") for name in ("Packages", "Packages.db", "rpmdb.sqlite")]
 
     @classmethod
     def preference(cls, facts: Mapping[str, Any]) -> int | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from trueup.host.commands import Command, CommandError, Completed
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Failure
+from trueup.resources.triggers import UnitChanged
 from trueup.resources.types.service.base import Base
 from trueup.resources.types.service.declaration import Service
 
@@ -26,6 +27,9 @@ class Systemd(Base):
     name = "systemd"
     commands = ("systemctl",)
     lacks = frozenset()
+
+    def watch(self, resource: Service) -> list[UnitChanged]:
+        return [UnitChanged(resource.name)]
 
     @classmethod
     def preference(cls, facts: Mapping[str, Any]) -> int | None:

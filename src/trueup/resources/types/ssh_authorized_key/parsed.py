@@ -6,17 +6,25 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 
 from trueup.host.accounts import find_user
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import LimitError, TrueupError
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.records import Fields, RecordFile
 from trueup.resources.types.ssh_authorized_key.declaration import SshAuthorizedKey
 from trueup.resources.types.ssh_authorized_key.key_file import KeyFile
 
+_MAX_LINE = 64 << 10
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 _LINE = rf'(?:((?:{_QUOTED}|[^\s"])+)\s+)??((?:ssh|ecdsa|sk|rsa|webauthn)-[\w@.-]+)\s+(\S+)\s*(.*)'
 
 
 class AuthorizedKeys(RecordFile[SshAuthorizedKey]):
+    def watch(self, resource: SshAuthorizedKey) -> list[PathChanged]:
+        file = _file(resource)
+        return [PathChanged(file.path)] if file else []
+
     def parse(self, line: str) -> Fields | None:
+        if len(line) > _MAX_LINE:
+            raise LimitError(f"a line of the key file is longer than {_MAX_LINE >> 10} KiB")
         match = None if line.startswith("#") else re.fullmatch(_LINE, line)
         if not match:
             return None
@@ -31,10 +39,8 @@ class AuthorizedKeys(RecordFile[SshAuthorizedKey]):
 
     def lines_of(self, resource: SshAuthorizedKey) -> dict[int, Fields]:
         lines = super().lines_of(resource)
-        stray = resource.values.get(
-            "stray_key"
-        )  # a name may be empty or repeated, so purging goes by the key
-        return {number: fields for number, fields in lines.items() if stray in (None, fields["key"])}
+        stray = resource.values.get("stray")  # a name may be empty or repeated, so purging goes by all fields
+        return {number: fields for number, fields in lines.items() if stray in (None, fields)}
 
     def place(self, resource: SshAuthorizedKey) -> Hashable:
         return resource.user, resource.target, resource.drop_privileges
@@ -73,13 +79,13 @@ class AuthorizedKeys(RecordFile[SshAuthorizedKey]):
         for name, lines in self.records(sample).items():
             for number, fields in lines.items():
                 owner = managed.get(name)
-                if owner is None or (len(lines) > 1 and owner.key not in (None, fields["key"])):
-                    values = {**sample.values, **fields, "ensure": "present", "stray_key": fields["key"]}
+                if owner is None or (len(lines) > 1 and not self.says(fields, owner)):
+                    values = {**sample.values, **fields, "ensure": "present", "stray": fields}
                     yield SshAuthorizedKey(f"{path}:{number + 1} {name}".strip(), values)
 
     def _declared(self) -> list[SshAuthorizedKey]:
         keys = self.context.neighbours.of_type(SshAuthorizedKey.type_name)
-        return [key for key in keys if isinstance(key, SshAuthorizedKey) and "stray_key" not in key.values]
+        return [key for key in keys if isinstance(key, SshAuthorizedKey) and "stray" not in key.values]
 
 
 def _file(key: SshAuthorizedKey) -> KeyFile | None:

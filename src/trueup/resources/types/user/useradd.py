@@ -16,6 +16,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.resource import Resource
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.local_accounts import account_command, local_groups, local_users, rows
 from trueup.resources.types.user.declaration import User
 
@@ -39,6 +40,9 @@ class Useradd(Provider[User]):
         super().__init__(context)
         self._memberships: dict[bool, dict[str, list[str]]] = {}  # by whether only local groups count
         self._shadow: dict[str, list[str]] | None = None
+
+    def watch(self, resource: User) -> list[PathChanged]:
+        return [PathChanged(f"/etc/{name}") for name in ("passwd", "shadow", "group")]
 
     def forget(self) -> None:
         self._memberships, self._shadow = {}, None

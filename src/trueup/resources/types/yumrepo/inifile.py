@@ -12,6 +12,7 @@ from trueup.host import files
 from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.records import Lines, store_file
 from trueup.resources.types.yumrepo import sections
 from trueup.resources.types.yumrepo.declaration import Yumrepo
@@ -32,6 +33,9 @@ class RepoFiles(Provider[Yumrepo]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._found: dict[str, tuple[str, dict[str, str]]] | None = None
+
+    def watch(self, resource: Yumrepo) -> list[PathChanged]:
+        return [PathChanged(folder, recursive=True) for folder in self._folders()]
 
     def forget(self) -> None:
         self._found = None
