@@ -36,7 +36,7 @@ _IMMEDIATE_CLASSES = {int: "Integer", float: "Float", type(None): "NilClass"}
 class Limits(NamedTuple):
     seconds: float | None = None  # from the making of the interpreter
     steps: int | None = None  # method calls, block calls and turns of loops
-    size: int = 50_000_000  # elements of one array, or characters of one string
+    size: int = 20_000_000  # elements of one array, or characters of one string
 
 
 class Timer(NamedTuple):
@@ -83,14 +83,16 @@ class Runtime:
 
     def builtin(self, name: str) -> RModule:
         """The class or module with this full name. It may also be one that Ruby code defined."""
-        module = self._made.get(name)
-        if module is None:
-            if name not in self.builtins:
-                return self._defined_module(name)
-            parent = self.builtins[name].superclass
-            module = self._made[name] = self.new_class(self.builtin(parent)) if parent else self.new_module()
-            self._furnish(module, name)
-        return module
+        if name in self._made:
+            return self._made[name]
+        if name not in self.builtins:
+            return self._defined_module(name)
+        parent = self.builtins[name].superclass
+        superclass = self.builtin(parent) if parent else None
+        if name not in self._made:  # making the superclass may have needed it
+            self._made[name] = self.new_class(superclass) if superclass else self.new_module()
+            self._furnish(self._made[name], name)
+        return self._made[name]
 
     def _defined_module(self, path: str) -> RModule:
         module = self.object_class

@@ -19,7 +19,7 @@ def f; [1, 2].each { |x| [3].each { |y| return x, y } }; 0; end; f #=> [1, 3]
 def f = proc { return 1 }; f.call #=> !LocalJumpError: unexpected return
 def f = proc { break 1 }; f.call #=> !LocalJumpError: break from proc-closure
 def f; l = -> { [1].each { return 5 }; 6 }; l.call + 1; end; [f, lambda { break 2 }.call] #=> [6, 2]
-e = [1, 2].each; loop { e.next } #=> [1, 2]
+e = [1, 2].each; r = []; loop { r << e.next }; r #=> [1, 2]
 [catch(:a) { catch(:b) { throw :a, 1 }; 2 }, catch { |t| throw t }, catch(:x) { 3 }] #=> [1, nil, 3]
 throw :nope #=> !UncaughtThrowError: uncaught throw :nope
 r = []; begin; r << 1; raise "x"; rescue TypeError; r << 0; rescue ArgumentError, RuntimeError => e; r << e.message; else r << 3; ensure r << 4; end; r #=> [1, "x", 4]

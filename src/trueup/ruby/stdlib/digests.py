@@ -7,7 +7,6 @@ import hashlib
 import hmac
 import zlib
 from collections.abc import Callable
-from typing import cast
 
 from trueup.ruby.methods import Methods
 from trueup.ruby.modules import RModule
@@ -66,15 +65,6 @@ def _new(rt: Runtime, self: RModule, *args: Value) -> Hasher:
     return _update(rt, hasher, rest[0]) if rest else hasher
 
 
-@HMAC.singleton("new")
-def _new_keyed(rt: Runtime, self: RModule, key: Value, digest: Value) -> Hasher:
-    state = hmac.new(bytes_of(rt, key), digestmod=_algorithm(rt, digest))
-    hasher = Hasher(cast("hashlib._Hash", state))
-    hasher.cls = self
-    return hasher
-
-
-@HMAC.method("update", "<<")
 @HASHER.method("update", "<<")
 @HMAC.method("update", "<<")
 def _update(rt: Runtime, self: Hasher, data: Value) -> Hasher:
@@ -94,7 +84,6 @@ def _file(rt: Runtime, self: Hasher, path: Value) -> Hasher:
 
 
 def _declare_form(name: str) -> None:
-    @HMAC.method(name)
     @HASHER.method(name)
     def of_instance(rt: Runtime, self: Hasher, data: Value = None) -> RString:
         if data is None:
