@@ -5,6 +5,7 @@ import http.client
 import io
 import json
 import random
+import socket
 import ssl
 import time
 import zlib
@@ -23,6 +24,7 @@ REPLY_SECONDS = 300  # a compile may wait in a queue
 MAX_REPLY_BYTES = 256 * 1024 * 1024
 MAX_BUSY_SECONDS = 120  # of waiting, for one request, on servers that ask for patience
 
+_RETRY_SECONDS = 30
 _CHUNK_SIZE = 1 << 16
 _BUSY = (429, 502, 503, 504)
 _HEADERS = {"X-Puppet-Version": PUPPET_VERSION, "X-Trueup-Version": __version__}
@@ -58,7 +60,7 @@ class Reply(NamedTuple):
 
 
 class Connection:
-    """Serves one run. Servers are tried in order, and one that failed is not tried again.
+    """Servers are tried in order. Once all have failed, requests fail at once for a while.
 
     Every request that the agent makes may be repeated, which is what makes failing over safe.
     """
@@ -68,6 +70,8 @@ class Connection:
         self._context = context
         self._failures: dict[Address, BaseException] = {}
         self._link: http.client.HTTPSConnection | None = None
+        self._failed_at = 0.0
+        self._aborted = False
         self.server_used: Address | None = None
         self.speaks_trueup = False
 
@@ -80,6 +84,15 @@ class Connection:
         if self._link:
             self._link.close()
             self._link = None
+
+    def abort(self) -> None:
+        """From another thread: fail the request that is under way, and all later ones."""
+        self._aborted = True
+        with suppress(OSError):
+            if (link := self._link) and (sock := link.sock):
+                socket.socket.shutdown(
+                    sock, socket.SHUT_RDWR
+                )  # beneath TLS, whose state is not ours to touch
 
     def request(
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None = None
@@ -130,10 +143,14 @@ class Connection:
     def _send(
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None
     ) -> http.client.HTTPResponse:
-        while self._candidates:
+        if not self._candidates and time.monotonic() > self._failed_at + _RETRY_SECONDS:
+            self._candidates, self._failures = list(self._failures), {}
+        while self._candidates and not self._aborted:
             reused = self._link is not None and self._link.sock is not None
             try:
                 link = self._link if self._link and reused else self._connect(self._candidates[0])
+                if self._aborted:
+                    break
                 link.request(method, target, body, {**_HEADERS, **headers})
                 response = link.getresponse()
             except _NETWORK_ERRORS as error:
@@ -168,6 +185,7 @@ class Connection:
     def _give_up_on_server(self, error: BaseException) -> None:
         self.close()
         self._failures[self._candidates.pop(0)] = error
+        self._failed_at = time.monotonic()
 
     def _unreachable(self) -> ServerError:
         causes = "; ".join(f"{address}: {_cause(error)}" for address, error in self._failures.items())

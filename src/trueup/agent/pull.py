@@ -10,13 +10,14 @@ from trueup.agent.spool import Spool
 from trueup.agent.state import AgentState
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
+from trueup.engine.standing import Standing
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError
 from trueup.model.report import Report
 from trueup.puppet.plugins import FactOptions, Plugins
 from trueup.puppet.run import Observer, Run
 
-_LAST_GOOD = "catalog.json"
+LAST_GOOD = "catalog.json"
 _MAX_ENVIRONMENT_CHANGES = 3
 
 
@@ -25,6 +26,12 @@ class RunOptions(NamedTuple):
     facts: FactOptions
     environment: str | None = None  # a wish: the server decides
     use_cache_on_failure: bool = True
+
+
+class Outcome(NamedTuple):
+    report: Report
+    standing: Standing | None  # None if no catalog was applied
+    etag: str | None  # of the catalog that the server gave, if it gave one
 
 
 class _Fetched(NamedTuple):
@@ -49,15 +56,20 @@ class Pull:
         self._options = options
         self._observer = observer
         self._run = Run(certname, options.engine, observer)
+        self._etag: str | None = None
         self._last_good = self._load_last_good()
 
-    def perform(self, engine: Engine) -> Report:
-        if not self._apply_current(engine):
-            self._apply_last_good(engine)
-        report = self._run.finish()
-        report.server_used = self._connection.server_used and str(self._connection.server_used)
+    def perform(self, engine: Engine) -> Outcome:
+        if not self._apply_current(engine) and self._options.use_cache_on_failure:
+            self._apply_last_good(engine, "on_failure")
+        report = self._run.finish(self._state.state_dir)
+        report.server_used = str(self._connection.server_used or "") or None
         self._deliver(report)
-        return report
+        return Outcome(report, self._run.standing, self._etag)
+
+    def perform_offline(self, engine: Engine) -> Outcome:
+        self._apply_last_good(engine, "explicitly_requested")
+        return Outcome(self._run.finish(self._state.state_dir), self._run.standing, None)
 
     def _apply_current(self, engine: Engine) -> bool:
         try:
@@ -65,22 +77,23 @@ class Pull:
         except TrueupError as error:
             self._run.say(error.diagnostic)
             return False
+        self._etag = wire.etag
         files = RemoteFiles(self._state, self._routes, catalog)
         if not self._run.apply(engine, catalog, plugins, files):
             return False
         # A catalog that was only previewed must not be enforced later, when the server is away.
         if not self._options.engine.noop and not (self._last_good and wire is self._last_good[1]):
-            self._state.write_json(_LAST_GOOD, {"catalog": wire.document, "etag": wire.etag})
+            self._state.write_json(LAST_GOOD, {"catalog": wire.document, "etag": wire.etag})
             files.forget_others()
         return True
 
-    def _apply_last_good(self, engine: Engine) -> None:
-        if not (self._last_good and self._options.use_cache_on_failure):
+    def _apply_last_good(self, engine: Engine, cause: str) -> None:
+        if self._last_good is None:
             return
         catalog = self._last_good[0]
-        self._run.report.cached_catalog_status = "on_failure"
+        self._run.report.cached_catalog_status = cause
         message = f"enforcing the last good catalog, a cached copy of version {catalog.version}"
-        self._run.say(Diagnostic(message, severity="warning"))
+        self._run.say(Diagnostic(message, severity="warning" if cause == "on_failure" else "notice"))
         files = RemoteFiles(self._state, self._routes, catalog)
         self._run.apply(engine, catalog, self._plugins(catalog.environment), files)
 
@@ -120,13 +133,13 @@ class Pull:
         return plugins
 
     def _load_last_good(self) -> tuple[Catalog, Versioned] | None:
-        if not self._state.has(_LAST_GOOD):
+        if not self._state.has(LAST_GOOD):
             return None
-        kept = self._state.read_json(_LAST_GOOD)
+        kept = self._state.read_json(LAST_GOOD)
         try:
             catalog = Catalog.from_wire(kept.get("catalog"))
         except FormatError:
-            self._run.say(Diagnostic(f"{self._state.path(_LAST_GOOD)} is damaged", severity="warning"))
+            self._run.say(Diagnostic(f"{self._state.path(LAST_GOOD)} is damaged", severity="warning"))
             return None
         # A state folder that was enrolled anew under another name holds another node's catalog.
         return (

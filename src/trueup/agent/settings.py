@@ -17,6 +17,4 @@ class AgentSettings(NamedTuple):
     extensions: Mapping[str, str] = {}  # to ask for in the certificate, such as pp_role
     puppet_ssl_dir: str | None = None  # to take the certificate from, if the agent has none
     wait_for_certificate: float = 0  # seconds between tries; 0 gives up after the first
-    interval: float = 1800
-    splay: float = 0  # the most that the first run of an enrolled node is put off, in seconds
     lock_wait: float = 0

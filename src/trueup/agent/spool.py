@@ -26,19 +26,25 @@ class Spool:
 
     def deliver(self, routes: Routes, report: Report) -> None:
         """Send those that wait, oldest first, then this one. Raises ServerError if some must wait on."""
-        content = json.dumps(report_wire.to_wire(report)).encode()
         try:
-            for name in self._waiting():
-                self._send(routes, name.split(".")[1], self._state.read(f"{_FOLDER}/{name}") or b"")
-                self._state.remove(f"{_FOLDER}/{name}")
+            self.flush(routes)
             # Straight from memory, so that a node with a full disk can still say so.
-            self._send(routes, report.environment, content)
+            self._send(routes, report.environment, _encoded(report))
         except ServerError:
-            self._state.write(f"{_FOLDER}/{time.time_ns():020}.{report.environment}.json", content)
-            for name in self._waiting()[:-MAX_REPORTS]:
-                self._state.remove(f"{_FOLDER}/{name}")
-                self._warn_dropped(f"more than {MAX_REPORTS} were waiting")
+            self.keep(report)
             raise
+
+    def keep(self, report: Report) -> None:
+        self._state.write(f"{_FOLDER}/{time.time_ns():020}.{report.environment}.json", _encoded(report))
+        for name in self._waiting()[:-MAX_REPORTS]:
+            self._state.remove(f"{_FOLDER}/{name}")
+            self._warn_dropped(f"more than {MAX_REPORTS} were waiting")
+
+    def flush(self, routes: Routes) -> None:
+        for name in self._waiting():
+            if content := self._state.read(f"{_FOLDER}/{name}"):  # unless another sender was quicker
+                self._send(routes, name.split(".")[1], content)
+            self._state.remove(f"{_FOLDER}/{name}")
 
     def _send(self, routes: Routes, environment: str, content: bytes) -> None:
         try:
@@ -53,3 +59,7 @@ class Spool:
 
     def _warn_dropped(self, reason: str) -> None:
         self._say(Diagnostic(f"dropped an undelivered report: {reason}", severity="warning"))
+
+
+def _encoded(report: Report) -> bytes:
+    return json.dumps(report_wire.to_wire(report)).encode()

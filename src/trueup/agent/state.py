@@ -15,6 +15,7 @@ class AgentState:
     """A private folder whose files are each replaced whole or not at all."""
 
     def __init__(self, state_dir: str) -> None:
+        self.state_dir = state_dir
         self._root = os.path.join(state_dir, "agent")
         os.makedirs(self._root, mode=0o700, exist_ok=True)
         found = self.read("format")

@@ -3,6 +3,7 @@
 import argparse
 
 from trueup.cli import options
+from trueup.cli.pause_options import pauses_of
 from trueup.cli.run_output import RunPrinter, print_result, print_summary
 from trueup.engine.settings import Options
 from trueup.host.signals import Signals
@@ -51,13 +52,16 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     options.add_state_dir(parser)
 
 
-def engine_options(args: argparse.Namespace) -> Options:
+def engine_options(args: argparse.Namespace, *, unattended: bool = False) -> Options:
+    """An `unattended` run honours pauses, and keeps the diffs of drift for the journal."""
     return Options(
         noop=args.noop,
         diff=args.diff or args.test,
         tags=frozenset(map(str.lower, args.tags or ())),
         skip_tags=frozenset(map(str.lower, args.skip_tags or ())),
         ignore_schedules=args.ignore_schedules,
+        diff_drift=unattended,
+        hold=pauses_of(args).hold if unattended else None,
     )
 
 
@@ -68,6 +72,9 @@ def observer(args: argparse.Namespace, signals: Signals) -> Observer:
 
 def conclude(args: argparse.Namespace, report: Report) -> int:
     """Print the summary, write the report if asked, and give the exit code."""
+    if report.partial:
+        for result in report.resources:
+            print_result(result)
     print_summary(report)
     if args.report:
         import json

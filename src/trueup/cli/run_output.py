@@ -4,7 +4,7 @@ import sys
 
 from trueup.cli import output
 from trueup.model.diagnostics import Diagnostic
-from trueup.model.report import LogEntry, Report, ResourceResult
+from trueup.model.report import Culprit, LogEntry, Report, ResourceResult
 
 _EVENT_STYLES = {
     "success": ("changed", "green"),
@@ -44,6 +44,17 @@ def print_result(result: ResourceResult) -> None:
             output.print_text(f"{word} {subject}: {event.message}{drift}", colour)
         if event.diff:
             output.print_text("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
+    if result.culprit:
+        output.print_text(f"    drifted by {describe_culprit(result.culprit)}")
+
+
+def describe_culprit(culprit: Culprit | None) -> str:
+    if culprit is None:
+        return "unknown"
+    if culprit.program is None:
+        return "unknown (the process had ended)"
+    who = f"{culprit.login} as {culprit.user}" if culprit.login not in (None, culprit.user) else culprit.user
+    return f"{who}, pid {culprit.pid}: {culprit.command or culprit.program}"
 
 
 def print_summary(report: Report) -> None:
@@ -60,10 +71,11 @@ def summary(report: Report) -> str:
     verb, main, pending = ("would correct", pending, []) if report.noop else ("corrected", changed, pending)
     cached = " from the cached catalog" if report.cached_catalog_status != "not_used" else ""
     seconds = report.timings.get("total", 0)
-    parts = [f"{verb} {len(main)} of {len(results)} resources{cached} in {seconds:.2f} s{_names(main)}"]
+    scope = "at once" if report.partial else f"of {len(results)} resources{cached}"
+    parts = [f"{verb} {len(main)} {scope} in {seconds:.2f} s{_names(main)}"]
     others = {
         "changed in spite of --noop": changed if report.noop else [],
-        "held back by noop": pending,
+        "held back": pending,
         "failed": [result for result in results if result.failed],
     }
     parts += [f"{len(some)} {label}{_names(some)}" for label, some in others.items() if some]

@@ -12,6 +12,7 @@ from trueup.engine.nodes import Step
 from trueup.engine.providers import Providers
 from trueup.engine.refreshes import Refreshes
 from trueup.engine.selection import Selection
+from trueup.host.backups import Backups
 from trueup.model.report import Event
 from trueup.resources.kinds import flatten
 from trueup.resources.provider import Change, Failure, Provider
@@ -30,7 +31,7 @@ class Converger(NamedTuple):
     refreshes: Refreshes
     history: History
     journal: Journal
-    diff: bool
+    backups: Backups
 
     def converge(self, provider: Provider[Any], steps: Sequence[Step]) -> None:
         """No step may depend on another of the batch."""
@@ -73,18 +74,29 @@ class Converger(NamedTuple):
                 self.history.note_reached(step)
                 return None
             change = Change(step.resource, current, names)
-            events = [change_event(provider, change, name, diff=self.diff) for name in names]
+            events = [self._event(provider, step, change, name) for name in names]
         except Exception as error:
             self.journal.fail(step, explain(error))
             return None
-        for name, event in zip(names, events):
-            event.corrective = self.history.was_reached(step, name)
         return _Plan(step, change, events)
+
+    def _event(self, provider: Provider[Any], step: Step, change: Change[Any], name: str) -> Event:
+        # Between two runs the code is the same, so any difference is drift.
+        corrective = self.selection.is_recheck or self.history.was_reached(step, name)
+        event = change_event(
+            provider,
+            change,
+            name,
+            self.journal.redactor,
+            diff=self.selection.wants_diff(corrective=corrective),
+        )
+        event.corrective = corrective
+        return event
 
     def _hold_back(self, plan: _Plan) -> None:
         for event in plan.events:
             event.status = "noop"
-            event.message += " (noop)"
+            event.message += f" ({plan.step.result.held or 'noop'})"
             self.journal.record(plan.step, event)
         self.refreshes.rehearse(plan.step)
 
@@ -92,6 +104,7 @@ class Converger(NamedTuple):
         targets = [self.refreshes.targets(plan.step) for plan in plans]
         unearned: set[str] = set()
         failures: list[Failure] = []
+        self.backups.latest = None
         try:
             unearned = self.refreshes.promise(set().union(*targets))
             failures.extend(provider.write([plan.change for plan in plans]))
@@ -104,6 +117,7 @@ class Converger(NamedTuple):
             )
             if plan.step.result.changed:
                 unearned -= refreshed
+                plan.step.result.kept = self.backups.latest if len(plans) == 1 else None
                 if not plan.step.blocked_by and provider.absorbs_refresh(plan.change):
                     self.refreshes.cancel([plan.step.key])
         self.refreshes.cancel(unearned)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from trueup.engine.redaction import Redactor
 from trueup.model.report import Event
 from trueup.model.values import REDACTED, Json, Value
 from trueup.resources.provider import DIFF_LIMIT, Change, Contents, Provider
@@ -32,7 +33,9 @@ def quoted(value: Json) -> str:
     return f"'{value}'" if isinstance(value, str) else "undef" if value is None else str(value).lower()
 
 
-def change_event(provider: Provider[Any], change: Change[Any], name: str, *, diff: bool) -> Event:
+def change_event(
+    provider: Provider[Any], change: Change[Any], name: str, redactor: Redactor, *, diff: bool
+) -> Event:
     """The event of a successful change. It is made beforehand, while the old state can still be read."""
     wanted = change.wanted
     if name in wanted.sensitive:
@@ -45,7 +48,7 @@ def change_event(provider: Provider[Any], change: Change[Any], name: str, *, dif
         message = provider.describe(change, name) or _words(change, name, previous, desired)
         event = Event("success", message, name, previous, desired)
     if diff and not wanted.sensitive and (contents := provider.contents(change, name)):
-        event.diff = unified_diff(contents, wanted.values.get("path") or wanted.title)
+        event.diff = unified_diff(contents, wanted.values.get("path") or wanted.title, redactor)
     return event
 
 
@@ -57,7 +60,8 @@ def _words(change: Change[Any], name: str, previous: Json, desired: Json) -> str
     return f"{name} changed {quoted(previous)} to {quoted(desired)}"
 
 
-def unified_diff(contents: Contents, label: str) -> str:
+def unified_diff(contents: Contents, label: str, redactor: Redactor) -> str:
+    """Secrets go first: once the lines are marked, one that spans several could not be recognised."""
     import difflib
     import io
 
@@ -65,7 +69,8 @@ def unified_diff(contents: Contents, label: str) -> str:
         return f"{label} is too large to show\n"
     if any(b"\0" in side for side in contents):
         return f"{label} is not text, so it is not shown\n"
-    before, after = (list(io.StringIO(side.decode(errors="surrogateescape"), "\n")) for side in contents)
+    texts = (redactor.clean(side.decode(errors="surrogateescape")) for side in contents)
+    before, after = (list(io.StringIO(text, "\n")) for text in texts)
     lines = difflib.unified_diff(before, after, f"{label} (found)", f"{label} (wanted)")
     return "".join(
         line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines

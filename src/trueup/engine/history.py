@@ -9,6 +9,8 @@ from trueup.engine.nodes import Step
 from trueup.engine.state import StateFile
 from trueup.model.values import Json
 
+FILE = "history.json"
+
 # Other catalogs share the state, so a resource that this run lacks is forgotten only when there are many.
 _UNSEEN_LIMIT = 10_000
 # Enough to notice a new value, and too little to confirm a guess at a secret.
@@ -17,14 +19,14 @@ _SECRET_FINGERPRINT_MASK = 0xFFF
 
 class History:
     def __init__(self, state_dir: str, warn: Callable[[str], None]) -> None:
-        self._file = StateFile(state_dir, "history.json", warn)
+        self._file = StateFile(state_dir, FILE, warn)
         self._entries = self._file.entries
         self._seen: set[str] = set()
 
     def was_reached(self, step: Step, name: str) -> bool:
         """Whether the property once had the value that is wanted now, so that a difference is drift."""
         reached = self._recall(step, "reached", {}).get(name)
-        return step.resource.drifts and bool(reached == _fingerprints(step).get(name, False))
+        return step.resource.drifts() and bool(reached == _fingerprints(step).get(name, False))
 
     def note_reached(self, step: Step, unreached: Collection[str] = ()) -> None:
         reached, before = _fingerprints(step), self._recall(step, "reached", {})

@@ -27,6 +27,10 @@ class Journal:
         self._on_log = services.on_log
         self._on_result = services.on_result
 
+    def turn_to(self, report: Report) -> None:
+        """For a later re-check, whose results are shown only once it is known which are news."""
+        self._report, self._on_result = report, None
+
     def log(self, level: str, message: str, subject: Resource | None = None) -> None:
         entry = LogEntry(level, self.redactor.clean(message))
         if subject is not None:

@@ -41,7 +41,18 @@ class Vertex:
 class Step(Vertex):
     """A resource, with its metaparameters and what became of it."""
 
-    __slots__ = ("deferred", "fault", "key", "loglevel", "noop", "resource", "result")
+    __slots__ = (
+        "deferred",
+        "fault",
+        "key",
+        "loglevel",
+        "noop",
+        "parts",
+        "resource",
+        "result",
+        "unresolved",
+        "whole",
+    )
 
     def __init__(
         self, declaration: CatalogResource, resource: Resource, deferred: Sequence[str] = ()
@@ -49,6 +60,9 @@ class Step(Vertex):
         super().__init__(declaration)
         resource.declaration = declaration
         self.resource = resource
+        self.unresolved = resource  # as it was before its provider completed it
+        self.whole: Step | None = None  # if this is a part that another step was expanded into
+        self.parts: list[ResourceResult] = []  # those of its own parts that were out of sync
         self.deferred = deferred  # parameters that have no value until the step's turn
         self.fault: str | None = None  # why it will fail, if that is known before its turn
         self.key = str(declaration.ref)

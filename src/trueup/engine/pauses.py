@@ -1,35 +1,20 @@
-"""An operator's request to leave the node, or some resources, alone for a while."""
+"""The pauses that operators have asked for on this host."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
 
+from trueup.engine import history
 from trueup.engine.state import StateFile
 from trueup.host.locks import locked
-from trueup.model.documents import Document
+from trueup.model.diagnostics import TrueupError
+from trueup.model.presence import WHOLE_NODE, Pause
 from trueup.model.refs import Ref
 from trueup.model.report import ResourceResult
 
 FILE = "pauses.json"
-WHOLE_NODE = "*"
-
-
-class Pause(NamedTuple):
-    subject: str  # WHOLE_NODE, or a reference to a resource, a class or a defined resource
-    until: float
-    reason: str
-    by: str
-
-    def covers(self, result: ResourceResult) -> bool:
-        if self.subject in (WHOLE_NODE, str(result.ref), *result.containers):
-            return True
-        ref = Ref.parse(self.subject)
-        # What a recursive directory holds goes with it.
-        within = ref.type == result.ref.type == "File" and result.ref.title.startswith(f"{ref.title}/")
-        return within or (ref.type == "Class" and ref.title in result.containers)
 
 
 class Pauses:
@@ -40,8 +25,20 @@ class Pauses:
 
     def current(self) -> list[Pause]:
         entries = StateFile(self._state_dir, FILE, self._warn).entries
-        pauses = [_read(subject, Document(entry, self.path)) for subject, entry in entries.items()]
+        pauses = map(Pause.from_wire, entries.values())
         return [pause for pause in pauses if pause.until > time.time()]
+
+    def check_known(self, subjects: Collection[str]) -> None:
+        """A mistyped name must not leave an operator believing that something is paused."""
+        known = StateFile(self._state_dir, history.FILE, self._warn).entries
+        for subject in subjects:
+            same_type = [key for key in known if key.startswith(subject.partition("[")[0] + "[")]
+            if same_type and subject not in known:
+                from difflib import get_close_matches
+
+                similar = get_close_matches(subject, same_type, n=1)
+                hint = f"did you mean {similar[0]}?" if similar else "pause everything by naming no resource"
+                raise TrueupError(f"no run on this host has managed {subject}", hint=hint)
 
     def add(self, pauses: Sequence[Pause]) -> None:
         self._rewrite(lambda current: [*current, *pauses])
@@ -56,17 +53,17 @@ class Pauses:
         # Not the run lock: an operator must be able to pause in the middle of a run.
         with locked(os.path.join(self._state_dir, "pauses.lock"), wait=10):
             before, file = self.current(), StateFile(self._state_dir, FILE, self._warn)
-            file.entries = {
-                pause.subject: {"until": pause.until, "reason": pause.reason, "by": pause.by}
-                for pause in change(before)
-            }
+            file.entries = {pause.subject: pause._asdict() for pause in change(before)}
             file.save()
         return before
 
     def hold(self, result: ResourceResult) -> str | None:
         """For `Options.hold`. It reads the file each time, so a pause also stops a run that is under way."""
-        return "paused" if any(pause.covers(result) for pause in self.current()) else None
+        return "paused" if any(_covers(pause.subject, result) for pause in self.current()) else None
 
 
-def _read(subject: str, fields: Document) -> Pause:
-    return Pause(subject, fields.number("until"), fields.required("reason", str), fields.required("by", str))
+def _covers(subject: str, result: ResourceResult) -> bool:
+    if subject in (WHOLE_NODE, str(result.ref), *result.containers):
+        return True
+    ref = Ref.parse(subject)
+    return ref.type == "Class" and ref.title[:1].upper() + ref.title[1:] in result.containers

@@ -48,13 +48,13 @@ class Redactor:
 
 
 def _spellings(value: Value) -> Iterator[str]:
-    """Each piece of text in the value, as it is and as messages quote it."""
-    for part in walk(value):
-        if isinstance(part, bytes):
-            text = part.decode(errors="surrogateescape").strip()
-        elif isinstance(part, (str, int)) and not isinstance(part, bool):
-            text = str(part).strip()
-        else:
-            continue
-        if text:
-            yield from (text, repr(text)[1:-1], text.replace("'", "'\"'\"'"))
+    """Each piece of text in the value, as it is and as messages quote it. A hash's keys are not secret."""
+    if isinstance(value, Sensitive):
+        yield from _spellings(value.unwrap())
+    elif isinstance(value, (list, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _spellings(item)
+    elif isinstance(value, bytes):
+        yield from _spellings(value.decode(errors="surrogateescape"))
+    elif isinstance(value, (str, int)) and not isinstance(value, bool) and (text := str(value).strip()):
+        yield from (text, repr(text)[1:-1], text.replace("'", "'\"'\"'"))

@@ -6,18 +6,19 @@ import contextlib
 import functools
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from trueup.engine.converger import Converger
 from trueup.engine.graph import ordered_vertices
 from trueup.engine.history import History
 from trueup.engine.inventory import Inventory
 from trueup.engine.journal import Journal, explain
-from trueup.engine.nodes import Step
+from trueup.engine.nodes import Step, Vertex
 from trueup.engine.providers import Providers
 from trueup.engine.refreshes import Refreshes
 from trueup.engine.selection import Selection
 from trueup.engine.settings import Options, Services
+from trueup.engine.standing import Standing
 from trueup.engine.walk import Walk
 from trueup.host.backups import Backups
 from trueup.host.locks import locked
@@ -49,7 +50,7 @@ class Engine:
 
     def apply(
         self, catalog: Catalog, report: Report, services: Services, options: Options = _DEFAULTS
-    ) -> None:
+    ) -> Standing:
         """Fills in the report. Raises TrueupError, having changed nothing, if the catalog is not valid."""
         report.noop = options.noop
         run = Run(catalog, report, services, self._state_dir)
@@ -60,8 +61,13 @@ class Engine:
         except TrueupError as error:
             run.journal.abort(error)
             raise
+        except Exception as error:
+            failure = TrueupError(f"the run was aborted: {explain(error)}")
+            run.journal.abort(failure)
+            raise failure from error
         finally:
             report.timings["catalog_application"] = time.perf_counter() - started
+        return Standing(run, report, options)
 
 
 class Run:
@@ -82,26 +88,50 @@ class Run:
         )
         self.providers = Providers(self.inventory, self.context, services, self.journal)
         self._state_dir = state_dir
-        self._should_stop = services.should_stop
+        self._services = services
+        self._warn = functools.partial(self.journal.log, "warning")
+        self.order: list[Vertex] = []
 
     def converge(self, options: Options) -> None:
-        warn = functools.partial(self.journal.log, "warning")
-        history, refreshes = History(self._state_dir, warn), Refreshes(self._state_dir, warn)
         self.inventory.load()
-        selection = Selection(options, self.inventory, history)
-        converger = Converger(self.providers, selection, refreshes, history, self.journal, options.diff)
+        with self._walking(options) as walk:
+            try:
+                self.inventory.generate(self.context)
+                self.order = ordered_vertices(self.inventory, self.context)
+                walk.run(self.order)
+            finally:
+                self._save(self._history)
+
+    def revisit(self, order: list[Vertex], report: Report, options: Options) -> None:
+        """Walks some vertices again, with providers that remember nothing."""
+        self.journal.turn_to(report)
+        self.providers = Providers(self.inventory, self.context, self._services, self.journal)
+        with self._walking(options) as walk:
+            walk.run(order)
+        report.completed = True
+
+    @functools.cached_property
+    def _history(self) -> History:
+        return History(self._state_dir, self._warn)
+
+    @contextlib.contextmanager
+    def _walking(self, options: Options) -> Iterator[Walk]:
+        refreshes = Refreshes(self._state_dir, self._warn)
+        selection = Selection(options, self.inventory, self._history)
+        converger = Converger(
+            self.providers, selection, refreshes, self._history, self.journal, self.context.backups
+        )
         try:
-            self.inventory.generate(self.context)
-            Walk(self.inventory, converger, self._should_stop).run(
-                ordered_vertices(self.inventory, self.context)
-            )
+            yield Walk(self.inventory, converger, self._services.should_stop)
         finally:
             self.providers.close()
-            try:
-                refreshes.save()
-                history.save()
-            except OSError as error:
-                warn(f"the state of this run could not be saved: {explain(error)}")
+            self._save(refreshes)
+
+    def _save(self, state: History | Refreshes) -> None:
+        try:
+            state.save()
+        except OSError as error:
+            self._warn(f"the state of this run could not be saved: {explain(error)}")
 
     def find(self, type_name: str, title: str) -> Resource | None:
         member = self.inventory.member(type_name, title)

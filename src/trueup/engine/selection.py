@@ -20,8 +20,17 @@ class Selection:
         self._history = history
 
     def is_noop(self, step: Step) -> bool:
-        """As in Puppet, a resource's own `noop` wins over the run's, in both directions."""
-        return self._options.noop if step.noop is None else step.noop
+        """As in Puppet, a resource's own `noop` wins over the run's, either way. A hold wins over both."""
+        if hold := self._options.hold:
+            step.result.held = hold(step.result) or (hold(step.whole.result) if step.whole else None)
+        return bool(step.result.held) or (self._options.noop if step.noop is None else step.noop)
+
+    @property
+    def is_recheck(self) -> bool:
+        return self._options.only is not None
+
+    def wants_diff(self, *, corrective: bool) -> bool:
+        return self._options.diff or (corrective and self._options.diff_drift)
 
     def in_subset(self, step: Step) -> bool:
         return self._options.only is None or step.result.ref in self._options.only

@@ -24,6 +24,8 @@ class Options(NamedTuple):
     skip_tags: frozenset[str] = frozenset()
     ignore_schedules: bool = False
     only: frozenset[Ref] | None = None  # check just these, and deliver the refreshes that they cause
+    diff_drift: bool = False  # make diffs of corrective changes, whatever `diff` says
+    hold: Callable[[ResourceResult], str | None] | None = None  # a reason to treat a resource as noop now
 
 
 class Services(NamedTuple):

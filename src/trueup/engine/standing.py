@@ -1,4 +1,4 @@
-"""A catalog that has been applied, kept with its graph so that a few resources can be checked again at once."""
+"""An applied catalog, kept with its graph so that a few resources can be checked again at once."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Standing:
             vertex.done, vertex.blocked_by = False, None
             if isinstance(vertex, Step):
                 old = vertex.result
-                vertex.resource = vertex.unresolved
+                vertex.resource, vertex.parts = vertex.unresolved, []
                 vertex.result = ResourceResult(old.ref, old.location, old.containers, old.tags)
         self._run.revisit(order, report, options._replace(only=frozenset(step.result.ref for step in steps)))
 

@@ -138,7 +138,7 @@ class Walk:
         if step.fault:
             raise TrueupError(step.fault)
         self._inventory.resolve_deferred(step)
-        resource = step.resource
+        resource = step.unresolved = step.resource
         provider = self._converger.providers.choose(resource)
         step.result.provider = provider.name or None
         _refuse_unsupported(resource, provider)
@@ -170,12 +170,15 @@ class Walk:
         if step is None:
             self._journal.redactor.learn_from(part)
             step = whole.beget(part, _PARTS_INHERIT)
+            step.whole = whole
         elif step.done or not all(earlier.done and not earlier.blocked_by for earlier in step.predecessors):
             return  # it has its own place in the order
         step.notifies += whole.notifies
         if provider := self._admit(step, may_wait=False):
             self._apply(provider, [step])
         whole.blocked_by = whole.blocked_by or step.blocked_by
+        if step.whole:
+            whole.parts += [step.result, *step.parts] if step.result.events else step.parts
 
 
 def _refuse_unsupported(resource: Resource, provider: Provider[Any]) -> None:

@@ -42,6 +42,7 @@ class Backups:
         self._total_limit = total_limit
         self._sizes: dict[str, int] | None = None  # oldest first
         self._total = 0
+        self.latest: str | None = None  # the id of the version that was kept last
 
     def keep(self, entry: Entry) -> str | None:
         """Stores what a regular file holds now, and returns the version's id."""
@@ -58,6 +59,7 @@ class Backups:
         os.makedirs(self._directory, 0o700, exist_ok=True)
         self._make_room(name, len(header) + len(content))
         files.replace_file(os.path.join(self._directory, name), header + content, files.Permissions(0o600))
+        self.latest = name
         return name
 
     def versions(self, path: str | None = None) -> list[Backup]:

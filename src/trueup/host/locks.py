@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
+import struct
 import time
 from collections.abc import Iterator
 
 from trueup.model.diagnostics import TrueupError
 
 _RETRY_SECONDS = 0.05
+_FLOCK = "hhqqi"  # struct flock: type, whence, start, length, pid
 
 
 class LockBusy(TrueupError):
@@ -41,3 +43,16 @@ def _try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def posix_lock_holder(path: str) -> int | None:
+    """Asks without taking the lock, which could make another program fail."""
+    try:
+        with open(path, "rb") as file:
+            answer = fcntl.fcntl(
+                file, fcntl.F_GETLK, struct.pack(_FLOCK, fcntl.F_WRLCK, 0, 0, 0, 0) + bytes(8)
+            )
+    except (FileNotFoundError, PermissionError):
+        return None
+    kind, *_, holder = struct.unpack_from(_FLOCK, answer)
+    return None if kind == fcntl.F_UNLCK else int(holder)

@@ -22,25 +22,36 @@ class Signals:
         self.stopping = False
 
     def __enter__(self) -> Signals:
-        self._reader, self._writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self.descriptor, self._writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self._previous = {number: signal.signal(number, self._hear) for number in (*_STOP, *_WAKE)}
         return self
 
     def __exit__(self, *_: object) -> None:
         for number, handler in self._previous.items():
             signal.signal(number, handler)
-        os.close(self._reader)
+        os.close(self.descriptor)
         os.close(self._writer)
 
     def sleep(self, seconds: float) -> None:
         """Ends early at a signal, also one that came since the last sleep."""
-        if not self.stopping and select.select([self._reader], [], [], seconds)[0]:
-            os.read(self._reader, 1024)
+        if not self.stopping:
+            select.select([self.descriptor], [], [], seconds)
+        self.woken()
+
+    def wake(self) -> None:
+        """As SIGUSR1 does. Any thread may call it."""
+        with suppress(BlockingIOError):
+            os.write(self._writer, b".")
+
+    def woken(self) -> bool:
+        """Whether a signal came since this was last asked. Until then, `descriptor` is readable."""
+        with suppress(BlockingIOError):
+            return bool(os.read(self.descriptor, 1024))
+        return False
 
     def _hear(self, number: int, _frame: FrameType | None) -> None:
         if number in _STOP:
             if self.stopping:
                 raise KeyboardInterrupt
             self.stopping = True
-        with suppress(BlockingIOError):
-            os.write(self._writer, b".")
+        self.wake()

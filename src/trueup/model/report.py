@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import time
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from trueup.model.diagnostics import Location
+from trueup.model.documents import Document
 from trueup.model.refs import Ref
 from trueup.model.values import Json
 
@@ -28,6 +30,23 @@ class Event:
     time: float = field(default_factory=time.time)
 
 
+class Culprit(NamedTuple):
+    """The process that changed a resource, as far as the kernel told."""
+
+    pid: int
+    program: str | None = None  # None if it was gone before it could be looked at
+    command: str | None = None
+    user: str | None = None  # whom it ran as
+    login: str | None = None  # who had logged in, or called sudo
+
+    @classmethod
+    def from_wire(cls, data: Json) -> Culprit | None:
+        if data is None:
+            return None
+        fields = Document(data, "a culprit")
+        return cls(fields.required("pid", int), *(fields.optional(name, str) for name in cls._fields[1:]))
+
+
 @dataclass
 class ResourceResult:
     ref: Ref
@@ -40,6 +59,9 @@ class ResourceResult:
     refreshed: bool = False
     refresh_failed: bool = False
     seconds: float = 0.0
+    held: str | None = None  # why a change waits, other than for noop: "paused", "reported" or "fight"
+    kept: str | None = None  # the id of the backup of what was overwritten
+    culprit: Culprit | None = None
 
     @property
     def failed(self) -> bool:
@@ -83,6 +105,7 @@ class Report:
     server_used: str | None = None
     cached_catalog_status: str = "not_used"  # or "on_failure", "explicitly_requested"
     noop: bool = False
+    partial: bool = False  # a repair between two runs, which lists only what had drifted
     # Set only when the engine reaches its end, so a run that aborts anywhere counts as failed.
     completed: bool = False
     resources: list[ResourceResult] = field(default_factory=list)
@@ -102,3 +125,9 @@ class Report:
             return 1
         changes = any(result.changed or result.pending for result in self.resources)
         return 2 * changes + 4 * any(result.failed for result in self.resources)
+
+
+def new_transaction_uuid() -> str:
+    # The uuid module takes 5 ms to import, which is felt in a run that changes nothing.
+    digits = os.urandom(16).hex()
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-8{digits[17:20]}-{digits[20:]}"

@@ -1,6 +1,7 @@
 """A report in Puppet's report format 12.
 
-Two keys are trueup's own, and Puppet ignores them: an event's `diff` and a resource's `refreshed`.
+Some keys are trueup's own, and Puppet ignores them: the report's `partial`, a resource's `refreshed`, `held`,
+`kept` and `culprit`, and an event's `diff`.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from typing import cast, get_args
 from trueup.model.diagnostics import FormatError, Location
 from trueup.model.documents import Document
 from trueup.model.refs import Ref
-from trueup.model.report import Event, EventStatus, LogEntry, Report, ResourceResult
+from trueup.model.report import Culprit, Event, EventStatus, LogEntry, Report, ResourceResult
 from trueup.model.values import Json
 
 REPORT_FORMAT = 12
@@ -27,6 +28,7 @@ def to_wire(report: Report) -> Json:
         "server_used": report.server_used,
         "catalog_uuid": report.catalog_uuid,
         "code_id": report.code_id,
+        "partial": report.partial or None,
     }
     return {
         "host": report.host,
@@ -68,6 +70,7 @@ def from_wire(data: Json) -> Report:
         server_used=fields.optional("server_used", str),
         cached_catalog_status=fields.optional("cached_catalog_status", str) or "not_used",
         noop=fields.flag("noop"),
+        partial=fields.flag("partial"),
         completed=fields.flag("transaction_completed") and not aborted,
         resources=results,
         logs=[_log_from_wire(entry) for entry in fields.items("logs")],
@@ -78,6 +81,12 @@ def from_wire(data: Json) -> Report:
 def _result_to_wire(result: ResourceResult, started: str) -> Json:
     changes = sum(event.status == "success" for event in result.events)
     differences = sum(event.status != "audit" for event in result.events)
+    own = {
+        "refreshed": result.refreshed,
+        "held": result.held,
+        "kept": result.kept,
+        "culprit": result.culprit and result.culprit._asdict(),
+    }
     return {
         "title": result.ref.title,
         **_location_to_wire(result.location),
@@ -97,7 +106,7 @@ def _result_to_wire(result: ResourceResult, started: str) -> Json:
         "out_of_sync_count": differences,
         "events": [_event_to_wire(event) for event in result.events],
         "corrective_change": result.corrective,
-        **({"refreshed": True} if result.refreshed else {}),
+        **{key: value for key, value in own.items() if value},
     }
 
 
@@ -115,6 +124,9 @@ def _result_from_wire(data: Json) -> ResourceResult:
         refreshed=fields.flag("refreshed"),
         refresh_failed=fields.flag("failed_to_restart"),
         seconds=fields.number("evaluation_time"),
+        held=fields.optional("held", str),
+        kept=fields.optional("kept", str),
+        culprit=Culprit.from_wire(fields.raw("culprit")),
     )
     if fields.flag("failed") and not result.failed:
         events.append(Event("failure", "failed; the log has the cause", time=_time_from_wire(fields)))

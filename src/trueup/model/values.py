@@ -51,7 +51,13 @@ class Rich(NamedTuple):
     fields: dict[str, Json]  # usually just "__pvalue"
 
     def __str__(self) -> str:
-        return str(self.fields.get("__pvalue", self.fields or self.type))
+        fields = {
+            name: from_wire(field) for name, field in self.fields.items()
+        }  # so that secrets stay hidden
+        return str(fields.get("__pvalue", fields or self.type))
+
+    def __repr__(self) -> str:
+        return f"Rich({self.type!r}, {self})"
 
 
 def to_wire(value: Value) -> Json:
@@ -101,7 +107,9 @@ def _typed_from_wire(kind: Json, data: dict[str, Json]) -> Value:
     if kind == "Hash":
         flat = from_wire(data["__pvalue"])
         if not any(isinstance(key, (list, dict, Deferred, Rich)) for key in flat[::2]):
-            return dict(zip(flat[::2], flat[1::2]))
+            plain = dict(zip(flat[::2], flat[1::2]))
+            if 2 * len(plain) == len(flat):  # or else Python has taken 1, 1.0 and true for one key
+                return plain
     return Rich(kind, {key: item for key, item in data.items() if key != "__ptype"})
 
 
@@ -112,6 +120,8 @@ def walk(value: Value) -> Iterator[Value]:
         yield from walk(value.unwrap())
     elif isinstance(value, Deferred):
         yield from walk(value.arguments)
+    elif isinstance(value, Rich):
+        yield from walk(from_wire(list(value.fields.values())))
     elif isinstance(value, list):
         for item in value:
             yield from walk(item)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
 from trueup.model.diagnostics import TrueupError
-from trueup.model.report import Report
 from trueup.puppet.compiler.compiler import Compiler
 from trueup.puppet.environment import Environment
 from trueup.puppet.mounts import Mounts
@@ -27,7 +26,7 @@ class LocalRun(NamedTuple):
     lock_wait: float = 0
 
 
-def apply_locally(job: LocalRun, observer: Observer) -> Report:
+def apply_locally(job: LocalRun, observer: Observer) -> Run:
     """Code that does not compile gives a failed report. Raises only if another run holds the lock."""
     with Engine(job.state_dir, lock_wait=job.lock_wait) as engine:
         run = Run(job.certname or "", job.engine_options, observer)
@@ -45,4 +44,5 @@ def apply_locally(job: LocalRun, observer: Observer) -> Report:
         else:
             catalog.resources = [resource for resource in catalog.resources if not resource.exported]
             run.apply(engine, catalog, plugins, Mounts(plugins.modules, job.mounts, confined=False))
-        return run.finish()
+        run.finish(job.state_dir)
+        return run

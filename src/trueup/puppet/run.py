@@ -1,6 +1,5 @@
 """One run of Puppet code on this host, whether its catalog is compiled here or comes from a server."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,11 +7,13 @@ from typing import NamedTuple
 
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
+from trueup.engine.standing import Standing
 from trueup.model.catalog import Catalog
-from trueup.model.diagnostics import Diagnostic, TrueupError
+from trueup.model.diagnostics import Diagnostic, TrueupError, explain
 from trueup.model.files import FileServer
-from trueup.model.report import LogEntry, Report, ResourceResult
+from trueup.model.report import LogEntry, Report, ResourceResult, new_transaction_uuid
 from trueup.puppet.plugins import Plugins
+from trueup.watch.journal import DriftJournal
 
 
 class Observer(NamedTuple):
@@ -31,7 +32,8 @@ class Run:
         self._options = options
         self._observer = observer
         self._started = time.monotonic()
-        self.report = Report(host, _random_uuid(), noop=options.noop)
+        self.report = Report(host, new_transaction_uuid(), noop=options.noop)
+        self.standing: Standing | None = None  # once a catalog has been applied to its end
 
     def say(self, message: Diagnostic) -> None:
         if message.severity not in ("debug", "info"):
@@ -56,18 +58,16 @@ class Run:
             on_log=observer.on_log, on_result=observer.on_result, should_stop=observer.should_stop
         )
         try:
-            engine.apply(catalog, report, services, self._options)
+            self.standing = engine.apply(catalog, report, services, self._options)
         except TrueupError as error:
             observer.on_message(error.diagnostic)  # the engine has put it in the report
             return bool(report.resources)
         return True
 
-    def finish(self) -> Report:
+    def finish(self, state_dir: str) -> Report:
+        try:
+            DriftJournal(state_dir).record(self.report)
+        except OSError as error:
+            self.say(explain(error)._replace(severity="warning"))
         self.report.timings["total"] = time.monotonic() - self._started
         return self.report
-
-
-def _random_uuid() -> str:
-    # The uuid module takes 5 ms to import, which is felt in a run that changes nothing.
-    digits = os.urandom(16).hex()
-    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-8{digits[17:20]}-{digits[20:]}"

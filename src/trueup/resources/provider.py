@@ -14,6 +14,7 @@ from trueup.resources.resource import Resource
 
 if TYPE_CHECKING:
     from trueup.resources.context import Context
+    from trueup.resources.triggers import Trigger
 
 R = TypeVar("R", bound=Resource)
 
@@ -71,7 +72,7 @@ class Provider(Generic[R]):
         return f"the command {missing[0]} is missing" if missing else None
 
     def reads_ahead(self, resource: R) -> bool:
-        """Whether it may be read early, in bulk. Such a reading is dropped as soon as the host changes."""
+        """Whether it may be read early, in bulk and unresolved. The reading is dropped if the host changes."""
         return False
 
     def batches(self, resource: R) -> bool:
@@ -124,6 +125,10 @@ class Provider(Generic[R]):
 
     def refresh(self, resource: R) -> None:
         """Reacts to a change in what the resource subscribes to. Only for a `refreshable` type."""
+
+    def watch(self, resource: R) -> Iterable[Trigger]:
+        """What to observe for signs of drift. With none, only whole runs check the resource."""
+        return ()
 
     def instances(self) -> Iterable[R]:
         """All that exist on the host, for `trueup resource TYPE` and for purging."""

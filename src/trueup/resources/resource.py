@@ -56,7 +56,6 @@ class Resource:
     unique: ClassVar[bool] = True  # two resources with the same identity conflict
     refreshable: ClassVar[bool] = False  # reacts to `notify` and `subscribe`
     refreshes_itself: ClassVar[bool] = False  # and to its own changes
-    drifts: ClassVar[bool] = True  # False if it acts on every run, so that its changes are not corrective
     generates_first: ClassVar[bool] = False  # what `generate` returns comes before it, not after
 
     # Derived from the declarations. A type made at run time may give `attributes` directly, by name.
@@ -170,6 +169,10 @@ class Resource:
     def stands_for(self) -> Iterable[Ref]:
         """Resources of other types whose job it does, so that lookups of those find this one."""
         return ()
+
+    def drifts(self) -> bool:
+        """False if it acts on every run, so that its changes are not corrective."""
+        return True
 
     def is_absent(self) -> bool:
         return self.values.get("ensure") == "absent"

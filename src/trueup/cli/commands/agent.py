@@ -1,5 +1,6 @@
 """Enrol with a server, then pull this host's catalog, correct what differs and report, every interval.
 
+Between runs it repairs drift as it happens, and hears from the server when its catalog changes.
 SIGUSR1 starts a run now. SIGTERM stops the agent once the resource in hand is finished.
 
 Example:
@@ -15,8 +16,8 @@ from trueup.agent.pull import RunOptions
 from trueup.agent.settings import AgentSettings
 from trueup.cli import options, run_options
 from trueup.cli.fact_options import add_fact_options, fact_options
+from trueup.cli.watch_options import add_watch_options, vigil_settings
 from trueup.host.signals import Signals
-from trueup.model.diagnostics import TrueupError
 from trueup.pki.tokens import EnrolmentToken
 
 _DAEMON_CERTIFICATE_WAIT = 15
@@ -33,20 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="repeat it to fail over from one server to the next",
     )
     parser.add_argument("--once", "--onetime", action="store_true", help="make one run and exit")
-    parser.add_argument(
-        "--interval",
-        "--runinterval",
-        type=options.duration,
-        default="30m",
-        metavar="TIME",
-        help="from one run's start to the next (default: 30m)",
-    )
+    add_watch_options(parser)
     parser.add_argument(
         "--splay",
         "--splaylimit",
         type=options.duration,
         metavar="TIME",
-        help="put the first run off by up to this long (default: the interval)",
+        help="put the first pull off by up to this long (default: the interval)",
     )
     parser.add_argument("--environment", metavar="NAME", help="ask for this environment; the server decides")
     parser.add_argument(
@@ -103,8 +97,6 @@ def _add_enrolment_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     once = args.once or args.test
-    if args.interval < 1:
-        raise TrueupError("--interval must be a second or more")
     default_wait = 0 if once else _DAEMON_CERTIFICATE_WAIT
     settings = AgentSettings(
         state_dir=args.state_dir,
@@ -116,17 +108,20 @@ def run(args: argparse.Namespace) -> int:
         extensions=dict(args.extension or ()),
         puppet_ssl_dir=args.ssldir,
         wait_for_certificate=default_wait if args.wait_for_cert is None else args.wait_for_cert,
-        interval=args.interval,
-        splay=args.interval if args.splay is None else args.splay,
         lock_wait=args.wait_for_lock,
     )
     use_cache = not args.test if args.cached_catalog is None else args.cached_catalog
-    each_run = RunOptions(run_options.engine_options(args), fact_options(args), args.environment, use_cache)
+    each_run = RunOptions(
+        run_options.engine_options(args, unattended=True), fact_options(args), args.environment, use_cache
+    )
     with Signals() as signals:
         agent = Agent(settings, each_run, run_options.observer(args, signals), signals)
         if once:
-            return run_options.conclude(args, agent.run_once())
-        agent.run_for_ever(lambda report: run_options.conclude(args, report))
+            return run_options.conclude(args, agent.run_once().report)
+        from trueup.agent.daemon import Daemon
+
+        vigil, splay = vigil_settings(args), args.interval if args.splay is None else args.splay
+        Daemon(agent, signals, lambda report: run_options.conclude(args, report)).run(vigil, splay)
     return 0
 
 

@@ -11,10 +11,13 @@ import sys
 
 from trueup.cli import code_options, options, run_options
 from trueup.cli.fact_options import add_fact_options, fact_options
+from trueup.cli.watch_options import add_watch_options, vigil_settings
+from trueup.engine.standing import Standing
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.apply import LocalRun, apply_locally
 from trueup.puppet.environment import Environment
+from trueup.puppet.run import Observer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=DIR",
         help="serve this folder as puppet:///NAME/",
     )
+    parser.add_argument("--watch", action="store_true", help="keep running, and repair drift as it happens")
+    add_watch_options(parser)
     code_options.add_code_options(parser)
     run_options.add_run_options(parser)
     add_fact_options(parser)
@@ -40,13 +45,29 @@ def run(args: argparse.Namespace) -> int:
         state_dir=args.state_dir,
         compile_options=code_options.compile_options(args),
         fact_options=fact_options(args),
-        engine_options=run_options.engine_options(args),
+        engine_options=run_options.engine_options(args, unattended=args.watch),
         certname=args.certname,
         mounts={name: os.path.abspath(folder) for name, folder in args.mount or ()},
         lock_wait=args.wait_for_lock,
     )
     with Signals() as signals:
-        return run_options.conclude(args, apply_locally(job, run_options.observer(args, signals)))
+        observer = run_options.observer(args, signals)
+        if not args.watch:
+            return run_options.conclude(args, apply_locally(job, observer).report)
+        _keep_watch(args, job, observer, signals)
+    return 0
+
+
+def _keep_watch(args: argparse.Namespace, job: LocalRun, observer: Observer, signals: Signals) -> None:
+    from trueup.watch.vigil import Duties, Vigil
+
+    def apply() -> Standing | None:
+        done = apply_locally(job, observer)
+        run_options.conclude(args, done.report)
+        return done.standing
+
+    duties = Duties(apply, lambda report: run_options.conclude(args, report), observer.on_message)
+    Vigil(vigil_settings(args), duties, signals).keep()
 
 
 def _environment(args: argparse.Namespace) -> Environment:

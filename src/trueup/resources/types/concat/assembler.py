@@ -12,6 +12,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.resources.kinds import flatten
 from trueup.resources.provider import Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.concat.declaration import ConcatFile, ConcatFragment
 from trueup.resources.types.file.declaration import File
 from trueup.resources.types.file.sources import Sources
@@ -32,6 +33,9 @@ def _tag_of(resource: ConcatFile | ConcatFragment) -> list[tuple[str, ...]]:
 
 
 class Assembler(Provider[ConcatFile]):
+    def watch(self, resource: ConcatFile) -> list[PathChanged]:
+        return [PathChanged(resource.as_file().path)]
+
     def differences(self, wanted: ConcatFile, current: ConcatFile) -> Sequence[str]:
         return ()  # they are all the file's
 

@@ -38,6 +38,12 @@ def _time_limit(value: Value) -> float:
     return 0.0 if Text.parse(value).startswith("-") else Seconds.parse(value)
 
 
+def _umask(value: Value) -> int:
+    if not (isinstance(value, str) and re.fullmatch("0?[0-7]{1,4}", value)):
+        raise ValueError
+    return int(value, 8)
+
+
 def program_of(command: CommandLine) -> str:
     if isinstance(command, list):
         return command[0]
@@ -74,7 +80,7 @@ class Exec(Resource):
     )
     user = Parameter(Text, "Who runs it.")
     group = Parameter(Text, "Its group. By default the user's own.")
-    umask = Parameter(Matching("0?[0-7]{1,4}", "octal digits such as '022'"), "Its umask.")
+    umask = Parameter(Kind("a string such as '022'", _umask), "Its umask.")
     timeout = Parameter(
         Kind(Seconds.description, _time_limit),
         "When to end each try, with all the processes of its group. 0 means never.",
@@ -92,6 +98,9 @@ class Exec(Resource):
         from trueup.resources.types.exec.posix import Posix, Shell
 
         return (Posix, Shell)
+
+    def drifts(self) -> bool:
+        return bool(self.creates or self.onlyif or self.unless)
 
     def validate(self) -> None:
         if self.tries < 1:

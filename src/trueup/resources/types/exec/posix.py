@@ -78,7 +78,7 @@ class Posix(Provider[Exec]):
             group=resource.group,
             env=environment,
             cwd=resource.cwd,
-            umask=int(resource.umask, 8) if resource.umask else None,
+            umask=resource.umask,
             merge_output=True,
             keep_locale=True,
             secret=bool(resource.sensitive),

@@ -12,6 +12,7 @@ from trueup.host.paths import Cursor, Entry
 from trueup.model.values import Value
 from trueup.resources.context import Context
 from trueup.resources.provider import DIFF_LIMIT, Change, Contents, Failure, Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.file import selinux
 from trueup.resources.types.file.content import Served, Stored, format_time, head, local_chunks
 from trueup.resources.types.file.declaration import File
@@ -41,6 +42,11 @@ class Posix(Provider[File]):
         self._cursor = Cursor()
         self._user_name = functools.cache(accounts.user_name)
         self._group_name = functools.cache(accounts.group_name)
+
+    def watch(self, resource: File) -> list[PathChanged]:
+        # Writes to a file whose content is not managed, such as a log, are no reason to look.
+        content = resource.content is not None or bool(resource.source)
+        return [PathChanged(resource.path, content, recursive=resource.recurse != "false")]
 
     def forget(self) -> None:
         self._cursor.close()

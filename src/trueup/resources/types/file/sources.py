@@ -47,15 +47,16 @@ class Sources:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._downloads = contextlib.ExitStack()
-        self._last_tree: tuple[str, dict[str, Offer]] | None = None
+        self._trees: dict[str, dict[str, Offer]] = {}
 
     def close(self) -> None:
         self._downloads.close()
 
     def complete(self, file: File) -> File:
         """The file as its first existing source defines it."""
-        if file.recurse != "false" and (root := self.tree(file).get(".")):
-            return self.as_offered(file, root)
+        if file.recurse != "false" and (tree := self._merge_trees(file)):
+            self._trees = {file.path: tree}
+            return self.as_offered(file, tree.pop("."))
         inline = self._context.neighbours.catalog.metadata.get(file.title)
         if inline and inline.source:
             return self.as_offered(file, Offer(inline.source, inline))
@@ -68,10 +69,8 @@ class Sources:
         raise TrueupError(f"no source exists: {_shown_sources(file)}")
 
     def tree(self, file: File) -> dict[str, Offer]:
-        """By relative path, with the root as "."."""
-        if self._last_tree is None or self._last_tree[0] != file.path:
-            self._last_tree = file.path, self._merge_trees(file)
-        return self._last_tree[1]
+        """What is under the directory that was completed last, by relative path."""
+        return self._trees.pop(file.path, {})
 
     def as_offered(self, file: File, offer: Offer) -> File:
         metadata = offer.metadata

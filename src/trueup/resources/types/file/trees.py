@@ -95,8 +95,7 @@ def _wanted_parts(directory: File, listing: Listing, sources: Sources) -> Iterat
             is_directory = entry.is_dir(follow_symlinks=listing.follow)
             yield part.but(ensure="directory") if is_directory else part.but(ensure="link", target=entry.path)
     for relative, offer in sources.tree(directory).items():
-        if relative != ".":
-            yield sources.as_offered(_part(directory, os.path.join(directory.path, relative)), offer)
+        yield sources.as_offered(_part(directory, os.path.join(directory.path, relative)), offer)
 
 
 def _part(directory: File, path: str) -> File:

@@ -91,11 +91,11 @@ class Writer:
 
     def _permissions(self, current_mode: int, *, directory: bool) -> Permissions:
         file = self._file
-        uid = accounts.uid_of(file.owner) if file.owner else None
+        uid = None if file.owner is None else accounts.uid_of(file.owner)
         return Permissions(
             mode_bits(file.mode, current_mode, directory=directory) if file.mode else None,
             uid if os.geteuid() == 0 else None,
-            accounts.gid_of(file.group) if file.group else None,
+            None if file.group is None else accounts.gid_of(file.group),
         )
 
     def _chunks(self) -> Iterable[bytes]:

@@ -8,6 +8,7 @@ from trueup.host.files import read_file
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.lines import Lines
 from trueup.resources.provider import Change, Contents, Failure, Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.file_line.declaration import FileLine
 
 
@@ -15,6 +16,9 @@ class LineEditor(Provider[FileLine]):
     """Edits the file in place, in one step."""
 
     name = "ruby"
+
+    def watch(self, resource: FileLine) -> list[PathChanged]:
+        return [PathChanged(resource.path)] if resource.path else []
 
     def read(self, wanted: Sequence[FileLine]) -> Iterator[FileLine]:
         for resource in wanted:

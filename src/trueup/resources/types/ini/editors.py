@@ -9,6 +9,7 @@ from trueup.host.files import read_file
 from trueup.resources.kinds import Integer
 from trueup.resources.lines import Lines
 from trueup.resources.provider import Change, Contents, Failure, Provider
+from trueup.resources.triggers import PathChanged
 from trueup.resources.types.ini.declaration import IniResource, IniSetting, IniSubsetting
 from trueup.resources.types.ini.document import Section, Syntax
 
@@ -17,6 +18,9 @@ R = TypeVar("R", bound=IniResource)
 
 class _Editor(Provider[R]):
     name = "ruby"
+
+    def watch(self, resource: R) -> list[PathChanged]:
+        return [PathChanged(resource.path)] if resource.path else []
 
     def read(self, wanted: Sequence[R]) -> Iterator[R]:
         for resource in wanted:

@@ -1,0 +1,78 @@
+"""The agent as a daemon: it runs every interval, repairs drift in between, and is woken by its server."""
+
+import os
+import random
+from collections.abc import Callable
+from contextlib import suppress
+
+from trueup.agent.agent import Agent
+from trueup.agent.courier import Courier
+from trueup.agent.link import Link
+from trueup.agent.pull import LAST_GOOD
+from trueup.agent.spool import Spool
+from trueup.engine.standing import Standing
+from trueup.host.signals import Signals
+from trueup.model.diagnostics import Diagnostic
+from trueup.model.durations import format_duration
+from trueup.model.presence import Pause, Presence
+from trueup.model.report import Report
+from trueup.watch.vigil import Duties, Vigil, VigilSettings
+
+
+class Daemon:
+    def __init__(self, agent: Agent, signals: Signals, on_report: Callable[[Report], object]) -> None:
+        self._agent = agent
+        self._signals = signals
+        self._on_report = on_report
+        self._was_enrolled = agent.identity.certname is not None
+        certname = agent.await_certificate()
+        self._link = Link(certname, agent.connect, signals.wake)
+        self._courier = Courier(certname, Spool(agent.state, agent.say), agent.connect)
+        self._last_good = agent.state.path(LAST_GOOD)
+        self._own_version = self._version()
+        self._presence = Presence(catalog=agent.state.read_json(LAST_GOOD).get("etag"))
+
+    def run(self, settings: VigilSettings, splay: float) -> None:
+        """Until a signal says to stop."""
+        # A new node should not wait. The others must not all ask at once after a power cut.
+        delay = random.uniform(0, splay) if self._was_enrolled and self._own_version else 0.0
+        if delay >= 1:
+            self._agent.say(Diagnostic(f"the first pull is in {format_duration(delay)}", severity="notice"))
+        superseded = (self._last_good, lambda: self._version() != self._own_version)
+        duties = Duties(self._pull, self._repaired, self._agent.say, self._paused, superseded)
+        Vigil(settings, duties, self._signals).keep(self._resume if delay >= 1 else None, delay)
+
+    def _resume(self) -> Standing | None:
+        """So that drift is repaired while the first pull is put off."""
+        report, standing, _ = self._agent.run_once(offline=True)
+        self._repaired(report)
+        return standing
+
+    def _pull(self) -> Standing | None:
+        self._tell(running=True)
+        try:
+            report, standing, etag = self._agent.run_once()
+            self._presence = self._presence._replace(catalog=etag)
+        finally:
+            self._own_version = self._version()
+            self._tell(running=False)
+        self._on_report(report)
+        return standing
+
+    def _repaired(self, report: Report) -> None:
+        self._on_report(report)
+        self._courier.send(report)
+
+    def _paused(self, pauses: list[Pause]) -> None:
+        self._presence = self._presence._replace(pauses=tuple(pauses))
+        self._tell(running=False)
+
+    def _tell(self, *, running: bool) -> None:
+        self._link.tell(self._presence._replace(running=running))
+
+    def _version(self) -> tuple[int, int] | None:
+        """Changes when a run by hand applies a newer catalog, which the daemon must then not undo."""
+        with suppress(FileNotFoundError):
+            status = os.stat(self._last_good)
+            return status.st_ino, status.st_mtime_ns
+        return None

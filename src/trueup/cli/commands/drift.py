@@ -1,0 +1,81 @@
+"""Show what drifted, who did it, and what was done about it.
+
+On a server's host, or with --api, it shows the whole fleet; elsewhere, or with --local, this host.
+
+Examples:
+  trueup drift web1.example.com --diff
+  trueup drift --recover 3f2a91c0 > nginx.conf
+"""
+
+import argparse
+import os
+import sys
+import textwrap
+import time
+from collections import deque
+
+from trueup.cli import options, output
+from trueup.cli.run_output import describe_culprit
+from trueup.cli.server_options import add_api_options, api
+from trueup.host.backups import Backups
+from trueup.model.diagnostics import TrueupError
+from trueup.model.drift import Drift
+from trueup.server.layout import Layout
+from trueup.watch.journal import DriftJournal
+
+_ACTIONS = {"fight": "in a fight, so the repair waits", "paused": "left alone: paused"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("node", nargs="?", metavar="NODE", help="show only this node's")
+    parser.add_argument("--limit", type=int, default=20, metavar="N", help="the latest N (default: 20)")
+    parser.add_argument("--diff", action=argparse.BooleanOptionalAction, default=True, help="show the diffs")
+    parser.add_argument("--local", action="store_true", help="read this host's journal, not the server's")
+    parser.add_argument("--recover", metavar="ID", help="on the node: print the content that was overwritten")
+    options.add_json(parser)
+    add_api_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.recover:
+        sys.stdout.buffer.write(_overwritten(args.state_dir, args.recover))
+        return 0
+    if args.limit < 1:
+        raise TrueupError("--limit must be 1 or more")
+    if not args.local and (args.api or os.path.exists(Layout(args.state_dir).control_socket)):
+        drifts = [
+            Drift.from_wire(row) for row in api(args).call("GET", "drift", node=args.node, limit=args.limit)
+        ]
+    else:
+        entries = (
+            drift for drift in DriftJournal(args.state_dir).entries() if args.node in (None, drift.node)
+        )
+        drifts = list(reversed(deque(entries, args.limit)))
+    if args.json:
+        output.print_json([drift.to_wire() for drift in drifts])
+    else:
+        output.print_text(
+            "\n\n".join(_shown(drift, diff=args.diff) for drift in drifts) or "nothing has drifted"
+        )
+    return 0
+
+
+def _shown(drift: Drift, *, diff: bool) -> str:
+    when = time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(drift.time))
+    details = [f"by {describe_culprit(drift.culprit)}", *drift.changes]
+    if drift.kept:
+        details.append(f"what it overwrote, on that node: trueup drift --recover {drift.id[:8]}")
+    if diff and drift.diff:
+        details.append(drift.diff.removesuffix("\n"))
+    heading = f"{when}  {drift.node}  {drift.resource}  {_ACTIONS.get(drift.action, drift.action)}"
+    return heading + "\n" + textwrap.indent("\n".join(details), "    ")
+
+
+def _overwritten(state_dir: str, prefix: str) -> bytes:
+    found = [drift for drift in DriftJournal(state_dir).entries() if drift.id.startswith(prefix)]
+    if len(found) != 1:
+        raise TrueupError(f"{len(found)} entries of this host's journal start with {prefix}")
+    if found[0].kept is None:
+        raise TrueupError(f"no content was kept when {found[0].resource} drifted")
+    backups = Backups(state_dir)
+    return backups.content(backups.find(found[0].kept))

@@ -1,0 +1,1 @@
+"""Turn kernel and systemd events into re-checks, with back-off."""

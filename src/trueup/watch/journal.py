@@ -1,0 +1,42 @@
+"""The node's own record of drift: one line of JSON each, in two files that take turns."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from trueup.model.diagnostics import FormatError, Location
+from trueup.model.drift import Drift, drifts_in
+from trueup.model.report import Report
+
+FORMAT = 1
+MAX_FILE_BYTES = 8 * 1024 * 1024
+
+
+class DriftJournal:
+    def __init__(self, state_dir: str) -> None:
+        self._path = os.path.join(state_dir, "drift.jsonl")
+        self._older = f"{self._path}.1"
+
+    def record(self, report: Report) -> None:
+        # Each starts with a line feed, so that one which a crash cut short cannot spoil the next.
+        text = "".join(
+            "\n" + json.dumps({"format": FORMAT, **drift.to_wire()}) for drift in drifts_in(report)
+        )
+        if text:
+            with open(os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as file:
+                file.write(text)
+                full = file.tell() > MAX_FILE_BYTES
+            if full:
+                os.replace(self._path, self._older)
+
+    def entries(self) -> Iterator[Drift]:
+        """Oldest first."""
+        for path in (self._older, self._path):
+            with suppress(FileNotFoundError), open(path, "rb") as file:
+                for line in file:
+                    with suppress(ValueError):  # blank, or cut short
+                        entry = json.loads(line)
+                        if isinstance(entry, dict) and entry.get("format") != FORMAT:
+                            raise FormatError("a later release of trueup wrote this", Location(path))
+                        yield Drift.from_wire(entry)
