@@ -20,7 +20,7 @@ any_value = st.recursive(
         st.lists(inner, max_size=3)
         | st.dictionaries(st.text() | st.integers() | st.just("__ptype"), inner, max_size=3)
         | st.builds(Sensitive, inner)
-        | st.builds(Deferred, st.text(), st.lists(inner, max_size=2))
+        | st.builds(Deferred, st.text(), st.lists(inner, max_size=2), st.just(False))
     ),
     max_leaves=8,
 )

@@ -11,7 +11,7 @@ from trueup.model.values import Value
 from trueup.puppet.compiler.definitions import misplaced
 from trueup.puppet.evaluator.code import AliasDefinition, ConstantType, Recipe
 from trueup.puppet.types.access import access
-from trueup.puppet.types.aliases import define_type
+from trueup.puppet.types.aliases import Alias
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.keys import make_hash
 from trueup.puppet.types.names import core_type
@@ -126,7 +126,7 @@ class TypeTable:
 
     def _define(self, definition: AliasDefinition) -> Type:
         table = weakref.proxy(self)  # the alias outlives this compile, and must not keep all of it alive
-        alias = define_type(definition.name, lambda: table._build(definition.type[2], lenient=True))
+        alias = Alias(definition.name, lambda: table._build(definition.type[2], lenient=True))
         self._built.aliases[definition.name] = alias
         try:
             _ = alias.resolved

@@ -101,7 +101,7 @@ def reduce(ctx: Context, values: Value, start: Value = MISSING, *, block: Lambda
 
 
 def _count_entries(value: Value, limit: int, counted: dict[int, int]) -> int:
-    """A fold such as `[$memo, $memo]` doubles its result at no cost, until something has to walk all of it."""
+    """A fold such as `[$memo, $memo]` doubles its result at no cost, until something has to walk it."""
     if type(value) is not list and type(value) is not dict:
         return 1
     if id(value) not in counted:

@@ -18,7 +18,10 @@ _NOTHING = VariantType()
 
 
 class Alias(Type):
-    """A name for a type. `define` is called once, when the type is first needed."""
+    """A name for a type. `define` is called once, when the type is first needed.
+
+    An Object type that is defined this way takes the name as its own.
+    """
 
     __slots__ = ("_assumed", "_check", "_define", "_name", "_target")
 
@@ -129,11 +132,6 @@ class Alias(Type):
 
     def __str__(self) -> str:
         return str(self.resolved) if self.resolved.name == self._name else self.write(frozenset())
-
-
-def define_type(name: str, define: Callable[[], Type]) -> Alias:
-    """`type NAME = ...`. An Object type takes the name as its own."""
-    return Alias(name, define)
 
 
 class _BuiltinAlias(Alias):

@@ -42,7 +42,8 @@ def fields_of(value: RichValue) -> tuple[str, dict[str, Value]]:
     if not isinstance(value, Type) or isinstance(value, (Alias, ObjectType)):
         raise UnsupportedError(f"putting the type {value.literal()} in a catalog is not supported")
     fields = {name: field for name, field in _attributes(value).items() if field is not None}
-    return f"Pcore::{type(value).__name__}", fields
+    kind_of_type = next(each for each in type(value).__mro__ if each.__name__.endswith("Type"))
+    return f"Pcore::{kind_of_type.__name__}", fields
 
 
 def _attributes(type_: Type) -> dict[str, Value]:

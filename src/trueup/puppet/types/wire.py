@@ -50,7 +50,7 @@ def _convert(value: Value, references_as_text: bool) -> Value:
 
 def _hash(value: dict[Value, Value], references_as_text: bool) -> Value:
     pairs = [(_convert(k, references_as_text), _convert(v, references_as_text)) for k, v in value.items()]
-    if any(isinstance(key, Rich) for key, _ in pairs):
+    if not all(key is None or isinstance(key, (str, int, float)) for key, _ in pairs):
         return Rich("Hash", {"__pvalue": [to_wire(part) for pair in pairs for part in pair]})
     return make_hash(pairs)
 
