@@ -7,6 +7,8 @@ import hashlib
 import hmac
 import zlib
 from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
 
 from trueup.ruby.methods import Methods
 from trueup.ruby.modules import RModule
@@ -29,9 +31,13 @@ _FORMS: dict[str, Callable[[bytes], RString]] = {
 }
 _MOST_ITERATIONS = 10_000_000
 
+# It is slow by design, and each compile of a database server asks for the same keys again.
+_derive_key = lru_cache(maxsize=1024)(hashlib.pbkdf2_hmac)
+
 
 class Hasher(RObject):
-    def __init__(self, state: hashlib._Hash | hmac.HMAC) -> None:
+    def __init__(self, state: Any) -> None:
+        """`state` is of hashlib or hmac."""
         self.state = state
 
     def duplicate(self) -> Hasher:
@@ -44,7 +50,7 @@ def bytes_of(rt: Runtime, value: Value) -> bytes:
 
 def _algorithm(rt: Runtime, value: Value) -> str:
     if isinstance(value, Hasher):
-        return value.state.name
+        return str(value.state.name)
     name = rt.text(value).lower().replace("sha-", "sha").replace("-", "_")
     if name not in hashlib.algorithms_available:
         raise rt.error("RuntimeError", f"Unsupported digest algorithm ({rt.text(value)}).")
@@ -96,7 +102,7 @@ def _declare_form(name: str) -> None:
             return of_instance(rt, _new(rt, self, data, *args))
         return of_instance(rt, _update(rt, _new(rt, self, *args), data))
 
-    HMAC.method(name)(lambda rt, self: of_instance(rt, self))
+    HMAC.method(name)(lambda rt, self: _FORMS[name](self.state.digest()))
 
     @HMAC.singleton(name)
     def keyed(rt: Runtime, self: Value, digest: Value, key: Value, data: Value) -> RString:
@@ -135,7 +141,7 @@ def _pbkdf2(
     if rt.integer(rounds) * max(1, rt.integer(length) // 20) > _MOST_ITERATIONS:
         raise rt.limit_error(f"a key derivation would pass the limit of {_MOST_ITERATIONS:,} iterations")
     secret, salt = bytes_of(rt, secret), bytes_of(rt, salt)
-    return RString.from_bytes(hashlib.pbkdf2_hmac(_algorithm(rt, digest), secret, salt, rounds, length))
+    return RString.from_bytes(_derive_key(_algorithm(rt, digest), secret, salt, rounds, length))
 
 
 @PKCS5.function("pbkdf2_hmac_sha1")
