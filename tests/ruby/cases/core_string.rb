@@ -97,3 +97,4 @@ c = Class.new(String) { def shout = upcase + "!" }; s = c.new("a"); [s.shout, s.
 [:a.to_s, :a.to_proc.call(Struct.new(:a).new(1)), :a <=> :b, :a <=> "a", :abc.length, :a.upcase, :abc[1], :abc.start_with?("a"), :a.succ, :abc =~ /c/, :a == :a, :a.casecmp?(:A), :"".empty?] #=> ["a", 1, -1, nil, 3, :A, "b", true, :b, 2, true, true, true]
 [:"a b", :a?, :a=, :[], :[]=, :+, :"a-b", :A, :@a, :@@a, :$a, :"9a", :"", :<=>, :é, :"a=b", :!, :"&&", :**, :-@, :"@", :$1, :"a?b", :"="] #=> [:"a b", :a?, :a=, :[], :[]=, :+, :"a-b", :A, :@a, :@@a, :$a, :"9a", :"", :<=>, :é, :"a=b", :!, :"&&", :**, :-@, :"@", :$1, :"a?b", :"="]
 %i[b c a].sort #=> [:a, :b, :c]
+["01".upto("9").first(2), "1".upto("03").to_a, 'a\b/c'.tr('\\/', "_"), "a\r\n\r\n\nb".lines("")] #=> [["01", "02"], ["1", "2", "3"], "a\\b_c", ["a\r\n\r\n", "b"]]

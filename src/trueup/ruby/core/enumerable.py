@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING
 from trueup.ruby.core import array
 from trueup.ruby.core.arguments import amount, to_float
 from trueup.ruby.core.hash import as_pair
-from trueup.ruby.core.iteration import STOP, Visitor, elements, enumerator, gather, packed, take, walk
+from trueup.ruby.core.iteration import (
+    STOP,
+    Visitor,
+    check_collected,
+    elements,
+    enumerator,
+    gather,
+    packed,
+    take,
+    walk,
+)
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RHash, Value, truthy
 
@@ -59,6 +69,7 @@ def _kept(rt: Runtime, self: Value, keeps: Callable[[Value], bool], block: Proc 
     def visit(*values: Value) -> None:
         if keeps(item := packed(values)):
             kept.append(block.call(item) if block else item)
+            check_collected(rt, len(kept))
 
     walk(rt, self, visit)
     return kept

@@ -129,10 +129,8 @@ def shift_right(rt: Runtime, self: int, bits: Value) -> int:
 @INTEGER.method("[]")
 def bits_at(rt: Runtime, self: int, start: Value, length: Value = 1) -> int:
     if isinstance(start, RRange):
-        start, length = (
-            start.begin,
-            -1 if start.end is None else start.end - start.begin + (not start.exclusive),
-        )
+        span, start = start, rt.integer(start.begin)
+        length = -1 if span.end is None else rt.integer(span.end) - start + (not span.exclusive)
     shifted = shift_right(rt, self, start)
     return shifted if rt.integer(length) < 0 else shifted & shift_left(rt, 1, length) - 1
 

@@ -13,7 +13,17 @@ if TYPE_CHECKING:
 
 STOP: Final = object()  # a visitor returns it to end the walk
 
+# A range or an enumerator takes no memory and may have no end, so what is collected from one is bounded.
+MAX_COLLECTED = 1_000_000
+
 Visitor = Callable[..., Value]
+
+
+def check_collected(rt: Runtime, count: float) -> None:
+    if count > MAX_COLLECTED:
+        raise rt.limit_error(
+            f"a range or enumerator would give more than the limit of {MAX_COLLECTED:,} elements"
+        )
 
 
 def packed(values: Sequence[Value]) -> Value:
@@ -23,7 +33,7 @@ def packed(values: Sequence[Value]) -> Value:
 
 def walk(rt: Runtime, source: Value, visit: Visitor, *arguments: Value) -> None:
     """Calls `visit` with the values of each `yield`, until it returns STOP."""
-    if type(source) is RArray and source.cls is None:
+    if type(source) is RArray and source.cls is None and not arguments:
         for item in source:
             if visit(item) is STOP:
                 break
@@ -50,7 +60,7 @@ def gather(rt: Runtime, source: Value, make: Visitor, *arguments: Value) -> RArr
 
     def visit(*values: Value) -> None:
         found.append(make(*values))
-        rt.reserve(len(found))
+        check_collected(rt, len(found))
 
     walk(rt, source, visit, *arguments)
     return found
@@ -70,7 +80,7 @@ def take(rt: Runtime, source: Value, count: int) -> RArray:
 
     def visit(*values: Value) -> Value:
         found.append(packed(values))
-        rt.reserve(len(found))
+        check_collected(rt, len(found))
         return STOP if len(found) == count else None
 
     if count:

@@ -122,7 +122,7 @@ def _power_of_floats(rt: Runtime, base: float, exponent: float) -> float:
     try:
         return math.pow(base, exponent)
     except (OverflowError, ValueError):
-        return -math.inf if base < 0 and exponent % 2 else math.inf
+        return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
 
 
 def _divide_integers_exactly(rt: Runtime, left: int, right: int) -> float:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from trueup.ruby.core import array, numeric
 from trueup.ruby.core.arguments import amount
 from trueup.ruby.core.integer import yield_numbers
-from trueup.ruby.core.iteration import enumerator, take
+from trueup.ruby.core.iteration import MAX_COLLECTED, check_collected, enumerator, take
 from trueup.ruby.core.ordering import compare, try_compare
-from trueup.ruby.core.string import like, texts_up_to
+from trueup.ruby.core.string import all_like, like, texts_up_to
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RRange, RString, Symbol, Value, symbol, truthy
 
@@ -117,7 +117,14 @@ def reverse_each(rt: Runtime, self: RRange, *, block: Proc) -> Value:
 def to_a(rt: Runtime, self: RRange) -> RArray:
     if self.end is None:
         raise rt.error("RangeError", "cannot convert endless range to an array")
-    rt.reserve(size(rt, self) or 0 if type(self.begin) is int else 0)
+    if type(self.begin) is int:
+        check_collected(rt, size(rt, self))
+    elif isinstance(self.begin, RString) and isinstance(self.end, RString):
+        texts = list(
+            itertools.islice(texts_up_to(self.begin.text, self.end.text, self.exclusive), MAX_COLLECTED + 1)
+        )
+        check_collected(rt, len(texts))
+        return all_like(rt, self.begin, texts)
     integers = _integers(self)
     return RArray(_as_enumerable(rt, self, "to_a") if integers is None else integers)
 
@@ -125,7 +132,7 @@ def to_a(rt: Runtime, self: RRange) -> RArray:
 @RANGE.iterator("map", "collect")
 def mapped(rt: Runtime, self: RRange, *, block: Proc) -> Value:
     integers = _integers(self)
-    rt.reserve(0 if integers is None else integers.stop - integers.start)
+    check_collected(rt, 0 if integers is None else integers.stop - integers.start)
     return _as_enumerable(rt, self, "map", block=block)
 
 
@@ -141,6 +148,7 @@ def step(rt: Runtime, self: RRange, stride: Value = 1, *, block: Proc | None = N
         raise rt.error("ArgumentError", "step can't be negative")
     if is_numeric:
         return yield_numbers(rt, self, numeric.steps(rt, self.begin, self.end, stride, self.exclusive), block)
+    numeric.check_stride(rt, amount(rt, stride))
     return yield_numbers(rt, self, itertools.islice(_members(rt, self), 0, None, amount(rt, stride)), block)
 
 

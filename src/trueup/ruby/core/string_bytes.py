@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.core.string import replace
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import UNSET, Proc, RHash, RString, Value
+from trueup.ruby.values import UNSET, Proc, RHash, RRange, RString, Value
 
 if TYPE_CHECKING:
     from trueup.ruby.runtime import Runtime
@@ -42,7 +42,8 @@ def setbyte(rt: Runtime, self: RString, index: Value, byte: Value) -> Value:
 
 @BYTES.method("byteslice")
 def byteslice(rt: Runtime, self: RString, index: Value, count: Value = UNSET) -> RString | None:
-    part = rt.send(binary(rt, self), "[]", index, *([] if count is UNSET else [count]))
+    place = index if isinstance(index, RRange) else rt.integer(index)
+    part = rt.send(binary(rt, self), "[]", place, *([] if count is UNSET else [count]))
     return None if part is None else RString.from_bytes(part.to_bytes(), self.encoding)
 
 

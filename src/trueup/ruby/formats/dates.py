@@ -23,7 +23,8 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _FRACTION = r"(?:[.,](?P<nanosecond>\d+))?"
 
 _CLOCK = (
-    rf"T?(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d){_FRACTION})? *(?P<half>[ap]m)? *{_ZONE}?"
+    r"T?(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)"
+    rf"(?::(?P<second>\d\d){_FRACTION})? *(?P<half>[ap]m)? *{_ZONE}?"
 )
 _CALENDARS = (
     r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
@@ -57,7 +58,7 @@ _DIRECTIVES = {
 
 
 def parse(text: str) -> Fields:
-    """Empty if the text holds no date at all. Ruby also guesses at stranger layouts, which are refused here."""
+    """Empty if the text holds no date. Ruby also guesses at stranger layouts, which are refused here."""
     if len(text) > MAX_LENGTH:
         raise ValueFault(f"string length ({len(text)}) exceeds the limit {MAX_LENGTH}")
     clock = re.search(_CLOCK, text, re.IGNORECASE | re.ASCII)

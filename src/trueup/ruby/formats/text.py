@@ -79,6 +79,8 @@ def split(text: str, separator: str | None = None, limit: int = 0) -> list[str]:
 
 def successor(text: str) -> str:
     """String#succ: count up the rightmost letters and digits, as an odometer does."""
+    if text[-1:].isalnum() and text[-1] not in _WRAPS:
+        return text[:-1] + chr(ord(text[-1]) + 1)
     characters = list(text)
     carried_from = None
     for index in reversed(range(len(text))):

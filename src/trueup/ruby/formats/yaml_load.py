@@ -144,12 +144,12 @@ class _Builder:
 
     def _mapping(self, depth: int) -> dict[object, object]:
         mapping: dict[object, object] = {}
+        other_keys: dict[object, type] = {}
         while type(key_event := self._next_event()) is not yaml.MappingEndEvent:
             key = self.value(key_event, depth)
             value = self.value(value_event := self._next_event(), depth)
-            if isinstance(key, (list, dict)):
-                place = _place(self._file, key_event.start_mark)
-                raise UnsupportedError("a list or a mapping as a YAML key is not supported", place)
+            if type(key) is not str:
+                self._check_key(key, key_event, other_keys)
             # Unlike the YAML standard, Ruby lets merged keys replace those that came before them.
             merged = value if type(value_event) is yaml.SequenceStartEvent and key == "<<" else [value]
             is_merge = key == "<<" and getattr(key_event, "tag", None) != _STANDARD + "str"
@@ -159,6 +159,15 @@ class _Builder:
             else:
                 mapping[key] = value
         return mapping
+
+    def _check_key(self, key: object, event: Any, earlier: dict[object, type]) -> None:
+        if isinstance(key, (list, dict)):
+            problem = "a list or a mapping as a YAML key is not supported"
+        elif earlier.setdefault(key, type(key)) is not type(key):
+            problem = "keys such as 1, 1.0 and true in one YAML mapping are not supported"
+        else:
+            return
+        raise UnsupportedError(problem, _place(self._file, event.start_mark))
 
     def _scalar(self, event: Any) -> object:
         text, tag = event.value, event.tag
