@@ -1,13 +1,17 @@
 # Prints src/trueup/ruby/real_ruby.txt: the libraries, constants and methods of the Ruby that runs it.
 require 'rbconfig'
 
-LOADED = %w[base64 cgi csv date delegate digest digest/md5 digest/sha1 digest/sha2 erb etc fileutils forwardable
-            ipaddr json logger monitor net/http open3 openssl ostruct pathname pp resolv securerandom set shellwords
-            singleton socket stringio strscan tempfile time timeout tmpdir uri yaml zlib].freeze
-NESTED = %w[CGI::Util Digest::Base Digest::Class Digest::Instance Enumerator::Lazy ERB::Util File::Constants
-            File::Stat Gem::Requirement Gem::Version OpenSSL::Cipher OpenSSL::Digest OpenSSL::HMAC OpenSSL::KDF
-            OpenSSL::PKCS5 OpenSSL::Random Process::Status Random::Formatter Thread::Mutex URI::Generic URI::HTTP
-            URI::RFC2396_Parser].freeze
+LOADED = %w[
+  base64 cgi csv date delegate digest digest/md5 digest/sha1 digest/sha2 erb etc fileutils find forwardable
+  ipaddr json logger monitor net/http open3 openssl ostruct pathname pp resolv securerandom set shellwords
+  singleton socket stringio strscan tempfile time timeout tmpdir uri yaml zlib
+].freeze
+NESTED = %w[
+  CGI::Util Digest::Base Digest::Class Digest::Instance ERB::Util Enumerator::Lazy File::Constants
+  File::Stat Gem::Dependency Gem::Requirement Gem::Specification Gem::Version OpenSSL::Cipher
+  OpenSSL::Digest OpenSSL::HMAC OpenSSL::KDF OpenSSL::PKCS5 OpenSSL::Random Process::Status
+  Random::Formatter Resolv::IPv4 Resolv::IPv6 Thread::Mutex URI::Generic URI::HTTP URI::RFC2396_Parser
+].freeze
 OWN = %i[LOADED NESTED OWN].freeze
 
 folders = RbConfig::CONFIG.values_at('rubylibdir', 'rubyarchdir') +
@@ -16,7 +20,7 @@ folders = RbConfig::CONFIG.values_at('rubylibdir', 'rubyarchdir') +
           end
 libraries = folders.flat_map { |folder| Dir.glob('{*,*/*}.{rb,so}', base: folder) }
                    .map { |file| file.sub(/\.\w+\z/, '') }
-                   .grep_v(%r{\A(bundler|irb|rdoc|reline|prism|enc|ruby_vm|did_you_mean|error_highlight|syntax_suggest)/})
+                   .grep_v(%r{\A(bundler|irb|rdoc|reline|prism|enc|ruby_vm|did_you_mean|syntax_suggest)/})
 LOADED.each { |library| require library }
 
 constants = Object.constants - OWN

@@ -71,18 +71,17 @@ def call_missing(
 
 def lacking_owner(cls: RModule, name: str, private: bool = False) -> str | None:
     """`Class#name` or `Class.name`, if real Ruby has this method for instances of the class and we do not."""
+    visibilities = ("public", "private") if private else ("public",)
+    kinds: tuple[str, ...]
     for ancestor in cls.ancestors():
         if name in ancestor.methods and not ancestor.methods[name]:
             return None
-        attached = ancestor.attached
-        if ancestor.builtin_name == "ENV" and has_method("ENV", "public", name):
-            return f"ENV.{name}"
-        if isinstance(attached, RModule) and attached.name:
-            if has_method(attached.name, "singleton", name):
-                return f"{attached.name}.{name}"
-        elif owner := ancestor.name:
-            if has_method(owner, "public", name) or (private and has_method(owner, "private", name)):
-                return f"{owner}#{name}"
+        if isinstance(ancestor.attached, RModule):
+            owner, separator, kinds = ancestor.attached.name, ".", ("singleton",)
+        else:
+            owner, separator, kinds = ancestor.name or ancestor.builtin_name, "#", visibilities
+        if owner and any(has_method(owner, kind, name) for kind in kinds):
+            return owner + separator + name
     return None
 
 

@@ -118,8 +118,9 @@ class RModule(RObject):
 
     def own_methods(self) -> dict[str, Method | None]:
         found: dict[str, Method | None] = {}
-        for table in reversed([self.methods, *self._native_methods()]):
+        for table in reversed([*self._native_methods()]):
             found.update(table)
+        found.update(self.methods)
         return {name: method for name, method in found.items() if method is not UNSET}
 
     def _native_methods(self) -> Iterator[dict[str, Method]]:

@@ -131,7 +131,7 @@ class Key:
 
     __slots__ = ("_hash", "_identity", "value")
 
-    def __init__(self, value: Value, identity: Hashable) -> None:
+    def __init__(self, value: Value, identity: object) -> None:
         self.value = value
         self._identity = identity
         self._hash = hash(identity)

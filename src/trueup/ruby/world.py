@@ -138,7 +138,7 @@ class World:
         sys.stderr.write(data.decode("utf-8", "replace"))
 
     def write(self, path: str, data: bytes, flags: int, mode: int = 0o666, offset: int = 0) -> None:
-        """Opens the file for writing with these further `os.O_*` flags, writes at the offset, and closes it."""
+        """Opens the file with these further `os.O_*` flags, writes at the offset, and closes it."""
         self.permit("write", path)
         with open(os.open(path, os.O_WRONLY | flags, mode), "wb") as file:
             if offset:

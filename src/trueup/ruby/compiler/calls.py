@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ from trueup.ruby.compiler.generator import Branch, Generator, Rule
 from trueup.ruby.compiler.literals import is_pair, item_makers, plain_text, table_of
 from trueup.ruby.compiler.parsing import AMBIGUOUS_FOLLOWER, Node
 
-_SETS_LAST_MATCH = frozenset(
-    "[] []= =~ === all? any? grep grep_v gsub gsub! index match none? one? partition rindex rpartition scan "
-    "slice slice! start_with? sub sub! send".split()
+_SETS_LAST_MATCH = re.compile(
+    r"\[\]=?|=~|===|(all|any|none|one|start_with)\?|grep(_v)?|"
+    r"g?sub!?|r?index|r?partition|slice!?|match|scan|send"
 )
 _READS_BINDING = frozenset(
     {"binding", "local_variables", "eval", "instance_eval", "class_eval", "module_eval"}
@@ -82,7 +83,8 @@ def _call(g: Generator, node: Node) -> str:
             return _super(g, node)
         if name == "block_given?" and not nodes:
             return "(block is not None)"
-        if g.variable(name) and AMBIGUOUS_FOLLOWER.match(node.source, method.end):
+        is_variable = g.variable(name) or method.type.endswith("_variable")
+        if is_variable and AMBIGUOUS_FOLLOWER.match(node.source, method.end):
             g.misread_variables.add((method.start, method.end))
     if receiver and name == EMIT and receiver.text == BUFFER:
         return _emit(g, nodes[0])
@@ -97,7 +99,7 @@ def _call(g: Generator, node: Node) -> str:
 def _send(
     g: Generator, node: Node, receiver: Callable[[], str], name: str, nodes: list[Node], line: int
 ) -> str:
-    if name in _SETS_LAST_MATCH:
+    if _SETS_LAST_MATCH.fullmatch(name):
         g.scope.outermost.may_match = True
     target, values, is_fixed, _, block = _arguments(g, receiver, nodes, node.get("block"))
     if name in _READS_BINDING and not node.get("block"):

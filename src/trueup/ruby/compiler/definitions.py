@@ -53,7 +53,7 @@ def emit_function(g: Generator, scope: Scope, parameters: list[str], body: Branc
 
 
 def catching(g: Generator, tag: str, lines: Lines, delivery: str, is_made: bool = False) -> str:
-    """Emits lines that a jump to the tag ends. `delivery` starts the statement that takes the jump's value."""
+    """Emits lines that a jump to the tag ends. `delivery` begins the statement that takes its value."""
     if not is_made:
         g.emit(f"{tag} = Tag()")
     g.emit("try:")
@@ -71,7 +71,7 @@ def _block_label(g: Generator) -> str:
 
 
 def _numbered_parameters(body: Node | None) -> int:
-    if body is None or b"_1" not in (text := body.source[body.start : body.end]) and b"_2" not in text:
+    if body is None or (b"_1" not in (text := body.source[body.start : body.end]) and b"_2" not in text):
         return 0
     names = [node.text for node in body.descendants(_BLOCKS) if node.type == "identifier"]
     return max((_NUMBERED.get(name, 0) for name in names), default=0)

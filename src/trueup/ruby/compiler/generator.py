@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from trueup.ruby.compiler.parsing import Node, SourceProblem
@@ -92,7 +93,7 @@ class Generator:
         return code
 
     def values(self, nodes: Iterable[Node | None]) -> list[str]:
-        return self.in_order([(lambda node=node: self.value(node)) for node in nodes])  # type: ignore[misc]
+        return self.in_order([partial(self.value, node) for node in nodes])
 
     def in_order(self, makers: Sequence[Callable[[], str]]) -> list[str]:
         """Operands. One that comes before another's statements is evaluated before them."""

@@ -13,7 +13,7 @@ import tree_sitter_ruby
 _DROPPED = frozenset({"comment", "empty_statement", "uninterpreted"})
 _BINDERS = frozenset({"assignment", "operator_assignment", "left_assignment_list", "exception_variable"})
 
-# After a name and a space, these begin an argument if the name is a method, and an operator if it is a variable.
+# After a name and a space, these begin an argument of a method, but an operator on a variable.
 AMBIGUOUS_FOLLOWER = re.compile(rb"[ \t]+(?:[-+*&/%?:]|<<|\[)")
 
 
@@ -135,4 +135,17 @@ def _convert(node: tree_sitter.Node, field: str | None, source: bytes, heredocs:
             heredocs.popleft().children.append(_convert(child, None, source, heredocs))
         else:
             converted.children.append(_convert(child, name, source, heredocs))
-    return converted
+    return _with_wide_defined(converted) if converted.type == "binary" else converted
+
+
+def _with_wide_defined(binary: Node) -> Node:
+    """With a space after it, `defined? (a) && b` asks about all of `(a) && b`."""
+    left = binary["left"]
+    is_spaced = left.type == "unary" and binary.source.startswith(b"defined? ", left.start)
+    if not is_spaced or binary["operator"].type in ("and", "or"):
+        return binary
+    operand = left["operand"]
+    binary.children[binary.children.index(left)] = operand
+    left.children[left.children.index(operand)] = binary
+    operand.field, left.field, binary.field = "left", binary.field, "operand"
+    return left

@@ -104,8 +104,8 @@ def _element_place(g: Generator, node: Node) -> Place:
 
 def _list_place(g: Generator, nodes: Sequence[Node]) -> Place:
     rest = next((index for index, node in enumerate(nodes) if node.type in _RESTS), None)
-    targets = [(node.children or [None])[0] if node.type in _RESTS else node for node in nodes]
-    places = [target and place_of(g, target) for target in targets]
+    targets = [next(iter(node.children), None) if node.type in _RESTS else node for node in nodes]
+    places = [place_of(g, target) if target else None for target in targets]
 
     def write(code: str) -> None:
         parts = [g.name() for _ in nodes]

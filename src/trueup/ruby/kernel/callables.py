@@ -126,6 +126,7 @@ def _curry(rt: Runtime, self: Value, count: Value = None) -> Proc:
     return holding(())
 
 
+@COMPOSITION.method(">>")
 def _compose(rt: Runtime, first: Value, second: Value) -> Proc:
     if not (rt.responds_to(first, "call") and rt.responds_to(second, "call")):
         raise rt.error("TypeError", "callable object is expected")
@@ -134,7 +135,6 @@ def _compose(rt: Runtime, first: Value, second: Value) -> Proc:
     )
 
 
-COMPOSITION.method(">>")(lambda rt, self, other: _compose(rt, self, other))
 COMPOSITION.method("<<")(lambda rt, self, other: _compose(rt, other, self))
 
 DEFINITION.method("name")(lambda rt, self: symbol(self.name))
@@ -179,7 +179,7 @@ METHOD.method("unbind")(lambda rt, self: UnboundMethod(self.owner, self.name, se
 @METHOD.method("super_method")
 def _super_method(rt: Runtime, self: BoundMethod) -> BoundMethod | None:
     owner, method = rt.dispatch_class(self.receiver).locate_method(self.name, self.owner)
-    return method and BoundMethod(owner, self.name, method, self.receiver)
+    return BoundMethod(owner, self.name, method, self.receiver) if method else None
 
 
 @UNBOUND_METHOD.method("bind")

@@ -192,6 +192,11 @@ def _clock_gettime(rt: Runtime, self: Value, clock: Value, unit: Value = None) -
     return rt.world.now() / scale if name.startswith("float_") else rt.world.now() // scale
 
 
+@STATUS.method("to_i")
+def _to_i(rt: Runtime, self: ExitStatus) -> int:
+    return self.code << 8 if self.code >= 0 else -self.code
+
+
 STATUS.method("exitstatus")(lambda rt, self: self.code if self.code >= 0 else None)
 STATUS.method("success?")(lambda rt, self: self.code == 0 if self.code >= 0 else None)
 STATUS.method("exited?")(lambda rt, self: self.code >= 0)
@@ -203,8 +208,3 @@ STATUS.method("to_s")(
     lambda rt, self: RString(f"exit {self.code}" if self.code >= 0 else f"signal {-self.code}")
 )
 STATUS.method("inspect")(lambda rt, self: RString(f"#<Process::Status: {rt.to_s(self)}>"))
-
-
-@STATUS.method("to_i")
-def _to_i(rt: Runtime, self: ExitStatus) -> int:
-    return self.code << 8 if self.code >= 0 else -self.code

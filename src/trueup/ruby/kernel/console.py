@@ -26,6 +26,11 @@ def _p(rt: Runtime, self: Value, *values: Value) -> Value:
     return RArray(values) if len(values) > 1 else next(iter(values), None)
 
 
+@CONSOLE.method("display")
+def _display(rt: Runtime, self: Value) -> None:
+    rt.send(get_global(rt, "$stdout"), "write", self)
+
+
 @CONSOLE.function("warn")
 def _warn(rt: Runtime, self: Value, *messages: Value, uplevel: Value = None, category: Value = None) -> None:
     if messages and get_global(rt, "$VERBOSE") is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -20,10 +21,11 @@ FILE_CONSTANTS = Methods()
 
 FNM_NOESCAPE, FNM_PATHNAME, FNM_DOTMATCH, FNM_CASEFOLD, FNM_EXTGLOB = 1, 2, 4, 8, 16
 
+_OPEN_FLAGS = "RDONLY WRONLY RDWR APPEND CREAT EXCL TRUNC NOFOLLOW NONBLOCK SYNC NOCTTY"
 _NUMBERS = {
-    **{name: getattr(os, f"O_{name}") for name in "RDONLY WRONLY RDWR APPEND CREAT EXCL TRUNC".split()},
-    **{name: getattr(os, f"O_{name}") for name in "NOFOLLOW NONBLOCK SYNC NOCTTY".split()},
-    **{"BINARY": 0, "LOCK_SH": 1, "LOCK_EX": 2, "LOCK_NB": 4, "LOCK_UN": 8, "FNM_SYSCASE": 0},
+    **{name: getattr(os, f"O_{name}") for name in _OPEN_FLAGS.split()},
+    "BINARY": 0,
+    "FNM_SYSCASE": 0,
     "FNM_NOESCAPE": FNM_NOESCAPE,
     "FNM_PATHNAME": FNM_PATHNAME,
     "FNM_DOTMATCH": FNM_DOTMATCH,
@@ -121,14 +123,15 @@ def _expand_path(rt: Interpreter, self: Value, path: Value, base: Value = None) 
 
 def expand_braces(rt: Runtime, pattern: str) -> Iterator[str]:
     rt.tick()
-    depth, cuts = 0, []
+    depth = 0
+    cuts: list[int] = []
     for token in re.finditer(r"\\.|[{},]", pattern):
         if token[0] == "{" or (token[0] == "}" and depth):
             depth += 1 if token[0] == "{" else -1
         if (token[0], depth) in (("{", 1), (",", 1)) or (token[0] == "}" and cuts and not depth):
             cuts.append(token.start())
         if cuts and not depth:
-            for start, end in zip(cuts, cuts[1:], strict=False):
+            for start, end in itertools.pairwise(cuts):
                 yield from expand_braces(
                     rt, pattern[: cuts[0]] + pattern[start + 1 : end] + pattern[cuts[-1] + 1 :]
                 )

@@ -87,6 +87,11 @@ def _declare_time(name: str) -> None:
     FILE_TEST.singleton(name)(lambda rt, self, path: of_status(rt, status_of(rt, path, f"rb_file_s_{name}")))
 
 
+@STAT.method("ftype")
+def _type(rt: Runtime, self: Status) -> RString:
+    return RString(_TYPES[stat.S_IFMT(self.result.st_mode)][0])
+
+
 for _kind in _TYPES:
     _declare_type(_kind)
 for _name in _ACCESS:
@@ -111,11 +116,6 @@ FILE_TEST.singleton("stat")(lambda rt, self, path: status_of(rt, path, "rb_file_
 FILE_TEST.singleton("lstat")(lambda rt, self, path: status_of(rt, path, "rb_file_s_lstat", follow=False))
 FILE_TEST.singleton("ftype")(lambda rt, self, path: _type(rt, status_of(rt, path, "rb_file_s_ftype", False)))
 STAT.singleton("new")(lambda rt, self, path: status_of(rt, path, "rb_stat_init"))
-
-
-@STAT.method("ftype")
-def _type(rt: Runtime, self: Status) -> RString:
-    return RString(_TYPES[stat.S_IFMT(self.result.st_mode)][0])
 
 
 @STAT.method("owned?")

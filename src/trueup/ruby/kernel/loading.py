@@ -12,7 +12,7 @@ from trueup.ruby.methods import Methods
 from trueup.ruby.modules import RModule
 from trueup.ruby.runtime import Runtime
 from trueup.ruby.signatures import describe_arity
-from trueup.ruby.values import UNSET, RArray, RObject, RString, Symbol, Value, frozen_string, symbol
+from trueup.ruby.values import RArray, RObject, RString, Symbol, Value, frozen_string, symbol
 
 if TYPE_CHECKING:
     from trueup.ruby.interpreter import Interpreter
@@ -162,8 +162,8 @@ def _variable_defined(rt: Runtime, self: Binding, name: Value) -> bool:
 
 @BINDING.method("local_variable_get")
 def _variable_get(rt: Runtime, self: Binding, name: Value) -> Value:
-    cell = self.cells.get(rt.name(name), UNSET)
-    if cell is UNSET:
+    cell = self.cells.get(rt.name(name))
+    if cell is None:
         raise rt.error("NameError", f"local variable `{rt.name(name)}' is not defined for {rt.inspect(self)}")
     return cell.cell_contents
 

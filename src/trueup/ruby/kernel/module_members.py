@@ -126,6 +126,14 @@ def _class_variable_defined(rt: Runtime, self: RModule, name: Value) -> bool:
     return definitions.class_variable_table(self, rt.name(name)) is not None
 
 
+@MEMBERS.method("remove_class_variable")
+def _remove_class_variable(rt: Runtime, self: RModule, name: Value) -> Value:
+    value = (self.class_variables or {}).pop(rt.name(name), UNSET)
+    if value is UNSET:
+        raise rt.error("NameError", f"class variable {rt.name(name)} not defined for {rt.inspect(self)}")
+    return value
+
+
 @MEMBERS.method("class_variables")
 def _class_variables(rt: Runtime, self: RModule, inherit: Value = True) -> RArray:
     modules = self.ancestors() if truthy(inherit) else [self]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.core import numeric
 from trueup.ruby.core.arguments import rescuable
-from trueup.ruby.core.integer import yield_numbers
+from trueup.ruby.core.iteration import yield_all
 from trueup.ruby.core.ordering import order_of
 from trueup.ruby.core.rational import RRational, exact
 from trueup.ruby.core.time import UTC, RTime, from_fields, zone_from
@@ -228,7 +228,7 @@ _declare_shift("prev_year", -12)
 def step(rt: Runtime, self: RDate, last: Value, stride: Value = 1, *, block: Proc) -> Value:
     numeric.check_stride(rt, stride)
     offsets = numeric.steps(rt, 0, rt.send(last, "-", self), stride)
-    return yield_numbers(rt, self, (plus(rt, self, days) for days in offsets), block)
+    return yield_all(rt, self, (plus(rt, self, days) for days in offsets), block)
 
 
 @DATE.iterator("downto")

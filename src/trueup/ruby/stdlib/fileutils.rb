@@ -1,11 +1,19 @@
 module FileUtils
   # What the commands below share. Links are never followed while walking a tree.
   module Steps
+    CLASSES = { 'u' => 0o4700, 'g' => 0o2070, 'o' => 0o1007, 'a' => 0o7777 }.freeze
+    PERMISSIONS = { 'r' => 0o444, 'w' => 0o222, 'x' => 0o111, 's' => 0o6000, 't' => 0o1000 }.freeze
+
     module_function
 
     def paths(list) = [list].flatten.map { |path| File.path(path) }
+    def trees(list) = paths(list).flat_map { |root| tree(root) }
     def real_directory?(path) = File.directory?(path) && !File.symlink?(path)
-    def tree(path) = [path, *(real_directory?(path) ? Dir.children(path).flat_map { tree(File.join(path, _1)) } : [])]
+
+    def tree(path)
+      children = real_directory?(path) ? Dir.children(path) : []
+      [path, *children.flat_map { |name| tree(File.join(path, name)) }]
+    end
 
     def each_pair(sources, target)
       target = File.path(target)
@@ -44,7 +52,9 @@ module FileUtils
       end
 
       Dir.mkdir(target) unless File.directory?(target)
-      Dir.children(source).each { copy_entry(File.join(source, _1), File.join(target, _1), preserve, replace) }
+      Dir.each_child(source) do |name|
+        copy_entry(File.join(source, name), File.join(target, name), preserve, replace)
+      end
       copy_metadata(source, target) if preserve
     end
 
@@ -57,15 +67,16 @@ module FileUtils
       return mode unless mode.is_a?(String)
 
       mode.split(',').inject(File.stat(path).mode & 0o7777) do |bits, clause|
-        found = clause.match(/\A([ugoa]*)([-+=])([rwxXst]*)\z/) or raise ArgumentError, "invalid file mode: #{mode}"
+        found = clause.match(/\A([ugoa]*)([-+=])([rwxXst]*)\z/)
+        raise ArgumentError, "invalid file mode: #{mode}" unless found
+
         changed_mode(bits, *found.captures, File.directory?(path))
       end
     end
 
     def changed_mode(bits, who, operator, letters, is_directory)
-      scope = (who.empty? ? 'a' : who).chars.map(&{ 'u' => 0o4700, 'g' => 0o2070, 'o' => 0o1007, 'a' => 0o7777 }).inject(:|)
-      values = { 'r' => 0o444, 'w' => 0o222, 'x' => 0o111, 'X' => is_directory ? 0o111 : 0, 's' => 0o6000, 't' => 0o1000 }
-      wanted = letters.chars.map(&values).inject(0, :|) & scope
+      scope = (who.empty? ? 'a' : who).chars.map(&CLASSES).inject(:|)
+      wanted = letters.tr('X', is_directory ? 'x' : '').chars.map(&PERMISSIONS).inject(0, :|) & scope
       { '+' => bits | wanted, '-' => bits & ~wanted, '=' => (bits & ~scope) | wanted }[operator]
     end
   end
@@ -132,7 +143,9 @@ module FileUtils
   end
 
   command :cp_r do |sources, target, preserve: nil, remove_destination: nil|
-    Steps.each_pair(sources, target) { |from, to| Steps.copy_entry(File.realpath(from), to, preserve, remove_destination) }
+    Steps.each_pair(sources, target) do |from, to|
+      Steps.copy_entry(File.realpath(from), to, preserve, remove_destination)
+    end
   end
 
   command :mv, :move do |sources, target, force: nil, secure: nil|
@@ -182,12 +195,12 @@ module FileUtils
   end
 
   command :chmod_R do |mode, list, force: nil|
-    Steps.paths(list).each { |root| Steps.tree(root).each { |path| Steps.forgiving(force) { chmod(mode, path) } } }
+    Steps.trees(list).each { |path| Steps.forgiving(force) { chmod(mode, path) } }
   end
 
   command :chown_R do |user, group, list, force: nil|
     ids = Steps.owner_ids(user, group)
-    Steps.paths(list).each { |root| Steps.tree(root).each { |path| Steps.forgiving(force) { File.lchown(*ids, path) } } }
+    Steps.trees(list).each { |path| Steps.forgiving(force) { File.lchown(*ids, path) } }
   end
 
   command :touch do |list, mtime: nil, nocreate: nil|

@@ -8,7 +8,10 @@ module Forwardable
     end
   end
 
-  def def_instance_delegator(accessor, name, as = name) = define_method(as, Forwardable.forwarder(accessor, name))
+  def def_instance_delegator(accessor, name, as = name)
+    define_method(as, Forwardable.forwarder(accessor, name))
+  end
+
   def def_instance_delegators(accessor, *names) = names.each { |name| def_instance_delegator(accessor, name) }
   def instance_delegate(table) = table.each { |names, accessor| def_instance_delegators(accessor, *names) }
 

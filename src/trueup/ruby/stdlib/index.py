@@ -8,37 +8,35 @@ from trueup.ruby.core.index import CORE_CLASSES
 from trueup.ruby.kernel.index import KERNEL_CLASSES
 from trueup.ruby.methods import Builtin
 
-NATIVE_FEATURES = frozenset(
-    "English base64 cgi cgi/escape cgi/util date digest digest/md5 digest/sha1 digest/sha2 enumerator erb etc "
-    "json json/ext open3 openssl pp psych rational securerandom shellwords socket stringio strscan thread time "
-    "timeout yaml zlib".split()
-)
+_NATIVE = """
+    English base64 cgi cgi/escape cgi/util date digest digest/md5 digest/sha1 digest/sha2 enumerator erb etc
+    json json/ext open3 openssl pp psych rational securerandom shellwords socket stringio strscan thread time
+    timeout yaml zlib
+"""
+# Each file that is written in Ruby: the constants that it defines, and its other names for `require`.
+_IN_RUBY = {
+    "csv": ("CSV", ""),
+    "delegate": ("Delegator SimpleDelegator", ""),
+    "fileutils": ("FileUtils", ""),
+    "find": ("Find", ""),
+    "forwardable": ("Forwardable SingleForwardable", ""),
+    "ipaddr": ("IPAddr", ""),
+    "logger": ("Logger", ""),
+    "monitor": ("Monitor MonitorMixin Mutex Thread", ""),
+    "ostruct": ("OpenStruct", ""),
+    "pathname": ("Pathname", ""),
+    "rbconfig": ("RbConfig", ""),
+    "resolv": ("Resolv", ""),
+    "rubygems": ("Gem", "rubygems/requirement rubygems/version"),
+    "set": ("Set", ""),
+    "singleton": ("Singleton", ""),
+    "tempfile": ("Tempfile", "tmpdir"),
+    "uri": ("URI", "uri/common uri/generic uri/http uri/https"),
+}
 
-# Those written in Ruby: the file of each feature, and the feature that defines each constant.
-RUBY_FEATURES = {
-    **{
-        name: name for name in "delegate fileutils forwardable ipaddr logger monitor ostruct pathname".split()
-    },
-    **{name: name for name in "rbconfig rubygems set singleton tempfile uri".split()},
-    "rubygems/requirement": "rubygems",
-    "rubygems/version": "rubygems",
-    "tmpdir": "tempfile",
-    **{f"uri/{part}": "uri" for part in ("common", "generic", "http", "https")},
-}
-RUBY_CONSTANTS = {
-    **{
-        name: name.lower() for name in "FileUtils Forwardable IPAddr Logger Monitor Pathname RbConfig".split()
-    },
-    **{name: name.lower() for name in "Set Singleton Tempfile URI".split()},
-    "Delegator": "delegate",
-    "Gem": "rubygems",
-    "MonitorMixin": "monitor",
-    "Mutex": "monitor",
-    "OpenStruct": "ostruct",
-    "SimpleDelegator": "delegate",
-    "SingleForwardable": "forwardable",
-    "Thread": "monitor",
-}
+NATIVE_FEATURES = frozenset(_NATIVE.split())
+RUBY_FEATURES = {name: file for file, (_, others) in _IN_RUBY.items() for name in (file, *others.split())}
+RUBY_CONSTANTS = {name: file for file, (constants, _) in _IN_RUBY.items() for name in constants.split()}
 
 _HASHES = ("MD5", "SHA1", "SHA256", "SHA384", "SHA512")
 _ERRORS = {

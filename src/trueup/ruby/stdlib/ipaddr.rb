@@ -24,7 +24,8 @@ class IPAddr
     return from_number(address, family) unless address.is_a?(String)
 
     host, prefix = address.split('/', 2)
-    host, @zone_id = host.to_s.sub(/\A\[(.*)\]\z/, '\1').match(/\A(.*:.*)(%\w+)\z|\A(.*)\z/m).captures.compact
+    host = host.to_s.sub(/\A\[(.*)\]\z/, '\1')
+    @zone_id = host.slice!(/%\w+\z/) if host.include?(':')
     @family = host.include?(':') ? Socket::AF_INET6 : Socket::AF_INET
     @addr = (ipv4? ? parse_ipv4(host) : parse_ipv6(host)) or raise InvalidAddressError, "invalid address: #{host}"
     raise AddressFamilyError, 'address family mismatch' unless [Socket::AF_UNSPEC, @family].include?(family)
@@ -133,7 +134,12 @@ class IPAddr
   def bits = ipv4? ? 32 : 128
   def all_ones = ipv4? ? IN4MASK : IN6MASK
   def at(number) = dup.set(number)
-  def coerced(value) = value.is_a?(IPAddr) ? value : self.class.new(*(value.is_a?(String) ? value : [value, @family]))
+
+  def coerced(value)
+    return value if value.is_a?(IPAddr)
+
+    value.is_a?(String) ? self.class.new(value) : self.class.new(value, @family)
+  end
 
   def within?(*networks)
     address = ipv4_mapped? ? native : self.class.new(@addr, @family)
@@ -185,7 +191,10 @@ class IPAddr
   end
 
   def parse_ipv6(text)
-    text = text.sub(/(?<=:)\d+(?:\.\d+){3}\z/) { |tail| (parse_ipv4(tail) or return).divmod(1 << 16).map { _1.to_s(16) }.join(':') }
+    text = text.sub(/(?<=:)\d+(?:\.\d+){3}\z/) do |tail|
+      number = parse_ipv4(tail) or return
+      format('%x:%x', *number.divmod(1 << 16))
+    end
     left, right, *extra = text.split('::', -1).map { |half| half.split(':', -1) }
     groups = left + right.to_a
     return unless extra.empty? && (right ? groups.size < 8 : groups.size == 8) && groups.all?(/\A\h{1,4}\z/)

@@ -11,7 +11,8 @@ class OpenStruct
   def []=(name, value)
     key = name.to_sym
     # A field hides a method of Object, such as `display` or `method`.
-    define_singleton_method(key) { @table[key] } if !@table.key?(key) && respond_to?(key, true) && key != :class
+    hides = !@table.key?(key) && key != :class && respond_to?(key, true)
+    define_singleton_method(key) { @table[key] } if hides
     @table[key] = value
   end
 

@@ -3,7 +3,11 @@ class Pathname
 
   def self.pwd = new(Dir.pwd)
   def self.getwd = pwd
-  def self.glob(*args, **options, &block) = Dir.glob(*args, **options).map { new(_1) }.then { block ? _1.each(&block) && nil : _1 }
+
+  def self.glob(*args, **options, &block)
+    paths = Dir.glob(*args, **options).map { |path| new(path) }
+    block ? paths.each(&block).then { nil } : paths
+  end
 
   def initialize(path) = @path = File.path(path)
 
@@ -59,7 +63,7 @@ class Pathname
 
   def relative_path_from(base)
     base = Pathname.new(base).cleanpath
-    raise ArgumentError, "different prefix: #{@path.inspect} and #{base.to_s.inspect}" if absolute? != base.absolute?
+    raise ArgumentError, "different prefix: #{self} and #{base}" if absolute? != base.absolute?
 
     to, from = [cleanpath, base].map { |path| path.names - ['.'] }
     shared = to.zip(from).take_while { |one, other| one == other }.size
@@ -81,9 +85,9 @@ class Pathname
     define_method(name) { |*args| self.class.new(File.public_send(name, @path, *args)) }
   end
 
-  %i[extname exist? file? directory? symlink? socket? pipe? blockdev? chardev? readable? writable? executable? owned?
-     setuid? setgid? sticky? world_readable? world_writable? zero? size size? stat lstat ftype atime mtime ctime
-     open read binread readlines write binwrite rename truncate].each do |name|
+  %i[extname exist? file? directory? symlink? socket? pipe? blockdev? chardev? readable? writable?
+     executable? owned? setuid? setgid? sticky? world_readable? world_writable? zero? size size? stat lstat
+     ftype atime mtime ctime open read binread readlines write binwrite rename truncate].each do |name|
     define_method(name) { |*args, **options, &block| File.public_send(name, @path, *args, **options, &block) }
   end
 
@@ -94,15 +98,19 @@ class Pathname
   def make_link(target) = File.link(target, @path)
   def empty? = directory? ? Dir.empty?(@path) : zero?
   def entries = Dir.entries(@path).map { self.class.new(_1) }
-  def children(whole = true) = Dir.children(@path).map { whole && @path != '.' ? self.class.new(File.join(@path, _1)) : self.class.new(_1) }
+  def children(whole = true) = Dir.children(@path).map { |name| whole ? self + name : self.class.new(name) }
   def each_child(whole = true, &block) = children(whole).each(&block)
-  def glob(pattern, flags = 0, &block) = Dir.glob(pattern, flags, base: @path).map { self + _1 }.then { block ? _1.each(&block) && nil : _1 }
   def mkdir(*mode) = Dir.mkdir(@path, *mode)
   def mkpath(mode: nil) = tap { FileUtils.mkdir_p(@path, mode: mode) }
   def rmdir = Dir.rmdir(@path)
   def rmtree = FileUtils.rm_rf(@path).then { nil }
   def unlink = directory? && !symlink? ? rmdir : File.unlink(@path)
   def mountpoint? = exist? && (realpath.root? || lstat.dev != realpath.parent.lstat.dev)
+
+  def glob(pattern, flags = 0, &block)
+    paths = Dir.glob(pattern, flags, base: @path).map { |path| self + path }
+    block ? paths.each(&block).then { nil } : paths
+  end
 
   alias delete unlink
   alias fnmatch fnmatch?

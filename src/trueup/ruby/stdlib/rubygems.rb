@@ -44,7 +44,8 @@ module Gem
 
     def canonical_segments
       numbers = release_segments
-      parts = [numbers, segments.drop(numbers.size)].map { |each| each.reverse.drop_while { _1 == 0 }.reverse }
+      parts = [numbers, segments.drop(numbers.size)]
+      parts.each { |part| part.pop while part.last == 0 }
       parts == [[], []] ? [0] : parts.flatten
     end
 

@@ -37,7 +37,7 @@ class Set
   def add?(item) = include?(item) ? nil : add(item)
   def delete?(item) = include?(item) ? delete(item) : nil
   def clear = changing { @members.clear }
-  def merge(*lists) = changing { lists.each { |list| enumerable(list).each { |item| @members[item] = true } } }
+  def merge(*lists) = changing { lists.each { |list| enumerable(list).each { @members[_1] = true } } }
   def subtract(list) = changing { enumerable(list).each { |item| @members.delete(item) } }
   def delete_if(&block) = subtract(select(&block))
   def keep_if(&block) = subtract(reject(&block))

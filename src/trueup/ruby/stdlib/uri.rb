@@ -62,9 +62,10 @@ module URI
     def self.build(parts)
       parts = self::COMPONENT.last(parts.size).zip(parts).to_h if parts.is_a?(Array)
       scheme = self == Generic ? parts[:scheme] : name.split('::').last.downcase
-      new(scheme, *parts.values_at(:userinfo, :host, :port, :registry), '', *parts.values_at(:opaque, :query, :fragment))
-        .tap { |uri| uri.hostname = parts[:host] }
-        .tap { |uri| uri.path = parts[:path] || '' }
+      new(scheme, *parts.values_at(*Generic::COMPONENT.drop(1))).tap do |uri|
+        uri.hostname = parts[:host]
+        uri.path = parts[:path] || ''
+      end
     end
 
     def initialize(scheme, userinfo, host, port, _registry, path, opaque, query, fragment, *)
@@ -126,7 +127,8 @@ module URI
 
     def to_s
       port = ":#{@port}" if @port && @port != default_port
-      authority = "//#{"#{userinfo}@" if @user}#{@host}#{port}" if @host || %w[file postgres].include?(@scheme)
+      has_authority = @host || %w[file postgres].include?(@scheme)
+      authority = "//#{"#{userinfo}@" if @user}#{@host}#{port}" if has_authority
       rest = @opaque || "#{authority}#{@path}#{"?#{@query}" if @query}"
       "#{"#{@scheme}:" if @scheme}#{rest}#{"##{@fragment}" if @fragment}"
     end
@@ -144,6 +146,7 @@ module URI
       end
     end
 
+    alias to_str to_s
     alias + merge
     alias eql? ==
     alias absolute absolute?
@@ -159,7 +162,7 @@ module URI
     def merged_path(other)
       segments = (other.start_with?('/') ? other : "#{@path[%r{.*/}] || '/'}#{other}").split('/', -1).drop(1)
       segments << '' if %w[. ..].include?(segments.last)
-      kept = (segments - ['.']).each_with_object([]) { |name, stack| name == '..' ? stack.pop : stack << name }
+      kept = (segments - ['.']).each_with_object([]) { |name, path| name == '..' ? path.pop : path << name }
       "/#{kept.join('/')}"
     end
   end
@@ -190,8 +193,11 @@ module URI
   class LDAPS < LDAP; DEFAULT_PORT = 636; end
   class MailTo < Generic; end
 
+  SCHEMES = [HTTP, HTTPS, FTP, File, WS, WSS, LDAP, LDAPS, MailTo].freeze
+  private_constant :SCHEMES
+
   class << self
-    def scheme_list = [HTTP, HTTPS, FTP, File, WS, WSS, LDAP, LDAPS, MailTo].to_h { [_1.name[5..].upcase, _1] }
+    def scheme_list = SCHEMES.to_h { |kind| [kind.name.delete_prefix('URI::').upcase, kind] }
     def regexp(schemes = nil) = DEFAULT_PARSER.make_regexp(schemes)
     def extract(text, schemes = nil) = DEFAULT_PARSER.extract(text, schemes)
     def join(first, *others) = others.inject(coerce(first), :merge)
@@ -204,8 +210,9 @@ module URI
     # This is Kernel#URI.
     def coerce(value)
       return value if value.is_a?(Generic)
+      return parse(value) if value.respond_to?(:to_str)
 
-      value.respond_to?(:to_str) ? parse(value) : raise(ArgumentError, 'bad argument (expected URI object or URI string)')
+      raise ArgumentError, 'bad argument (expected URI object or URI string)'
     end
 
     def split(text)
@@ -213,7 +220,8 @@ module URI
       raise InvalidURIError, "bad URI(is not URI?): #{text.inspect}" unless found
 
       scheme, userinfo, host, port, path, query, fragment = found.captures
-      return [scheme, userinfo, host, port, nil, path, nil, query, fragment] if !scheme || host || path.match?(%r{\A(/|\z)})
+      is_opaque = scheme && !host && path.match?(%r{\A[^/]})
+      return [scheme, userinfo, host, port, nil, path, nil, query, fragment] unless is_opaque
 
       [scheme, nil, nil, nil, nil, nil, [path, query].compact.join('?'), nil, fragment]
     end
@@ -223,15 +231,18 @@ module URI
     def decode_www_form_component(text) = decode_uri_component(text.tr('+', ' '))
 
     def decode_uri_component(text)
-      text.match?(/%(?!\h\h)/) ? raise(ArgumentError, "invalid %-encoding (#{text})") : CGI.unescapeURIComponent(text)
+      raise ArgumentError, "invalid %-encoding (#{text})" if text.match?(/%(?!\h\h)/)
+
+      CGI.unescapeURIComponent(text)
     end
 
     def encode_www_form(fields)
-      fields.flat_map do |name, value|
-        (value.respond_to?(:to_ary) ? value : [value]).map { [name, *[_1].compact].map { |part| encode_www_form_component(part) }.join('=') }
-      end.join('&')
+      pairs = fields.flat_map { |name, value| [name].product(value.respond_to?(:to_ary) ? value : [value]) }
+      pairs.map { |pair| pair.compact.map { |part| encode_www_form_component(part) }.join('=') }.join('&')
     end
 
-    def decode_www_form(text) = text.split('&').map { |field| field.partition('=').values_at(0, 2).map { CGI.unescape(_1) } }
+    def decode_www_form(text)
+      text.split('&').map { |field| field.partition('=').values_at(0, 2).map { |part| CGI.unescape(part) } }
+    end
   end
 end

@@ -114,7 +114,7 @@ def _documents(
         timestamp=partial(_timestamp, rt) if classes & {"Date", "Time"} else None,
         aliases=truthy(options.option("aliases", classes is _EVERY_CLASS)),
     )
-    documents = rescuable(rt, list, islice(stream, count))
+    documents: list[object] = rescuable(rt, list, islice(stream, count))
     return RArray(_converted(each, truthy(options.option("symbolize_names")), {}) for each in documents)
 
 
