@@ -28,6 +28,10 @@ class CheckIns:
         """For one that changes little. A crash loses a second of these, until nodes check in again."""
         self._noted[check_in.node] = check_in
 
+    async def flush_node(self, node: str) -> None:
+        if node in self._noted:
+            await self.flush()
+
     async def flush(self) -> None:
         """Whoever reads nodes or facts calls this first, to see all that this server has answered."""
         async with self._flushing:

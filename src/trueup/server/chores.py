@@ -13,8 +13,11 @@ from trueup.server import check_ins
 from trueup.server.ca import authority
 from trueup.server.errors import UnavailableError
 from trueup.server.parts import Parts
+from trueup.server.presence import lines
+from trueup.server.presence.code_watch import watch_code
+from trueup.server.presence.waker import Waker
 from trueup.server.reports.intake import expire_reports
-from trueup.server.settings import DAY
+from trueup.server.settings import DAY, ServerSettings
 from trueup.server.store import certificates, nodes, store
 
 _HOUR = 3600.0
@@ -35,7 +38,19 @@ def chores(parts: Parts) -> list[Coroutine[None, None, None]]:
         _every(DAY, functools.partial(_warn_of_expiry, parts)),
         _every(tidying, functools.partial(_tidy, parts)),
         *([_every(0, parts.git.deploy_when_due), _every(_HOUR, parts.git.tidy)] if parts.git else []),
+        _every(lines.TEND_SECONDS, parts.lines.tend),
+        *(_waking(parts.waker, parts.settings) if parts.waker else []),
     ]
+
+
+def _waking(waker: Waker, settings: ServerSettings) -> list[Coroutine[None, None, None]]:
+    async def follow_folders() -> None:
+        await waker.in_use.wait()
+        hiera = settings.compile.hiera_config
+        folders = [settings.code, hiera, *(mount.path for mount in settings.mounts.values())]
+        await watch_code([folder for folder in folders if folder], waker.code_changed)
+
+    return [_every(_HOUR, follow_folders), *(_every(0, waker.work) for _ in range(settings.compile.workers))]
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:

@@ -10,6 +10,7 @@ import os
 import resource
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator
 
 import uvloop
@@ -39,6 +40,7 @@ def serve(settings: ServerSettings) -> None:
     layout = Layout(settings.state_dir)
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    sys.setswitchinterval(0.001)  # or each call that a store thread makes waits 5 ms for a busy event loop
     with layout.exclusive(), _bind(*settings.listen) as listener:
         layout.address.unlink(missing_ok=True)
         storage = Storage.find(layout, settings.database, settings.key_file)
@@ -80,6 +82,7 @@ async def _started(parts: Parts) -> AsyncIterator[None]:
             await parts.catalogs.pool.stop()
         with contextlib.suppress(UnavailableError):
             await parts.check_ins.flush()
+            await parts.lines.flush()
 
 
 @contextlib.asynccontextmanager
@@ -105,6 +108,7 @@ async def _listening(parts: Parts, layout: Layout, listener: socket.socket) -> A
     finally:
         layout.address.unlink(missing_ok=True)
         layout.control_socket.unlink(missing_ok=True)
+        parts.lines.close_all()
         await runner.cleanup()
 
 

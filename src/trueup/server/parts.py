@@ -25,6 +25,9 @@ from trueup.server.files.service import FileService
 from trueup.server.layout import Layout
 from trueup.server.metrics import Metrics
 from trueup.server.operators import Operators
+from trueup.server.presence.lines import Lines
+from trueup.server.presence.previews import Previews
+from trueup.server.presence.waker import Waker
 from trueup.server.query.service import Queries
 from trueup.server.reports.handlers import Handlers
 from trueup.server.reports.intake import Intake
@@ -50,6 +53,8 @@ class Parts:
     git: GitSource | None
     files: FileService | None  # these two need code
     catalogs: CatalogService | None
+    lines: Lines
+    waker: Waker | None  # with `catalogs`
 
 
 def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
@@ -60,13 +65,16 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
     queries = Queries(store, check_ins)
     git = GitSource(settings.repository, layout.root, store) if settings.repository else None
     code: CodeSource | None = DirectorySource(settings.code, layout.root) if settings.code else git
-    catalogs = None
-    if code and "compile" in settings.services:
+    files = FileService(store, classifier, code, settings.mounts, layout.root) if code else None
+    catalogs, lines, waker = None, Lines(store), None
+    if code and files and "compile" in settings.services:
         cache = CatalogCache(settings.compile.cache_size)
         metrics.cache_bytes.set_function(lambda: cache.size)
         pool = Pool(settings.compile, code.folders, metrics)
         questions = functools.partial(Questions, store, queries.for_code)
         catalogs = CatalogService(classifier, code, cache, pool, check_ins, questions, _facts(names), metrics)
+        waker = Waker(lines, Previews(store, catalogs, files), catalogs)
+        store.on_change = waker.topics_changed
     given = settings.tls_files
     return Parts(
         settings=settings,
@@ -83,8 +91,10 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         intake=Intake(store, handlers, metrics),
         queries=queries,
         git=git,
-        files=FileService(store, classifier, code, settings.mounts, layout.root) if code else None,
+        files=files,
         catalogs=catalogs,
+        lines=lines,
+        waker=waker,
     )
 
 

@@ -32,6 +32,24 @@ class Stamps(NamedTuple):
         return hash(tuple(map(_stamp, self.paths))) == self.summary
 
 
+class Sweep:
+    """Checks stamps on behalf of many requests. Only the event loop may use it."""
+
+    __slots__ = ("__weakref__", "_broken", "_stamps", "_started_at")
+
+    def __init__(self, stamps: Stamps) -> None:
+        self._stamps = stamps
+        self._started_at = 0.0
+        self._broken = False
+
+    def holds_since(self, moment: float) -> bool:
+        """A sweep that started after a request arrived is as good as its own, so under load few are made."""
+        if not self._broken and self._started_at <= moment:
+            self._started_at = time.monotonic()
+            self._broken = not self._stamps.hold()
+        return not self._broken
+
+
 def _witness(path: str) -> str:
     """The path or, for one that is absent, the nearest folder that would change if it appeared."""
     while not os.path.lexists(path) and path != os.path.dirname(path):

@@ -21,10 +21,10 @@ class Sighting(NamedTuple):
 
 
 class PathWatch:
-    def __init__(self, warn: Callable[[str], None]) -> None:
+    def __init__(self, warn: Callable[[str], None], *, witnessed: bool = True) -> None:
         self._warn = warn
         self._inotify = kernel.Inotify()
-        self.witness = Witness(self._matters)
+        self.witness = Witness(self._matters, enabled=witnessed)
         self.descriptors = [*self.witness.descriptors, self._inotify.descriptor]
         self._triggers: dict[str, list[PathChanged]] = {}
         self._children: dict[str, set[str]] = {}  # of each directory: the paths in it that lead to a trigger

@@ -17,14 +17,14 @@ _MAX_PATHS = 10_000
 class Witness:
     """Without root, or on an old kernel, it sees nothing."""
 
-    def __init__(self, matters: Callable[[str], bool]) -> None:
+    def __init__(self, matters: Callable[[str], bool], *, enabled: bool) -> None:
         self._matters = matters
         self._directories: dict[DirectoryId, set[str]] = {}
         self._described: dict[int, Culprit] = {}
         self._described_at = 0.0
         self.seen: dict[str, Culprit] = {}  # oldest first
         self._fanotify: Fanotify | None = None
-        if os.geteuid() == 0:  # the kernel tells other users no pids
+        if enabled and os.geteuid() == 0:  # the kernel tells other users no pids
             with suppress(OSError):
                 self._fanotify = Fanotify()
         self.descriptors = [self._fanotify.descriptor] if self._fanotify else []

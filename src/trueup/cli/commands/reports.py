@@ -46,9 +46,10 @@ def _list(runs: Json) -> None:
     for run in runs:
         done = f"would correct {run['pending']}" if run["noop"] else f"corrected {run['changed']}"
         failures = f", {run['failed']} failed" if run["failed"] else ""
+        scope = "at once" if run["partial"] else f"of {run['resources']} resources"
         output.print_text(
             f"{run['id'][:10]}  {ago(run['started_at']):>8}  {run['node']:<{width}}  "
-            f"{outcome(run)}: {done} of {run['resources']} resources{failures}",
+            f"{outcome(run)}: {done} {scope}{failures}",
             _COLOURS.get(run["status"]),
         )
         for event in run["events"][:_EVENTS_SHOWN]:

@@ -6,7 +6,7 @@ import functools
 import os
 import ssl
 import time
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from cryptography import x509
 
@@ -17,6 +17,16 @@ from trueup.pki.names import CertificateError
 from trueup.pki.revocation import load_revocation_lists
 from trueup.puppet.node import trusted_facts
 from trueup.server.errors import ForbiddenError
+
+
+class Named(Protocol):
+    """A node as far as its certificate vouches for it, now or when it last checked in."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def trusted(self) -> dict[str, Json]: ...
 
 
 class Peer(NamedTuple):

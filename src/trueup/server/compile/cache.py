@@ -49,6 +49,10 @@ class CatalogCache:
             return entry.product
         return None
 
+    def peek(self, node: str) -> Entry | None:
+        """Without asking whether it still holds."""
+        return self._entries.get(node)
+
     def keep(self, node: str, entry: Entry) -> None:
         if former := self._entries.pop(node, None):
             self.size -= former.size

@@ -3,34 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-import time
 import weakref
 from collections.abc import Iterator
 
 from trueup.puppet.file_cache import FileCache
 from trueup.puppet.record import Record
 from trueup.server import documents
-from trueup.server.stamps import Stamps
+from trueup.server.stamps import Stamps, Sweep
 
-
-class Sweep:
-    """One `stat` of each of a set of files. Nodes that read the same files share it."""
-
-    __slots__ = ("__weakref__", "_broken", "_stamps", "_started_at")
-
-    def __init__(self, stamps: Stamps) -> None:
-        self._stamps = stamps
-        self._started_at = 0.0
-        self._broken = False
-
-    def holds_since(self, moment: float) -> bool:
-        """A sweep that started after a request arrived is as good as its own, so under load few are made."""
-        if not self._broken and self._started_at <= moment:
-            self._started_at = time.monotonic()
-            self._broken = not self._stamps.hold()
-        return not self._broken
-
-
+# Nodes that read the same files share one.
 Sweeps = weakref.WeakValueDictionary[Stamps, Sweep]
 
 

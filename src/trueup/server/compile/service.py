@@ -6,14 +6,15 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
+from trueup.model.values import Json
 from trueup.puppet.node import Node
 from trueup.puppet.record import Record
-from trueup.server.ca.trust import Peer
+from trueup.server.ca.trust import Named, Peer
 from trueup.server.check_ins import CheckIns
 from trueup.server.classification.classifier import Classifier
 from trueup.server.code.source import Checkout, CodeSource
@@ -36,6 +37,7 @@ class Delivery(NamedTuple):
     product: Product
     checkout: Checkout
     cached: bool
+    repeatable: bool = True  # false if the compile read the clock or the like
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class CatalogService:
     new_questions: Callable[[str], Questions]
     server_facts: Mapping[str, str]
     metrics: Metrics
+    _previewed: set[str] = field(default_factory=set)  # nodes whose cached catalog they have not been given
 
     async def catalog(self, peer: Peer, facts: Facts, requested_environment: str | None) -> Delivery:
         check_in = CheckIn(peer.name, time.time(), facts.document, peer.trusted)
@@ -61,15 +64,40 @@ class CatalogService:
         self.metrics.catalogs.labels("cached" if delivery.cached else "compiled").inc()
         return delivery
 
+    async def preview(self, peer: Named, facts: Mapping[str, Json], requested: str | None) -> Delivery:
+        """What `catalog` would give. It is cached, but neither stored nor exported until the node asks."""
+        arrived = time.monotonic()
+        node, checkout = await self._subject(peer, facts, requested)
+        if product := await self.cache.find(node, checkout, arrived):
+            return Delivery(product, checkout, cached=True)
+        entry = await self._compile(node, checkout)
+        self._previewed.add(peer.name)
+        self.cache.keep(peer.name, entry)
+        return Delivery(entry.product, checkout, cached=False, repeatable=entry.node_reads.cacheable)
+
+    async def fleet_answers_stand(self, name: str) -> bool:
+        """Whether what the node's cached catalog learnt of other nodes is still true."""
+        entry = self.cache.peek(name)
+        return entry is not None and await entry.questions.still_stand()
+
+    async def _subject(
+        self, peer: Named, facts: Mapping[str, Json], requested: str | None
+    ) -> tuple[Node, Checkout]:
+        chosen = await self.classifier.classify(peer.trusted, facts)
+        checkout = await self.code.checkout(chosen.environment_for(requested))
+        return Node(
+            peer.name, facts, peer.trusted, self.server_facts, chosen.classes, chosen.parameters
+        ), checkout
+
     async def _deliver(self, peer: Peer, facts: Facts, requested: str | None, check_in: CheckIn) -> Delivery:
         arrived = time.monotonic()
-        chosen = await self.classifier.classify(peer.trusted, facts.values)
-        checkout = await self.code.checkout(chosen.environment_for(requested))
-        node = Node(
-            peer.name, facts.values, peer.trusted, self.server_facts, chosen.classes, chosen.parameters
-        )
+        node, checkout = await self._subject(peer, facts.values, requested)
         if product := await self.cache.find(node, checkout, arrived):
-            self.check_ins.note(check_in._replace(catalog=product.record))
+            if peer.name in self._previewed:
+                await self.check_ins.commit(check_in._replace(catalog=product.record))
+                self._previewed.discard(peer.name)
+            else:
+                self.check_ins.note(check_in._replace(catalog=product.record))
             return Delivery(product, checkout, cached=True)
         if requested not in (None, checkout.environment.name):
             log.info(

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
-import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,9 +13,18 @@ from trueup.model.files import FileMetadata, FileQuery
 from trueup.puppet.mounts import Mounts
 from trueup.server import documents
 from trueup.server.files.reach import Reach
-from trueup.server.stamps import Stamps
+from trueup.server.stamps import Stamps, Sweep
 
-_MAX_ENTRIES = 100_000  # files described, over all that is kept
+_MAX_FILES = 100_000  # over all that is kept
+
+
+class Subject(NamedTuple):
+    """What is to be described."""
+
+    path: str
+    query: FileQuery
+    listing: bool
+    unchanging: str | None = None  # a folder in which nothing ever changes
 
 
 class Description(NamedTuple):
@@ -23,49 +33,62 @@ class Description(NamedTuple):
     digest: str
 
 
-class Descriptions:
-    """Its method reads files, so it is called from threads."""
+class _Kept(NamedTuple):
+    description: Description
+    sweep: Sweep
+    files: int
 
+
+class Descriptions:
     def __init__(self, reach: Reach) -> None:
         self._reach = reach
-        self._kept: OrderedDict[object, tuple[Stamps, Description]] = OrderedDict()
-        self._size = 0
-        self._lock = threading.Lock()
+        self._kept: OrderedDict[object, _Kept] = OrderedDict()
+        self._files = 0
 
-    def describe(self, mounts: Mounts, path: str, query: FileQuery, *, listing: bool) -> Description:
-        places = mounts.places(path)
-        key = (places, path, query, listing)
-        stamps, known = self._kept.get(key, (None, None))
-        if known and stamps and stamps.hold():
-            return known
-        involved = [found for place in places for found in (_tree(place) if query.recurse else [place])]
-        # What lies behind a link to a folder is not stamped, so a listing that follows one is not kept.
-        leaves = query.recurse and query.links == "follow" and any(map(_links_to_folder, involved))
-        stamps = None if leaves else Stamps.take([*involved, *map(os.path.dirname, places)])
-        description = _describe(mounts, path, query, listing=listing)
-        self._reach.check(_place(entry) for entry in description.entries if os.path.isabs(entry.path))
+    async def describe(self, mounts: Mounts, subject: Subject) -> Description:
+        key, arrived = (mounts.places(subject.path), subject), time.monotonic()
+        if known := self._kept.get(key):
+            self._kept.move_to_end(key)
+            await asyncio.sleep(0)  # so that requests which came in together share one sweep
+            if known.sweep.holds_since(arrived):
+                return known.description
+        description, stamps = await asyncio.to_thread(self._read, mounts, subject)
         if stamps:
-            self._keep(key, stamps, description)
+            self._keep(
+                key, _Kept(description, Sweep(stamps), len(stamps.paths) + len(description.entries) + 1)
+            )
         return description
 
-    def _keep(self, key: object, stamps: Stamps, description: Description) -> None:
-        with self._lock:
-            if former := self._kept.pop(key, None):
-                self._size -= len(former[0].paths) + 1
-            self._kept[key] = stamps, description
-            self._size += len(stamps.paths) + 1
-            while self._size > _MAX_ENTRIES:
-                self._size -= len(self._kept.popitem(last=False)[1][0].paths) + 1
+    def _read(self, mounts: Mounts, subject: Subject) -> tuple[Description, Stamps | None]:
+        stamps = _stamps(mounts.places(subject.path), subject)
+        if subject.listing:
+            entries = mounts.listing(subject.path, subject.query) or []
+            encoded = documents.encode([entry.to_wire() for entry in entries])
+        else:
+            entry = mounts.metadata(subject.path, subject.query)
+            entries, encoded = [entry] if entry else [], documents.encode(entry and entry.to_wire())
+        self._reach.check(_place(entry) for entry in entries if os.path.isabs(entry.path))
+        return Description(entries, documents.compress(encoded), documents.digest(encoded)), stamps
+
+    def _keep(self, key: object, kept: _Kept) -> None:
+        if former := self._kept.pop(key, None):
+            self._files -= former.files
+        self._kept[key] = kept
+        self._files += kept.files
+        while self._files > _MAX_FILES:
+            self._files -= self._kept.popitem(last=False)[1].files
 
 
-def _describe(mounts: Mounts, path: str, query: FileQuery, *, listing: bool) -> Description:
-    if listing:
-        entries = mounts.listing(path, query) or []
-        encoded = documents.encode([entry.to_wire() for entry in entries])
-    else:
-        entry = mounts.metadata(path, query)
-        entries, encoded = [entry] if entry else [], documents.encode(entry and entry.to_wire())
-    return Description(entries, documents.compress(encoded), documents.digest(encoded))
+def _stamps(places: Sequence[str], subject: Subject) -> Stamps | None:
+    if subject.unchanging:
+        inside = os.path.join(os.path.realpath(subject.unchanging), "")
+        places = [place for place in places if not os.path.realpath(place).startswith(inside)]
+    query = subject.query
+    involved = [found for place in places for found in (_tree(place) if query.recurse else [place])]
+    # What lies behind a link to a folder is not stamped, so a listing that follows one is not kept.
+    if query.recurse and query.links == "follow" and any(map(_links_to_folder, involved)):
+        return None
+    return Stamps.take([*involved, *map(os.path.dirname, places)])
 
 
 def _place(entry: FileMetadata) -> str:

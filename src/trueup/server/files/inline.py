@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -11,7 +11,10 @@ from trueup.model.diagnostics import TrueupError
 from trueup.model.files import FileQuery
 from trueup.model.values import Json
 from trueup.puppet.mounts import mount_path
+from trueup.server import documents
 from trueup.server.files.descriptions import Description
+
+_USUAL = {"links": "manage", "checksum": "sha256", "source_permissions": "ignore"}
 
 
 class Source(NamedTuple):
@@ -34,16 +37,24 @@ def find_sources(resources: Sequence[Json]) -> list[Source]:
     return [source for resource in resources if resource["type"] == "File" and (source := _source(resource))]
 
 
-def describe_sources(
-    sources: Sequence[Source], describe: Callable[[str, FileQuery], Description]
+def catalog_tag(digest: str, inlined: Sequence[Inlined]) -> str:
+    """The ETag of a catalog for a trueup agent, which also changes when a source does."""
+    return documents.digest(digest.encode(), *(item.description.digest.encode() for item in inlined))
+
+
+async def describe_sources(
+    sources: Sequence[Source], describe: Callable[[str, FileQuery], Awaitable[Description]]
 ) -> list[Inlined]:
     inlined: list[Inlined] = []
     for source in sources:
+        found: list[Inlined] = []
         # The agent gets the same refusal when it asks, and can then report it against the resource.
         with contextlib.suppress(TrueupError, OSError):
-            found = (Inlined(source, url, describe(mount_path(url), source.query)) for url in source.urls)
-            existing = (item for item in found if item.description.entries)
-            inlined += list(existing) if source.takes_all else filter(None, [next(existing, None)])
+            for url in source.urls:
+                if source.takes_all or not found:
+                    description = await describe(mount_path(url), source.query)
+                    found += [Inlined(source, url, description)] if description.entries else []
+            inlined += found
     return inlined
 
 
@@ -80,6 +91,3 @@ def _source(resource: Json) -> Source | None:
 
 def _listed(value: Json) -> list[Json]:
     return value if isinstance(value, list) else [] if value is None else [value]
-
-
-_USUAL = {"links": "manage", "checksum": "sha256", "source_permissions": "ignore"}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import functools
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,11 +15,11 @@ from trueup.puppet.modules import Modules
 from trueup.puppet.mounts import BUILT_IN_MOUNTS, Mounts
 from trueup.puppet.node import Node
 from trueup.puppet.recorder import Recorder
-from trueup.server.ca.trust import Peer
+from trueup.server.ca.trust import Named, Peer
 from trueup.server.classification.classifier import Classifier
 from trueup.server.code.source import CodeSource
 from trueup.server.errors import ForbiddenError
-from trueup.server.files.descriptions import Description, Descriptions
+from trueup.server.files.descriptions import Description, Descriptions, Subject
 from trueup.server.files.inline import Inlined, Source, describe_sources
 from trueup.server.files.reach import Reach
 from trueup.server.settings import Mount
@@ -53,9 +52,8 @@ class FileService:
         self, peer: Peer, environment: str | None, path: str, query: FileQuery, *, listing: bool
     ) -> Description:
         code = await self._code_for(peer, environment, path)
-        return await asyncio.to_thread(
-            lambda: self._descriptions.describe(self._mounts(peer, code), path, query, listing=listing)
-        )
+        subject = Subject(path, query, listing, _unchanging(code))
+        return await self._descriptions.describe(self._mounts(peer, code), subject)
 
     async def locate(self, peer: Peer, environment: str | None, path: str) -> str | None:
         code = await self._code_for(peer, environment, path)
@@ -67,15 +65,27 @@ class FileService:
 
         return await asyncio.to_thread(locate)
 
-    async def inline(self, peer: Peer, code: Environment, sources: Sequence[Source]) -> list[Inlined]:
-        def describe(mounts: Mounts, path: str, query: FileQuery) -> Description:
+    async def inline(self, peer: Named, code: Environment, sources: Sequence[Source]) -> list[Inlined]:
+        if not sources:
+            return []
+        mounts = self._mounts(peer, code)
+
+        async def describe(path: str, query: FileQuery) -> Description:
             self._check_allowed(peer, _mount_name(path))
-            return self._descriptions.describe(mounts, path, query, listing=query.recurse)
+            return await self._descriptions.describe(
+                mounts, Subject(path, query, query.recurse, _unchanging(code))
+            )
 
-        def describe_all() -> list[Inlined]:
-            return describe_sources(sources, functools.partial(describe, self._mounts(peer, code)))
+        return await describe_sources(sources, describe)
 
-        return await asyncio.to_thread(describe_all) if sources else []
+    async def plugins_digest(self, peer: Named, code: Environment) -> str:
+        """Changes when plugin sync would bring something else."""
+        query = FileQuery(
+            links="follow", source_permissions="use", recurse=True, ignore=(".git", "__pycache__")
+        )
+        subjects = (Subject(mount, query, True, _unchanging(code)) for mount in _PLUGIN_MOUNTS)
+        found = [await self._descriptions.describe(self._mounts(peer, code), subject) for subject in subjects]
+        return " ".join(description.digest for description in found)
 
     async def _code_for(self, peer: Peer, requested: str | None, path: str) -> Environment | None:
         mount = _mount_name(path)
@@ -95,21 +105,25 @@ class FileService:
             await self._code.checkout(chosen, pin.code_id if pin.environment == chosen else None)
         ).environment
 
-    def _check_allowed(self, peer: Peer, name: str) -> None:
+    def _check_allowed(self, peer: Named, name: str) -> None:
         if name in self._named and not _allows(self._named[name], peer):
             raise ForbiddenError(f"the mount {name} does not allow {peer.name}")
 
-    def _mounts(self, peer: Peer, code: Environment | None) -> Mounts:
+    def _mounts(self, peer: Named, code: Environment | None) -> Mounts:
         modules = Modules(code, Recorder(Node(""), code.name, FileCache())).all() if code else []
         named = {name: mount.path for name, mount in self._named.items() if _allows(mount, peer)}
         return Mounts(dict(modules), named)
+
+
+def _unchanging(code: Environment | None) -> str | None:
+    return code.root if code and code.immutable else None
 
 
 def _mount_name(path: str) -> str:
     return next((part for part in path.split("/") if part not in ("", ".")), "")
 
 
-def _allows(mount: Mount, peer: Peer) -> bool:
+def _allows(mount: Mount, peer: Named) -> bool:
     for rule in mount.allow:
         extension, _, pattern = rule.rpartition("=")
         value = peer.trusted["extensions"].get(extension) if extension else peer.name

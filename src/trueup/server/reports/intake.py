@@ -79,4 +79,6 @@ def _summary(report: Report) -> ReportSummary:
         corrected=sum(result.changed and result.corrective for result in results),
         pending=sum(result.pending for result in results),
         failed=sum(result.failed for result in results),
+        drifted=sum(result.corrective for result in results),
+        partial=report.partial,
     )

@@ -72,8 +72,7 @@ def server_names(transaction: Transaction) -> list[str]:
 
 
 def add_server_names(transaction: Transaction, names: Iterable[str]) -> None:
-    insert = transaction.insert(schema.server_names).on_conflict_do_nothing()
-    transaction.execute(insert, [{"name": name} for name in sorted(names)])
+    transaction.upsert(schema.server_names, [{"name": name} for name in sorted(names)])
 
 
 def requests(transaction: Transaction, name: str | None = None) -> list[RequestRecord]:

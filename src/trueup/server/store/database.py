@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -72,20 +73,15 @@ class Transaction:
     def lock(self, name: str) -> None:
         engines.lock(self.connection, name)
 
-    def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
-        """An insert that can say what to do on a conflict."""
-        return sqlite.insert(table) if self.connection.dialect.name == "sqlite" else postgresql.insert(table)
-
     def upsert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Where a row with the same key exists, the given columns replace its own."""
         if rows:
-            insert = self.insert(table)
-            others = {name: insert.excluded[name] for name in rows[0] if name not in table.primary_key.c}
-            self.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=others), rows)
+            self.execute(_upsert(self.connection.dialect.name, table, tuple(rows[0])), rows)
 
     def announce_changes(self) -> None:
         table = schema.revisions
         for topic in sorted(self.changed_topics):
-            insert = self.insert(table).values(topic=topic, revision=1)
+            insert = _insert(self.connection.dialect.name, table).values(topic=topic, revision=1)
             self.execute(
                 insert.on_conflict_do_update(
                     index_elements=["topic"], set_={"revision": table.c.revision + 1}
@@ -122,6 +118,19 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _insert(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+@functools.cache  # building the statement takes longer than running it
+def _upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> postgresql.Insert | sqlite.Insert:
+    insert = _insert(dialect, table)
+    others = {name: insert.excluded[name] for name in columns if name not in table.primary_key.c}
+    if not others:
+        return insert.on_conflict_do_nothing()
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=others)
 
 
 def _unlock(connection: Connection, key_file: Path) -> Vault:

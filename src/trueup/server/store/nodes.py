@@ -48,12 +48,15 @@ class NodeSummary(NamedTuple):
     corrected: int | None
     pending: int | None
     failed: int | None
+    configuration_version: str | None  # of the catalog that its latest run applied
+    received_at: float | None
+    catalog_digest: str | None
 
 
 def claim(transaction: Transaction, names: Iterable[str]) -> dict[str, Row[Any]]:
     """The nodes' rows, made if need be, and locked in one order so that servers cannot deadlock."""
     table, wanted = schema.nodes, sorted(set(names))
-    transaction.execute(transaction.insert(table).on_conflict_do_nothing(), [{"name": n} for n in wanted])
+    transaction.upsert(table, [{"name": name} for name in wanted])
     query = select(table).where(table.c.name.in_(wanted)).order_by(table.c.name).with_for_update()
     return {row.name: row for row in transaction.execute(query)}
 
@@ -109,7 +112,8 @@ def deactivate(transaction: Transaction, name: str) -> bool:
     """
     row, table = claim(transaction, [name])[name], schema.nodes
     catalogs.remove(transaction, name)
-    transaction.execute(delete(schema.facts).where(schema.facts.c.node == name))
+    for owned in (schema.facts, schema.presence):
+        transaction.execute(delete(owned).where(owned.c.node == name))
     cleared = {column.name: None for column in table.c if not column.primary_key}
     transaction.execute(
         update(table).where(table.c.name == name).values({**cleared, "deactivated_at": time.time()})

@@ -34,6 +34,8 @@ class ReportSummary(NamedTuple):
     corrected: int
     pending: int
     failed: int
+    drifted: int
+    partial: bool  # a repair between runs, which says nothing of the rest of the node
 
 
 class ReportRecord(NamedTuple):
@@ -63,7 +65,8 @@ def add(transaction: Transaction, records: Sequence[ReportRecord]) -> dict[str, 
             "deactivated_at": None,
         }
         for summary in sorted((record.summary for record in new.values()), key=lambda it: it.started_at)
-        if summary.started_at >= (owners[summary.node].report_at or 0)
+        if not summary.partial
+        and summary.started_at >= (owners[summary.node].report_at or 0)
         and summary.received_at > (owners[summary.node].deactivated_at or 0)
     }
     transaction.upsert(schema.nodes, list(latest.values()))
@@ -77,6 +80,7 @@ def summaries(
     node: str | None = None,
     status: str | None = None,
     id_prefix: str | None = None,
+    only_drifted: bool = False,
 ) -> list[ReportSummary]:
     """The latest first."""
     table = schema.reports
@@ -85,6 +89,8 @@ def summaries(
         query = query.where(table.c.node == node)
     if status is not None:
         query = query.where(table.c.status == status)
+    if only_drifted:
+        query = query.where(schema.DRIFTED)
     if id_prefix is not None:
         query = query.where(table.c.id.between(id_prefix.ljust(40, "0"), id_prefix.ljust(40, "f")))
     return [ReportSummary(*row) for row in transaction.execute(query)]

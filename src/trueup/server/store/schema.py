@@ -19,9 +19,11 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    text,
 )
 
 REVISION = "0001"
+DRIFTED = text("drifted > 0")  # spelled out, so that queries match the partial index
 
 
 class PlainText(TypeDecorator[str]):
@@ -144,6 +146,15 @@ nodes = Table(
     Column("report_at", Double),
 )
 
+presence = Table(
+    "presence",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("since", Double, nullable=False),
+    Column("until", Double, nullable=False),
+    Column("document", LargeBinary, nullable=False),  # plain JSON
+)
+
 facts = Table(
     "facts",
     metadata,
@@ -189,8 +200,11 @@ reports = Table(
     Column("corrected", Integer, nullable=False),
     Column("pending", Integer, nullable=False),
     Column("failed", Integer, nullable=False),
+    Column("drifted", Integer, nullable=False),
+    Column("partial", Boolean, nullable=False),
     Column("sealed_document", LargeBinary, nullable=False),  # last, so that SQLite lists without reading it
     Index("ix_reports_node_started_at", "node", "started_at"),
+    Index("ix_reports_drift", "started_at", sqlite_where=DRIFTED, postgresql_where=DRIFTED),
 )
 
 bucket = Table(

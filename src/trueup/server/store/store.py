@@ -34,6 +34,7 @@ class Store:
         self._writers = ThreadPoolExecutor(engines.CONNECTIONS // 2 if self._shared else 1, "store-write")
         self._revisions: dict[str, int] = {}
         self._followers: list[tuple[str, Callable[[], Awaitable[None]]]] = []
+        self.on_change: Callable[[set[str]], None] | None = None  # hears of topics once they are loaded
         self._refreshing = asyncio.Lock()
         self._heard_at = time.monotonic()
         self.reachable = True
@@ -88,7 +89,10 @@ class Store:
                 return
             if not self.reachable:
                 log.info("the database is back")
+            changed = {topic for topic in latest if latest[topic] != self._revisions.get(topic)}
             self._revisions, self._heard_at, self.reachable = latest, time.monotonic(), True
+            if changed and self.on_change:
+                self.on_change(changed)
 
     async def listen(self) -> None:
         """Refreshes as soon as PostgreSQL says so. That is only a hint: `refresh` also runs on a timer."""

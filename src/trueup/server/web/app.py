@@ -11,7 +11,7 @@ from trueup.server.ca.trust import Peer
 from trueup.server.errors import UnavailableError
 from trueup.server.operators import Operator, Role
 from trueup.server.parts import Parts
-from trueup.server.web import puppetdb_routes, webhook
+from trueup.server.web import presence_routes, puppetdb_routes, webhook
 from trueup.server.web.api import openapi
 from trueup.server.web.api.endpoints import ENDPOINTS
 from trueup.server.web.ca_routes import CaRoutes
@@ -29,6 +29,8 @@ def make_app(parts: Parts) -> web.Application:
     app = web.Application(middlewares=[replying(parts.metrics)])
     if parts.catalogs and parts.files:
         app.add_routes(CatalogRoutes(parts, parts.catalogs, parts.files, gate).routes())
+    if parts.waker:
+        app.add_routes(presence_routes.routes(parts.lines, parts.waker, gate))
     if parts.files and "files" in services:
         app.add_routes(FileRoutes(parts, parts.files).routes(gate))
     if "reports" in services:

@@ -14,7 +14,7 @@ from trueup.server.ca.trust import Peer
 from trueup.server.compile.product import with_fields
 from trueup.server.compile.service import CatalogService, Delivery
 from trueup.server.facts import Facts
-from trueup.server.files.inline import Inlined, catalog_fields
+from trueup.server.files.inline import Inlined, catalog_fields, catalog_tag
 from trueup.server.files.service import FileService
 from trueup.server.parts import Parts
 from trueup.server.store import nodes
@@ -83,9 +83,7 @@ class CatalogRoutes:
     ) -> web.Response:
         record = delivery.product.record
         inlined = await self._files.inline(peer, delivery.checkout.environment, delivery.product.sources)
-        tag = documents.digest(
-            record.digest.encode(), *(item.description.digest.encode() for item in inlined)
-        )
+        tag = catalog_tag(record.digest, inlined)
         if unchanged := unchanged_reply(request, tag):
             return unchanged
         packed = (

@@ -1,10 +1,11 @@
 """Every endpoint of the API."""
 
-from trueup.server.web.api import certificates, deployments, groups, nodes, operators, queries, reports
+from trueup.server.web.api import certificates, deployments, drift, groups, nodes, operators, queries, reports
 
 ENDPOINTS = [
     *nodes.ENDPOINTS,
     *reports.ENDPOINTS,
+    *drift.ENDPOINTS,
     *queries.ENDPOINTS,
     *deployments.ENDPOINTS,
     *certificates.ENDPOINTS,

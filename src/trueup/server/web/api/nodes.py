@@ -2,31 +2,48 @@
 
 from __future__ import annotations
 
+from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server.ca import registrar
 from trueup.server.documents import iso_time
 from trueup.server.errors import NotFoundError
 from trueup.server.operators import Role
+from trueup.server.presence import states
 from trueup.server.redaction import redacted_catalog
-from trueup.server.store import catalogs, nodes
+from trueup.server.store import catalogs, nodes, presence
 from trueup.server.store.database import Transaction
 from trueup.server.store.nodes import NodeSummary
-from trueup.server.web.api.endpoint import Call, Endpoint, list_of, shape
+from trueup.server.store.presence import Sighting
+from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
+
+_MAX_CHECKED = 100
 
 
 async def list_nodes(call: Call) -> Json:
     """Every node that has checked in, with how its latest run went."""
-    await call.parts.check_ins.flush()
-    return [_describe(summary) for summary in await call.parts.store.read(nodes.summaries)]
+    return [_describe(*node) for node in await _with_presence(call)]
 
 
 async def show_node(call: Call) -> Json:
     """One node."""
-    await call.parts.check_ins.flush()
-    found = await call.parts.store.read(nodes.summaries, call.name)
+    found = await _with_presence(call, call.name)
     if not found:
         raise _unknown(call.name)
-    return _describe(found[0])
+    return _describe(*found[0])
+
+
+async def check_convergence(call: Call) -> Json:
+    """For each of the nodes, why the current code is not live on it, or null if it is. It may compile."""
+    waker, names = call.parts.waker, call.fields.get("nodes", [])
+    if waker is None:
+        raise NotFoundError("this server does not compile, so it cannot tell")
+    if len(names) > _MAX_CHECKED:
+        raise LimitError(f"ask about at most {_MAX_CHECKED} nodes at a time")
+    return {
+        node.name: await states.lag(waker.previews, node, sighting, waker.changed_at)
+        for name in names
+        for node, sighting in await _with_presence(call, name)
+    }
 
 
 async def show_facts(call: Call) -> Json:
@@ -68,9 +85,21 @@ def _remove(transaction: Transaction, name: str) -> None:
         raise _unknown(name)
 
 
-def _describe(summary: NodeSummary) -> Json:
-    times = {field: iso_time(getattr(summary, field)) for field in ("facts_at", "catalog_at", "report_at")}
-    return summary._asdict() | times
+async def _with_presence(call: Call, name: str | None = None) -> list[tuple[NodeSummary, Sighting | None]]:
+    await call.parts.check_ins.flush()
+    await call.parts.lines.flush()
+    sightings = await call.parts.store.read(presence.load, None if name is None else [name])
+    return [(node, sightings.get(node.name)) for node in await call.parts.store.read(nodes.summaries, name)]
+
+
+def _describe(summary: NodeSummary, sighting: Sighting | None) -> Json:
+    node = summary._asdict()
+    del node["received_at"], node["catalog_digest"]
+    return node | {
+        **{field: iso_time(node[field]) for field in ("facts_at", "catalog_at", "report_at")},
+        "state": states.connection_state(summary, sighting),
+        "pauses": [pause._asdict() for pause in states.pauses(sighting)],
+    }
 
 
 def _unknown(name: str) -> NotFoundError:
@@ -79,7 +108,9 @@ def _unknown(name: str) -> NotFoundError:
 
 _NODE = shape(
     name="string",
-    **dict.fromkeys(["environment", "code_id", "report_id", "status"], "string?"),
+    **dict.fromkeys(["environment", "code_id", "report_id", "status", "configuration_version"], "string?"),
+    state={"enum": ["connected", "paused", "polling", "silent"]},
+    pauses=list_of(shape(subject="string", until="number", reason="string", by="string")),
     **dict.fromkeys(["facts_at", "catalog_at", "report_at"], "time?"),
     **dict.fromkeys(["noop", "cached_catalog"], "boolean?"),
     **dict.fromkeys(["resources", "changed", "corrected", "pending", "failed"], "integer?"),
@@ -95,6 +126,14 @@ _CATALOG = shape(name="string", environment="string", resources=list_of("object"
 
 ENDPOINTS = [
     Endpoint("GET", "/nodes", Role.VIEWER, list_nodes, list_of(_NODE)),
+    Endpoint(
+        "POST",
+        "/convergence",
+        Role.VIEWER,
+        check_convergence,
+        shape(),
+        {"nodes": Field(list, "Their names.")},
+    ),
     Endpoint("GET", "/nodes/{name}", Role.VIEWER, show_node, _NODE),
     Endpoint("DELETE", "/nodes/{name}", Role.OPERATOR, remove_node, shape()),
     Endpoint("GET", "/nodes/{name}/facts", Role.VIEWER, show_facts, shape()),

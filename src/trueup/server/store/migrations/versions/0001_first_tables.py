@@ -1,7 +1,7 @@
 """The first tables."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text, text
 
 revision = "0001"
 down_revision = None
@@ -126,9 +126,15 @@ def upgrade() -> None:
         Column("corrected", Integer, nullable=False),
         Column("pending", Integer, nullable=False),
         Column("failed", Integer, nullable=False),
+        Column("drifted", Integer, nullable=False),
+        Column("partial", Boolean, nullable=False),
         Column("sealed_document", LargeBinary, nullable=False),
     )
     op.create_index("ix_reports_node_started_at", "reports", ["node", "started_at"])
+    drifted = text("drifted > 0")
+    op.create_index(
+        "ix_reports_drift", "reports", ["started_at"], sqlite_where=drifted, postgresql_where=drifted
+    )
     op.create_index("ix_reports_received_at", "reports", ["received_at"])
     op.create_index("ix_reports_started_at", "reports", ["started_at"])
     op.create_table(
@@ -137,6 +143,13 @@ def upgrade() -> None:
         Column("branch", Text, nullable=False),
         Column("commit_id", Text, nullable=False),
         Column("deployed_at", Double, nullable=False),
+    )
+    op.create_table(
+        "presence",
+        Column("node", Text, primary_key=True),
+        Column("since", Double, nullable=False),
+        Column("until", Double, nullable=False),
+        Column("document", LargeBinary, nullable=False),
     )
     op.create_table(
         "bucket",
