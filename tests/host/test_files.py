@@ -153,10 +153,18 @@ def test_no_descriptor_leaks(old, tmp_path):
     assert os.listdir("/proc/self/fd") == before
 
 
+HOLDER = """
+import sys
+from trueup.host.locks import locked
+with locked(sys.argv[1]):
+    print(flush=True)
+    input()
+"""
+
+
 def test_a_lock_excludes_others_until_its_holder_is_killed(tmp_path):
     lock = str(tmp_path / "lock")
-    code = "import sys\nfrom trueup.host.locks import locked\nwith locked(sys.argv[1]): print(flush=True); input()"
-    with python(code, lock, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+    with python(HOLDER, lock, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         with pytest.raises(LockBusy, match=f"pid {holder.pid}"), locked(lock, wait=0.1):
             pass

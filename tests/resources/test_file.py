@@ -276,3 +276,14 @@ def test_fragments_that_disagree_or_have_no_file_are_reported(node, path):
     )
     assert "different values for 'port'" in failures(report)[0]
     assert report.logs[-1].message == "no concat_file in the catalog is '/nowhere'"
+
+
+def test_a_secret_of_several_lines_stays_out_of_another_resource_s_diff(node, path):
+    key = "first half\nsecond half\n"
+    path.write_text(key)
+    report = node.apply(
+        declare("class", "tls", settings=Sensitive({"comment": key})),
+        declare("file_line", "note", path=str(path), line="# comment"),
+        diff=True,
+    )
+    assert events(report)[0].diff.splitlines()[3:] == [" [redacted]", "+# comment"]

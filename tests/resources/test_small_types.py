@@ -136,3 +136,11 @@ def test_an_ini_value_appears_only_in_a_diff(node, tmp_path, diff, show_diff, sh
         "ini_setting", "a", path=str(path), setting="password", value="hunter2", show_diff=show_diff
     )
     assert ("hunter2" in repr(events(node.converge(setting, diff=diff)))) == shown
+
+
+def test_a_binary_serves_as_text_and_a_umask_must_be_quoted(node, tmp_path):
+    (tmp_path / "file").touch()
+    node.converge(declare("file_line", "a", path=f"{tmp_path}/file", line=b"caf\xe9"))
+    assert (tmp_path / "file").read_bytes() == b"caf\xe9\n"
+    with pytest.raises(TrueupError, match="'umask' must be a string"):
+        node.apply(declare("exec", "/bin/true", umask=0o077))

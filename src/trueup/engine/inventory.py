@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from trueup.engine.journal import explain
@@ -40,7 +40,7 @@ class Inventory:
         self._steps: defaultdict[str, list[Step]] = defaultdict(list)
         self._by_name: dict[tuple[str, Value], Step | Container] = {}  # by type and title, alias or identity
         self._stand_ins: dict[tuple[str, Value], Step] = {}
-        self._identity_in_title = functools.cache(_identity_in_title)
+        self._identity_in_title: Callable[[type[Resource], str], Value] = functools.cache(_identity_in_title)
 
     def load(self) -> None:
         for declaration in self.catalog.resources:

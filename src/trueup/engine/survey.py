@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from trueup.engine.events import plain
 from trueup.engine.run import Run
@@ -25,8 +25,8 @@ def read_state(declaration: CatalogResource, services: Services, state_dir: str)
             raise TrueupError(f"{declaration.ref} only holds other resources, so it has no state")
         wanted.declaration = None
         provider = run.providers.choose(wanted)
-        found: Resource | Failure
-        (found,) = provider.read([wanted])
+        readings: Iterable[Resource | Failure] = provider.read([wanted])
+        (found,) = readings
         if isinstance(found, Failure):
             raise TrueupError(f"{declaration.ref}: {found.message}")
         return found.but(provider=provider.name) if "provider" in found.attributes else found

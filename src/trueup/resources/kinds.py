@@ -81,6 +81,8 @@ def _word(value: Value) -> str:
 def _text(value: Value) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, bytes):  # Puppet Server sends a Ruby string in binary encoding as a Binary
+        return value.decode(errors="surrogateescape")
     if isinstance(value, (int, float)) and not isinstance(value, bool):
         return str(value)
     if isinstance(value, list) and len(value) == 1:

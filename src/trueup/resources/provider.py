@@ -72,7 +72,7 @@ class Provider(Generic[R]):
         return f"the command {missing[0]} is missing" if missing else None
 
     def reads_ahead(self, resource: R) -> bool:
-        """Whether it may be read early, in bulk and unresolved. The reading is dropped if the host changes."""
+        """Whether it may be read early, in bulk and unresolved. A change to the host drops the reading."""
         return False
 
     def batches(self, resource: R) -> bool:

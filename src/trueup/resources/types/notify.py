@@ -14,7 +14,6 @@ from trueup.resources.resource import Resource
 class Notify(Resource):
     """A message in the log and the report. It counts as a change on every run."""
 
-
     name = Namevar(Text, "Any name.")
     message = Property(Anything, "What to say. By default the name.")
     withpath = Parameter(Flag, "Changes nothing here: a message always names its resource.", default=False)
