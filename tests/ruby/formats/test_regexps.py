@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from trueup.model.diagnostics import LimitError, UnsupportedError
 from trueup.ruby.formats import regexps
 from trueup.ruby.formats.errors import ValueFault
+from trueup.ruby.formats.regexp_reach import cannot_match
+from trueup.ruby.formats.regexp_translation import translate
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -36,8 +38,8 @@ def short_time_limit(monkeypatch):
     ("source", "text"),
     [
         (r"\A(a|aa)+\1b\z", "a" * 80 + "cb"),
-        (r"\A(a|a)*\z", "a" * 80 + "!"),
-        (r"(.*)(.*)(.*)(.*)(.*)\1\d", "a" * 3000),
+        (r"\A(a|a)*\z|!", "a" * 80 + "!"),
+        (r"(.*)(.*)(.*)(.*)(.*)\1\d", "a" * 3000 + "\n1"),
     ],
     ids=["backreference", "overlapping choices", "many wildcards"],
 )
@@ -90,6 +92,13 @@ def test_both_engines_find_the_same(source, text):
 
     # An empty atomic group changes nothing, but only the timed engine is trusted with one.
     assert spans(source) == spans(f"(?>){source}")
+
+
+@seeded
+@given(PATTERNS, st.text("abc \n", min_size=1, max_size=8))
+def test_the_proof_that_nothing_matches_agrees_with_the_matcher(source, text):
+    shape = translate(source, 0).whole.shape
+    assert cannot_match(shape, text, range(len(text) + 1)) == (regexps.pattern(source).search(text) is None)
 
 
 @seeded

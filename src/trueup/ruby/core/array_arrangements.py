@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from trueup.ruby.core.array_edits import become
+from trueup.ruby.core.iteration import yield_all
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RString, Value
 
@@ -17,28 +18,21 @@ if TYPE_CHECKING:
 ARRANGEMENTS = Methods()
 
 
-def _yield_rows(rt: Runtime, self: RArray, rows: Iterable[Iterable[Value]], block: Proc) -> RArray:
-    for row in rows:
-        rt.tick()
-        block.call(RArray(row))
-    return self
-
-
 @ARRANGEMENTS.method("product")
-def product(rt: Runtime, self: RArray, *others: Value, block: Proc | None = None) -> RArray:
+def product(rt: Runtime, self: RArray, *others: Value, block: Proc | None = None) -> Value:
     arrays = [self, *map(rt.array, others)]
     if block:
-        return _yield_rows(rt, self, itertools.product(*arrays), block)
+        return yield_all(rt, self, map(RArray, itertools.product(*arrays)), block)
     rt.reserve(math.prod(map(len, arrays)) * len(arrays))
     return RArray(map(RArray, itertools.product(*arrays)))
 
 
 def _declare_choice(name: str, choose: Callable[[RArray, int], Iterable[Iterable[Value]]]) -> None:
     @ARRANGEMENTS.iterator(name)
-    def each_choice(rt: Runtime, self: RArray, size: Value = None, *, block: Proc) -> RArray:
+    def each_choice(rt: Runtime, self: RArray, size: Value = None, *, block: Proc) -> Value:
         count = len(self) if size is None and name == "permutation" else rt.integer(size)
         rt.reserve(count)
-        return _yield_rows(rt, self, choose(self, count) if count >= 0 else (), block)
+        return yield_all(rt, self, map(RArray, choose(self, count)) if count >= 0 else (), block)
 
 
 _declare_choice("combination", itertools.combinations)

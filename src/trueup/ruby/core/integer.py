@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import count, takewhile
 from typing import TYPE_CHECKING
 
 from trueup.ruby.core import numeric
 from trueup.ruby.core.arguments import rescuable
+from trueup.ruby.core.iteration import yield_all
 from trueup.ruby.core.ordering import compare
 from trueup.ruby.formats import numbers
 from trueup.ruby.methods import Methods
@@ -74,26 +75,19 @@ def is_odd(rt: Runtime, self: int) -> bool:
     return self % 2 == 1
 
 
-def yield_numbers(rt: Runtime, self: Value, values: Iterable[Value], block: Proc) -> Value:
-    for value in values:
-        rt.tick()
-        block.call(value)
-    return self
-
-
 @INTEGER.iterator("times")
 def times(rt: Runtime, self: int, *, block: Proc) -> Value:
-    return yield_numbers(rt, self, range(self), block)
+    return yield_all(rt, self, range(self), block)
 
 
 @INTEGER.iterator("upto")
 def upto(rt: Runtime, self: int, last: Value, *, block: Proc) -> Value:
-    return yield_numbers(rt, self, takewhile(lambda at: compare(rt, at, last) <= 0, count(self)), block)
+    return yield_all(rt, self, takewhile(lambda at: compare(rt, at, last) <= 0, count(self)), block)
 
 
 @INTEGER.iterator("downto")
 def downto(rt: Runtime, self: int, last: Value, *, block: Proc) -> Value:
-    return yield_numbers(rt, self, takewhile(lambda at: compare(rt, at, last) >= 0, count(self, -1)), block)
+    return yield_all(rt, self, takewhile(lambda at: compare(rt, at, last) >= 0, count(self, -1)), block)
 
 
 def _declare_bitwise(name: str, combine: Callable[[int, int], int]) -> None:

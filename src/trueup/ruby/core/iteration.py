@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Final
 
 from trueup.ruby.errors import Jump
@@ -86,6 +86,14 @@ def take(rt: Runtime, source: Value, count: int) -> RArray:
     if count:
         walk(rt, source, visit)
     return found
+
+
+def yield_all(rt: Runtime, receiver: Value, values: Iterable[Value], block: Proc) -> Value:
+    """The body of a method such as `each`, which ends by giving its receiver."""
+    for value in values:
+        rt.tick()
+        block.call(value)
+    return receiver
 
 
 def enumerator(rt: Runtime, receiver: Value, name: str, *args: Value) -> Value:

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.core import array, numeric
 from trueup.ruby.core.arguments import amount
-from trueup.ruby.core.integer import yield_numbers
-from trueup.ruby.core.iteration import MAX_COLLECTED, check_collected, enumerator, take
+from trueup.ruby.core.iteration import MAX_COLLECTED, check_collected, enumerator, take, yield_all
 from trueup.ruby.core.ordering import compare, try_compare
 from trueup.ruby.core.string import all_like, like, texts_up_to
 from trueup.ruby.methods import Methods
@@ -103,14 +102,14 @@ def inspect(rt: Runtime, self: RRange) -> RString:
 
 @RANGE.iterator("each")
 def each(rt: Runtime, self: RRange, *, block: Proc) -> Value:
-    return yield_numbers(rt, self, _members(rt, self), block)
+    return yield_all(rt, self, _members(rt, self), block)
 
 
 @RANGE.iterator("reverse_each")
 def reverse_each(rt: Runtime, self: RRange, *, block: Proc) -> Value:
     if self.end is None:
         raise rt.error("TypeError", "can't iterate from NilClass")
-    return yield_numbers(rt, self, reversed(_integers(self) or to_a(rt, self)), block)
+    return yield_all(rt, self, reversed(_integers(self) or to_a(rt, self)), block)
 
 
 @RANGE.method("to_a", "entries")
@@ -147,9 +146,9 @@ def step(rt: Runtime, self: RRange, stride: Value = 1, *, block: Proc | None = N
     if compare(rt, stride, 0) < 0:
         raise rt.error("ArgumentError", "step can't be negative")
     if is_numeric:
-        return yield_numbers(rt, self, numeric.steps(rt, self.begin, self.end, stride, self.exclusive), block)
+        return yield_all(rt, self, numeric.steps(rt, self.begin, self.end, stride, self.exclusive), block)
     numeric.check_stride(rt, amount(rt, stride))
-    return yield_numbers(rt, self, itertools.islice(_members(rt, self), 0, None, amount(rt, stride)), block)
+    return yield_all(rt, self, itertools.islice(_members(rt, self), 0, None, amount(rt, stride)), block)
 
 
 @RANGE.method("size")

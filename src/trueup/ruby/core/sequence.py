@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.core import array, numeric
 from trueup.ruby.core.enumerator import REnumerator
-from trueup.ruby.core.integer import yield_numbers
-from trueup.ruby.core.iteration import elements
+from trueup.ruby.core.iteration import elements, yield_all
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, RRange, RString, Value
 
@@ -24,7 +23,7 @@ class RSequence(REnumerator):
 
     def __init__(self, rt: Runtime, span: RRange, stride: Value) -> None:
         super().__init__(
-            lambda block: yield_numbers(
+            lambda block: yield_all(
                 rt, self, numeric.steps(rt, span.begin, span.end, stride, span.exclusive), block
             ),
             lambda: f"({rt.inspect(span)}).step({rt.inspect(stride)})",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from trueup.model.diagnostics import LimitError, UnsupportedError
 from trueup.ruby.formats.regexp_scanner import ANY_CHARACTER, Scanner, literal
@@ -30,18 +30,34 @@ _CLUSTERS = {"R": r"(?:\r\n|(?!\r\n)[\n-\r\x85\u2028\u2029])", "X": r"\X"}
 _SIMPLE_REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
+# A pattern's outline, for `regexp_reach`. It may allow more than the pattern does, but never less.
+Shape = tuple[Any, ...]
+_NOTHING: Shape = ("sequence", ())
+_ANYTHING: Shape = ("anything",)
+
+
 class Piece(NamedTuple):
     """Part of a Python pattern. At one place in a text of length n it matches in at most
     `ways * (n + 1) ** degree` ways; the degree is infinite where no such bound is known."""
 
     text: str
+    shape: Shape
     ways: float = 1
     degree: float = 0
     size: int = 1  # with counted repeats written out, as the `regex` library does
     repeatable: bool = True
 
-    def inside(self, opener: str) -> Piece:
-        return Piece(f"{opener}{self.text})", self.ways, self.degree, self.size)
+    def inside(self, opener: str, shape: Shape | None = None) -> Piece:
+        return Piece(f"{opener}{self.text})", shape or self.shape, self.ways, self.degree, self.size)
+
+    def in_case(self, flags: int) -> Piece:
+        return self.inside(
+            "(?i:" if flags & IGNORECASE else "(?-i:", ("case", flags & IGNORECASE, self.shape)
+        )
+
+
+def _leaf(text: str, repeatable: bool = True) -> Piece:
+    return Piece(text, _NOTHING if text in (r"\G", r"\K") else ("leaf", text), repeatable=repeatable)
 
 
 class Translation(NamedTuple):
@@ -79,7 +95,7 @@ class _Translator(Scanner):
         if whole.size > MAX_UNROLLED_SIZE:
             raise LimitError(f"a regular expression expands past the limit of {MAX_UNROLLED_SIZE:,} parts")
         return Translation(
-            whole.inside("(?i:") if flags & IGNORECASE else whole, self._group_count, self._names
+            whole.in_case(flags) if flags & IGNORECASE else whole, self._group_count, self._names
         )
 
     def _alternatives(self, flags: int) -> Piece:
@@ -90,17 +106,18 @@ class _Translator(Scanner):
         self.leave()
         if len(branches) == 1:
             return branches[0]
-        texts, ways, degrees, sizes, _ = zip(*branches, strict=True)
-        return Piece("|".join(texts), sum(ways), max(degrees), sum(sizes))
+        texts, shapes, ways, degrees, sizes, _ = zip(*branches, strict=True)
+        return Piece("|".join(texts), ("choice", shapes), sum(ways), max(degrees), sum(sizes))
 
     def _sequence(self, flags: int) -> Piece:
-        texts, ways, degree, size = [], 1.0, 0.0, 0
+        texts, shapes, ways, degree, size = [], [], 1.0, 0.0, 0
         self._skip_comments(flags)
         while self.peek() not in ("", "|", ")"):
             piece = self._repeats(self._atom(flags), flags)
             texts.append(piece.text)
+            shapes.append(piece.shape)
             ways, degree, size = ways * piece.ways, degree + piece.degree, size + piece.size
-        return Piece("".join(texts), ways, degree, size)
+        return Piece("".join(texts), ("sequence", shapes), ways, degree, size)
 
     def _skip_comments(self, flags: int) -> None:
         while True:
@@ -121,12 +138,12 @@ class _Translator(Scanner):
         if character == "(":
             return self._group(flags)
         if character == "[":
-            return Piece(self.bracketed_set().pattern())
+            return _leaf(self.bracketed_set().pattern())
         if character == ".":
-            return Piece(ANY_CHARACTER if flags & MULTILINE else ".")
+            return _leaf(ANY_CHARACTER if flags & MULTILINE else ".")
         if character in "^$":
-            return Piece(_LINE_START if character == "^" else "(?m:$)", repeatable=False)
-        return Piece(literal(character))
+            return _leaf(_LINE_START if character == "^" else "(?m:$)", repeatable=False)
+        return _leaf(literal(character))
 
     def _repeats(self, piece: Piece, flags: int) -> Piece:
         while True:
@@ -164,11 +181,13 @@ class _Translator(Scanner):
         letter = self.peek()
         if letter in _ANCHORS or letter in _CLUSTERS:
             self.position += 1
-            return Piece(_ANCHORS.get(letter) or _CLUSTERS[letter], repeatable=False)
+            return _leaf(_ANCHORS.get(letter) or _CLUSTERS[letter], repeatable=False)
         if self.source.startswith(("k<", "k'", "g<", "g'"), self.position):
             self.position += 1
             groups = self._referenced_groups(self._group_name())
-            return _backreference(groups) if letter == "k" else Piece(f"(?{groups[0]})", degree=inf)
+            return (
+                _backreference(groups) if letter == "k" else Piece(f"(?{groups[0]})", _ANYTHING, degree=inf)
+            )
         if letter and letter in "123456789":
             start, number = self.position, int(self.take_while(_DIGITS, 9))
             if number <= max(9, self._group_count):
@@ -176,8 +195,8 @@ class _Translator(Scanner):
             self.position = start
         found = self.escape()
         if isinstance(found, str):
-            return Piece("".join(map(literal, found)))
-        return Piece(found.pattern())
+            return _leaf("".join(map(literal, found)))
+        return _leaf(found.pattern())
 
     def _group_name(self) -> str:
         name = self.take_until(">" if self.take("end pattern in group") == "<" else "'")
@@ -202,14 +221,14 @@ class _Translator(Scanner):
             return self._group_body(flags).inside("(?:" if self._known_names else "(")
         for kind in (":", "=", "!", "<=", "<!"):
             if self.accept(kind):
-                return self._group_body(flags).inside(f"(?{kind}")
+                return self._group_body(flags).inside(f"(?{kind}", None if kind == ":" else _NOTHING)
         if self.accept(">"):
             return self._group_body(flags).inside("(?>")._replace(degree=inf)
         if self.peek() in ("<", "'"):
             return self._named_group(flags)
         if self.accept("("):
             (group, *_) = self._referenced_groups(self.take_until(")").strip("<>'"))
-            return self._group_body(flags).inside(f"(?({group})")
+            return self._group_body(flags).inside(f"(?({group})", _ANYTHING)
         if self.accept("~"):
             raise UnsupportedError(f"the absence operator (?~...) is not supported: /{self.source}/")
         return self._option_group(flags)
@@ -229,12 +248,11 @@ class _Translator(Scanner):
             raise UnsupportedError(f"the options (?a) and (?u) are not supported: /{self.source}/")
         for letter, flag in OPTION_LETTERS.items():
             flags = flags & ~flag if letter in disabled else flags | flag * (letter in enabled)
-        opener = "(?i:" if flags & IGNORECASE else "(?-i:"
         if written and self.accept(":"):
-            return self._group_body(flags).inside(opener)
+            return self._group_body(flags).in_case(flags)
         if written and self.accept(")"):
             # It governs the rest of the enclosing group, later alternatives included.
-            return self._alternatives(flags).inside(opener)
+            return self._alternatives(flags).in_case(flags)
         raise self.fault("undefined group option")
 
     def _group_body(self, flags: int) -> Piece:
@@ -246,7 +264,7 @@ class _Translator(Scanner):
 
 def _backreference(groups: list[int]) -> Piece:
     choices = "|".join(rf"\g<{group}>" if group > 99 else rf"\{group}" for group in reversed(groups))
-    return Piece(f"(?:{choices})", ways=len(groups), degree=1)
+    return Piece(f"(?:{choices})", _ANYTHING, ways=len(groups), degree=1)
 
 
 def _repeated(body: Piece, least: int, most: int | None, manner: str) -> Piece:
@@ -261,4 +279,6 @@ def _repeated(body: Piece, least: int, most: int | None, manner: str) -> Piece:
     else:
         ways = sum(body.ways**count for count in range(least, most + 1))
         degree = body.degree * max(most, 1)
-    return Piece(text, ways, degree, body.size * max(least, 1), repeatable=False)
+    return Piece(
+        text, ("repeat", body.shape, least, most), ways, degree, body.size * max(least, 1), repeatable=False
+    )

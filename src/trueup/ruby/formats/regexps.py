@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -28,6 +29,7 @@ __all__ = ["EXTENDED", "IGNORECASE", "MULTILINE", "Match", "Pattern", "escape", 
 Match = re.Match[str]
 
 MAX_MATCH_SECONDS = 2.0
+_SUSPICIOUS_SECONDS = 0.02
 _MAX_UNTIMED_STEPS = 2e8
 
 _ESCAPES = str.maketrans(
@@ -94,28 +96,36 @@ class Pattern:
         except regex.error as error:
             raise ValueFault(f"{error}: /{self.source}/", "RegexpError") from None
 
-    def _run_timed(self, method: Any, text: str, start: int, seconds: float) -> Match | None:
+    def _run_timed(self, text: str, start: int, seconds: float, anchored: bool = False) -> Match | None:
+        find: Callable[..., Match | None] = self._timed.match if anchored else self._timed.search
         try:
-            found: Match | None = method(text, start, timeout=max(seconds, 1e-6))
+            if seconds > 0:
+                return find(text, start, timeout=min(seconds, _SUSPICIOUS_SECONDS))
         except (TimeoutError, MemoryError):
-            raise LimitError(
-                f"matching {self.inspect()} took longer than the limit of {MAX_MATCH_SECONDS:g} seconds",
-                hint="a repeat inside a repeat, such as (a+)+, can take for ever on text that does not match",
-            ) from None
-        return found
+            from trueup.ruby.formats.regexp_reach import cannot_match
+
+            starts = range(start, start + 1 if anchored else len(text) + 1)
+            if cannot_match(self._translation.whole.shape, text, starts):
+                return None
+            with suppress(TimeoutError, MemoryError):
+                return find(text, start, timeout=seconds)
+        raise LimitError(
+            f"matching {self.inspect()} took longer than the limit of {MAX_MATCH_SECONDS:g} seconds",
+            hint="a repeat inside a repeat, such as (a+)+, can try every way of dividing the text",
+        )
 
     def search(self, text: str, start: int = 0) -> Match | None:
         if len(text) < self._untimed_length:
             found: Match | None = self._untimed.search(text, start)
             return found
-        return self._run_timed(self._timed.search, text, start, MAX_MATCH_SECONDS)
+        return self._run_timed(text, start, MAX_MATCH_SECONDS)
 
     def match(self, text: str, start: int = 0) -> Match | None:
         """The match that begins exactly at `start`."""
         if len(text) < self._untimed_length:
             found: Match | None = self._untimed.match(text, start)
             return found
-        return self._run_timed(self._timed.match, text, start, MAX_MATCH_SECONDS)
+        return self._run_timed(text, start, MAX_MATCH_SECONDS, anchored=True)
 
     def scan(self, text: str) -> Iterator[Match]:
         """Successive matches. After an empty one Ruby moves on, where Python would try the place again."""
@@ -132,7 +142,7 @@ class Pattern:
         def search(text: str, start: int) -> Match | None:
             nonlocal remaining
             began = time.process_time()
-            found = self._run_timed(self._timed.search, text, start, min(remaining, MAX_MATCH_SECONDS))
+            found = self._run_timed(text, start, min(remaining, MAX_MATCH_SECONDS))
             remaining -= time.process_time() - began
             return found
 
