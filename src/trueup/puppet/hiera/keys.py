@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from trueup.model.diagnostics import TrueupError
@@ -44,6 +45,11 @@ def split_key(key: str) -> tuple[str, Sequence[Segment]]:
     """The name to look up, and the path to follow inside its value."""
     if "." not in key and "'" not in key and '"' not in key:
         return key, ()
+    return _split_dotted(key)
+
+
+@lru_cache(maxsize=1024)
+def _split_dotted(key: str) -> tuple[str, Sequence[Segment]]:
     if not re.fullmatch(rf"(?:{_SEGMENT})(?:\.(?:{_SEGMENT}))*", key):
         raise HieraError(
             f"the key {key!r} is malformed",
@@ -52,7 +58,7 @@ def split_key(key: str) -> tuple[str, Sequence[Segment]]:
     root, *path = (
         double or single or _bare_segment(bare.strip()) for double, single, bare in re.findall(_SEGMENT, key)
     )
-    return str(root), path
+    return str(root), tuple(path)
 
 
 def _bare_segment(text: str) -> Segment:

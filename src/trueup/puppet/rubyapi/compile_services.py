@@ -77,7 +77,7 @@ def has_function(rt: PuppetRuby, self: Value, name: Value) -> bool:
 @COMPILE.singleton("load_type")
 def load_type(rt: PuppetRuby, self: Value, name: Value) -> Value:
     """Run a module's type. For a core type, give its attributes and namevars instead."""
-    if path := type_file(rt.top, rt.text(name)):
+    if rt.text(name) != "file" and (path := type_file(rt.top, rt.text(name))):
         rt.require(path)
         return None
     core = rt.top.find_resource_type(rt.text(name))

@@ -39,6 +39,8 @@ class _CodeCaches(dict[str | None, CodeCache]):
 class PuppetRuby(Interpreter):
     """Each compile has its own, so no Ruby state passes from one node to the next."""
 
+    only_declares = False  # whether it is used for nothing but learning a type's attributes
+
     def __init__(self, top: Context) -> None:
         self.top = top
         self.files = RecordedWorld(top)
@@ -108,7 +110,7 @@ class PuppetRuby(Interpreter):
         if (source := _library_source(feature)) is not None:
             self.evaluate(source, f"{LIBRARY_PREFIX}{feature}.rb")
             return True
-        if feature in _NATIVE_FEATURES:
+        if feature in _NATIVE_FEATURES or feature.startswith("puppet/type/file/"):
             return True
         if not has_library(feature) and (path := self._module_file(feature)):
             self.require(path)

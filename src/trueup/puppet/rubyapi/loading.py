@@ -22,9 +22,9 @@ def find_function(scope: Context, name: str) -> Function | None:
         from trueup.puppet.rubyapi.legacy_functions import load_legacy_function
 
         return load_legacy_function(scope, name, path)
-    from trueup.puppet.rubyapi.modern_functions import load_modern_function
+    from trueup.puppet.rubyapi.modern_functions import ModernFunction
 
-    return load_modern_function(scope, name, path)
+    return ModernFunction(scope, name, path)
 
 
 def find_resource_type(scope: Context, name: str) -> ResourceType | None:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Value
-from trueup.puppet.context import Context, Function, Lambda
+from trueup.puppet.context import Context, Lambda
 from trueup.puppet.rubyapi.blocks import PuppetProc, RubyLambda
 from trueup.puppet.rubyapi.dispatch import Dispatch, LocalTypes
 from trueup.puppet.rubyapi.interpreter import PuppetRuby, as_function_error
+from trueup.puppet.rubyapi.mutation import file_may_mutate, keep_changed_arguments
 from trueup.puppet.rubyapi.scope import Scope, scope_for
 from trueup.puppet.types.mismatch import assert_instance
 from trueup.ruby.methods import Methods
@@ -64,35 +65,40 @@ class Dispatcher(RObject):
         return result
 
 
-def load_modern_function(scope: Context, name: str, path: str) -> Function:
-    rt = scope.per_compile(PuppetRuby)
-    rt.load(path)
-    dispatcher: Dispatcher | None = rt.state.get((Dispatcher, name))
-    if dispatcher is None:
-        raise TrueupError(
-            f"this file should call Puppet::Functions.create_function for '{name}'", Location(path)
-        )
-    function = rt.call(dispatcher.function_class, "new", None, None)
-    entry = dispatcher.function_class.find_method("call")
-    has_own_entry = entry is not None and entry.signature is not None
+class ModernFunction:
+    """A function of one compile, as the compiler calls it."""
 
-    def call(scope: Context, arguments: Sequence[Value], block: Lambda | None) -> Value:
+    def __init__(self, scope: Context, name: str, path: str) -> None:
+        self._rt = rt = scope.per_compile(PuppetRuby)
+        rt.load(path)
+        if (Dispatcher, name) not in rt.state:
+            raise TrueupError(f"this file should create the function '{name}'", Location(path))
+        self._dispatcher: Dispatcher = rt.state[Dispatcher, name]
+        self._instance = rt.call(self._dispatcher.function_class, "new", None, None)
+        entry = self._dispatcher.function_class.find_method("call")
+        self._overrides_call = entry is not None and entry.signature is not None
+        self._may_mutate = scope.recorder.load(path, file_may_mutate)
+
+    def __call__(self, scope: Context, arguments: Sequence[Value], block: Lambda | None) -> Value:
         try:
-            with rt.guard():
-                converted = [rt.to_ruby(argument) for argument in arguments]
-                proc = PuppetProc(rt, block) if block else None
-                if has_own_entry:
-                    return rt.to_puppet(
-                        rt.send(function, "call", scope_for(rt, scope), *converted, block=proc)
-                    )
-                return dispatcher.invoke(
-                    dispatcher.choose(arguments, block), function, scope, converted, proc
-                )
+            with self._rt.guard():
+                return self._run(scope, arguments, block)
         except TrueupError as error:
-            moved = as_function_error(error, name)
+            moved = as_function_error(error, self._dispatcher.name)
         raise moved
 
-    return call
+    def _run(self, scope: Context, arguments: Sequence[Value], block: Lambda | None) -> Value:
+        rt, dispatcher = self._rt, self._dispatcher
+        copies = [rt.to_ruby(argument) for argument in arguments]
+        proc = PuppetProc(rt, block) if block else None
+        if self._overrides_call:
+            return rt.to_puppet(rt.send(self._instance, "call", scope_for(rt, scope), *copies, block=proc))
+        result = dispatcher.invoke(
+            dispatcher.choose(arguments, block), self._instance, scope, list(copies), proc
+        )
+        if self._may_mutate:
+            keep_changed_arguments(rt, scope, arguments, copies)
+        return result
 
 
 @FUNCTIONS.singleton("create_function")

@@ -49,8 +49,14 @@ def to_pson(rt: PuppetRuby, self: Value, *options: Value) -> Value:
 
 
 @NAMESPACE.singleton("const_missing")
-def const_missing(rt: PuppetRuby, self: RModule, name: Value) -> None:
-    raise rt.unsupported(f"{self.name}::{rt.name(name)}")
+def const_missing(rt: PuppetRuby, self: RModule, name: Value) -> RModule:
+    if not (rt.only_declares and self.name == "Puppet::Util"):
+        raise rt.unsupported(f"{self.name}::{rt.name(name)}")
+    # Types mix these in for what they do on a node. Any use of this empty one fails by name.
+    mixin = rt.new_module()
+    mixin.name = f"{self.name}::{rt.name(name)}"
+    mixin.add_table(NAMESPACE)
+    return mixin
 
 
 @NAMESPACE.singleton("method_missing")

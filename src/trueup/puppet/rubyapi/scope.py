@@ -11,6 +11,7 @@ from trueup.puppet.context import MISSING, Context
 from trueup.puppet.rubyapi.conversion import Reference
 from trueup.puppet.rubyapi.interpreter import PuppetRuby
 from trueup.puppet.rubyapi.lazy_table import PartialTable
+from trueup.puppet.rubyapi.mutation import current_value
 from trueup.puppet.rubyapi.resources import find_resource
 from trueup.ruby.errors import RubyError
 from trueup.ruby.methods import Methods
@@ -38,12 +39,12 @@ class Scope(RObject):
         return known[1]
 
     def keep_changes(self) -> None:
-        """Let Puppet code see what Ruby has changed in place, as `@list.sort!` does."""
+        """Let Puppet code see what Ruby has changed in place."""
         for name, (value, converted) in self._converted.items():
-            if isinstance(value, (str, list, dict)):
-                current, path = self.context.peek(name)
-                changed = self._rt.to_puppet(converted) if current is value and path is None else value
-                if changed != value or (isinstance(value, dict) and list(changed) != list(value)):
+            current, path = self.context.peek(name)
+            if current is value and path is None and isinstance(value, (str, list, dict)):
+                changed = current_value(self._rt, value, converted)
+                if changed is not value:
                     self.context.amend_variable(name, changed)
                     self._converted[name] = (changed, converted)
 
@@ -96,7 +97,7 @@ def lookupvar(rt: PuppetRuby, self: Scope, name: Value, options: Value = None) -
 
 @SCOPE.method("exist?", "bound?")
 def exists(rt: PuppetRuby, self: Scope, name: Value) -> bool:
-    return self.variable(rt.name(name)) is not MISSING
+    return self.context.peek(rt.name(name))[0] is not MISSING
 
 
 @SCOPE.method("include?")

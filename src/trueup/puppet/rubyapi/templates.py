@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import cast
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.puppet.context import Context, Lambda
 from trueup.puppet.rubyapi.interpreter import PuppetRuby
+from trueup.puppet.rubyapi.mutation import template_may_mutate
 from trueup.puppet.rubyapi.scope import Scope, VariableTable, includes, scope_for
 from trueup.ruby.errors import RubyError
 from trueup.ruby.methods import Methods
@@ -19,10 +19,6 @@ from trueup.ruby.values import UNSET, RObject, RString
 WRAPPER = Methods()
 
 _INLINE = "(inline template)"
-_MUTATION = (
-    r"\w!|<<|\]\s*[-+*|&]*=[^=~>]"
-    r"|\.(append|clear|concat|delete|fill|insert|keep_if|pop|prepend|push|replace|shift|store|unshift|update)"
-)
 
 
 class _InstanceVariables(VariableTable):
@@ -90,11 +86,6 @@ def _decode(path: str, content: bytes) -> str:
     return content.decode(errors="surrogateescape")
 
 
-@lru_cache(maxsize=4096)
-def _may_change_variables(text: str) -> bool:
-    return any(re.search(_MUTATION, code) for code in re.findall(r"(?s)<%(.*?)%>", text))
-
-
 def _render(scope: Context, text: str, path: str | None) -> str:
     if "<%" not in text:
         return text
@@ -102,7 +93,7 @@ def _render(scope: Context, text: str, path: str | None) -> str:
     try:
         ruby_scope = scope_for(rt, scope)
         output = rt.render(text, path or _INLINE, Wrapper(ruby_scope, path), trim_mode="-")
-        if _may_change_variables(text):
+        if template_may_mutate(text):
             ruby_scope.keep_changes()
         return output
     except TrueupError as error:

@@ -15,6 +15,7 @@ from trueup.ruby.values import RString
 def read_declaration(scope: Context, name: str, path: str) -> Declaration:
     # In an interpreter of its own, every file that the type needs is read for it, and so is noticed.
     rt = PuppetRuby(scope)
+    rt.only_declares = True
     rt.load(path)
     summary = rt.to_puppet(rt.call(rt.library_module("Trueup::Declarations"), "summary", RString(name)))
     if summary is None:
