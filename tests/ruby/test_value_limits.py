@@ -116,7 +116,7 @@ def test_the_clock_and_chance_come_from_the_world_and_only_when_needed(code, see
         ("[Time.now.zone, Time.now.dst?, Time.local(2024).dst?]", '["CEST", true, false]'),
         ("Time.local(2024, 3, 31, 2, 30)", "2024-03-31 03:30:00 +0200"),
         ("Time.local(2024, 3, 31, 12)", "2024-03-31 12:00:00 +0200"),
-        ("Time.local(2024, 10, 27, 2, 30)", "2024-10-27 02:30:00 +0200"),
+        ("Time.local(2024, 10, 27, 2, 30)", "2024-10-27 02:30:00 +0100"),
     ],
 )
 def test_local_time_follows_the_zone_of_the_world(code, shown):

@@ -99,13 +99,13 @@ def from_fields(rt: Runtime, fields: Sequence[Value], zone: Zone) -> RTime:
 
 
 def _offset_of_wall_time(rt: Runtime, shown: int, zone: Zone) -> int:
-    """When clocks go back, the earlier of the two times; when they go forward, the offset from before."""
+    """When clocks go back, the later of the two times; when they go forward, the offset from before."""
 
     def offset_at(seconds: int) -> int:
         return RTime(seconds * NANOSECONDS, zone).offset(rt)[0]
 
     before, after = offset_at(shown - _DAY), offset_at(shown + _DAY)
-    return after if offset_at(shown - before) != before and offset_at(shown - after) == after else before
+    return after if offset_at(shown - after) == after else before
 
 
 @TIME.singleton("now")
