@@ -1,4 +1,4 @@
-"""The demo: a server and three agents converge, a file is tampered with, and it is repaired."""
+"""The demo: a server and three agents converge, a tampered file is repaired, and a change arrives."""
 
 import shutil
 import tempfile
@@ -12,7 +12,6 @@ from trueup.operations.local_fleet import LocalFleet
 _CODE = Path(__file__).with_name("demo_code")
 _NODES = ("web1.demo", "web2.demo", "db1.demo")
 _VICTIM = _NODES[0]
-_INTERVAL = "3s"
 
 
 class Audience(NamedTuple):
@@ -26,6 +25,7 @@ def run_demo(audience: Audience) -> None:
         demo = _Demo(Path(folder), fleet, audience)
         demo.converge(demo.start_server())
         demo.tamper()
+        demo.change_code()
         if audience.linger:
             demo.invite()
             audience.linger()
@@ -49,18 +49,17 @@ class _Demo:
         return address
 
     def converge(self, address: str) -> None:
-        self._audience.heading(f"Starting three agents, each with its own folder, that run every {_INTERVAL}")
+        self._audience.heading("Starting three agents, each with its own folder")
         for node in _NODES:
             folder = self._root / node
             folder.mkdir()
-            arguments = ["agent", "--server", address, "--certname", node, "--interval", _INTERVAL, "--diff"]
+            arguments = ["agent", "--server", address, "--certname", node]
             self._fleet.start(
                 node, [*arguments, "--external-dir", str(folder)], {"FACTER_demo_root": str(folder)}
             )
         for node in _NODES:
             first_run = self._next_correction(node, 0)
             self._audience.text(f"{node}: {first_run.splitlines()[-1]}")
-        self._show_command("nodes")
 
     def tamper(self) -> None:
         config = self._root / _VICTIM / "etc/web.conf"
@@ -68,14 +67,24 @@ class _Demo:
         seen = len(self._fleet.output(_VICTIM))
         config.write_text(config.read_text().replace("8080", "6666"))
         self._audience.text(self._next_correction(_VICTIM, seen))
-        self._show_command("reports", _VICTIM)
+        self._fleet.wait_until(lambda: "6666" in self._fleet.run("server", "drift").stdout, "the report")
+        self._show_command("drift", "--no-diff")
+        self._show_command("reports", _VICTIM, "--limit", "1")
+
+    def change_code(self) -> None:
+        self._audience.heading("Changing the port in the code's data")
+        seen = len(self._fleet.output(_VICTIM))
+        data = self._root / "code/environments/production/data/common.yaml"
+        data.write_text(data.read_text().replace("8080", "8443"))
+        self._audience.text(self._next_correction(_VICTIM, seen))
+        self._show_command("nodes", "--wait", "50s")
 
     def invite(self) -> None:
         self._audience.heading("The fleet keeps running, so try it from another terminal")
         self._audience.text(
             f"Change a node's files:  {self._root}/{_VICTIM}\n"
             f"Change the code:        {self._root}/code/environments/production\n"
-            f"See what happened:      trueup reports --state-dir {self._fleet.state_dir('server')}\n"
+            f"See what happened:      trueup drift --state-dir {self._fleet.state_dir('server')}\n"
             "Press Enter to stop."
         )
 
@@ -91,11 +100,11 @@ class _Demo:
             return None
 
         self._fleet.wait_until(correction, f"{node} to correct something")
-        return correction() or ""
+        return (correction() or "").replace(f"{self._root}/", "")
 
     def _show_command(self, *arguments: str) -> None:
         self._audience.heading(f"$ trueup {' '.join(arguments)}")
         done = self._fleet.run("server", *arguments)
         if done.returncode:
             raise TrueupError(f"trueup {arguments[0]} failed: {done.stderr}")
-        self._audience.text(done.stdout.rstrip())
+        self._audience.text(done.stdout.rstrip().replace(f"{self._root}/", ""))

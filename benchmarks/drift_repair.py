@@ -1,0 +1,109 @@
+"""How fast drift is repaired, beside mgmt; what the idle agent costs; how fast a deployment arrives."""
+
+import json
+import statistics
+import time
+
+from tools.testbed import PROJECT, Host, Network, wait_until
+
+FEW, MANY, ENDURANCE = 46, 1000, 10_000
+SITE = """
+file {{ '/srv/managed': ensure => directory }}
+node 'web0.test' {{
+  Integer[0, {last}].each |$n| {{ file {{ "/srv/managed/${{n}}": content => "file ${{n}}\\n", mode => '0644' }} }}
+  package {{ 'cron': }} -> service {{ 'cron': ensure => running }}
+}}
+node default {{ }}
+file {{ '/srv/version': content => '{version}' }}
+"""
+MGMT = 'file "/srv/mgmt/{0}" {{ state => "exists", content => "file {0}\\n", mode => "0644", }}\n'
+
+
+def main() -> None:
+    with Network() as network:
+        server = network.up("server")
+        server.sh("apt-get install -qq git; git init -qb production /srv/control")
+        commit(server, FEW, 0)
+        options = ["--repository", "/srv/control", "--autosign", "true"]
+        server.run("systemd-run", "--service-type", "notify", "trueup", "server", *options)
+        nodes = [
+            network.up(f"web{n}", peers=n == 0, binds=[f"{PROJECT}/benchmarks:/opt/benchmarks"])
+            for n in range(5)
+        ]
+        for node in nodes:
+            node.run("systemd-run", "--unit", "agent", "trueup", "agent", "--server", "server.test")
+        wait_until(lambda: server.sh("trueup nodes").count("connected") == len(nodes), "the agents")
+        server.sh("trueup nodes --wait 2m")
+        beside_mgmt(nodes[0])
+        deployments(server, nodes)
+        commit(server, MANY, 0)
+        server.sh("trueup deploy; trueup nodes --wait 2m")
+        among_many(nodes[0])
+
+
+def commit(server: Host, files: int, version: int) -> None:
+    server.write("/srv/control/manifests/site.pp", SITE.format(last=files - 1, version=version))
+    server.sh("cd /srv/control; git add -A; git -c user.name=b -c user.email=b@example.com commit -qm change")
+
+
+def tamper(node: Host, *arguments: object) -> list[float]:
+    return json.loads(node.run("python3", "/opt/benchmarks/tamper.py", *arguments, timeout=1200).stdout)
+
+
+def spread(times: list[float]) -> str:
+    return f"median {statistics.median(times):.1f} ms, 99th percentile {statistics.quantiles(times, n=100)[-1]:.1f} ms"
+
+
+def beside_mgmt(node: Host) -> None:
+    ours = tamper(node, "files", "/srv/managed", FEW, 4 * FEW, 0.03)
+    node.write("/root/files.mcl", "".join(MGMT.format(n) for n in range(FEW)))
+    node.sh("mkdir /srv/mgmt; systemd-run --unit peer mgmt run --tmp-prefix --no-pgp lang /root/files.mcl")
+    wait_until(lambda: node.sh("cat /srv/mgmt/* | wc -l", status=None).strip() == str(FEW), "mgmt")
+    time.sleep(3)
+    theirs = tamper(node, "files", "/srv/mgmt", FEW, 4 * FEW, 0.03)
+    node.sh("systemctl kill --signal KILL peer")
+    ratio = statistics.median(theirs) / statistics.median(ours)
+    print(
+        f"repair among {FEW} files: trueup {spread(ours)}; mgmt {spread(theirs)}; {ratio:.2f}x mgmt's speed"
+    )
+
+
+def deployments(server: Host, nodes: list[Host]) -> None:
+    seconds = []
+    for version in range(1, 6):
+        commit(server, FEW, version)
+        started = float(server.sh("date +%s.%N; trueup deploy >/dev/null"))
+        time.sleep(3)  # asking would compete with the agents for the cores
+        server.sh("trueup nodes --wait 1m")
+        seconds.append(max(float(node.sh("date -r /srv/version +%s.%N")) for node in nodes) - started)
+    print(
+        f"from `trueup deploy` to {len(nodes)} hosts: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s"
+    )
+
+
+def among_many(node: Host) -> None:
+    pid = node.sh("systemctl show -P MainPID agent").strip()
+
+    def memory() -> float:
+        return int(node.sh(f"awk '/VmRSS/ {{print $2}}' /proc/{pid}/status")) / 1024
+
+    def cpu_seconds() -> float:
+        return (
+            sum(int(line.split()[0]) for line in node.sh(f"cat /proc/{pid}/task/*/schedstat").splitlines())
+            / 1e9
+        )
+
+    time.sleep(3)
+    before = cpu_seconds()
+    time.sleep(20)
+    print(f"idle with {MANY} files: {memory():.1f} MiB, {100 * (cpu_seconds() - before) / 20:.4f}% of a core")
+    print(f"repair among {MANY} files: {spread(tamper(node, 'files', '/srv/managed', MANY, 500, 0.03))}")
+    print(f"a stopped service runs again after: worst of 4, {max(tamper(node, 'unit', 'cron', 4)):.0f} ms")
+    tamper(node, "files", "/srv/managed", MANY, MANY, 0.007)
+    warm = memory()
+    tamper(node, "files", "/srv/managed", MANY, ENDURANCE, 0.007)
+    print(f"over {ENDURANCE} more repairs: {warm:.1f} MiB, then {memory():.1f} MiB")
+
+
+if __name__ == "__main__":
+    main()
