@@ -67,18 +67,19 @@ resources { 'cron': purge => true }
 mount { '/mnt/scratch': ensure => mounted, options => 'size=2m'; '/mnt/a b': ensure => absent }
 yumrepo { 'new': ensure => absent; 'gone': ensure => absent; 'old': gpgkey => absent, enabled => 'no' }
 augeas { 'hosts':
-  root => '/srv/tree', context => '/files/etc/hosts', onlyif => "values */canonical include third",
+  root => '/srv/tree', context => '/files/etc/hosts',
+  onlyif => "values *[canonical='second']/alias include two",
   changes => ["mv *[canonical='second']/alias *[canonical='third']/alias", 'touch 1/alias'],
 }
 """
-# Puppet heads its files with a dated comment and pads an empty column.
+# Puppet heads its files with a dated comment, and leaves blank lines and empty columns behind.
 STATE = r"""
 shopt -s nullglob
 { cat /etc/{passwd,group,shadow,fstab,more-hosts} /etc/ssh/{ssh_known_hosts,sshd_config} /etc/yum.repos.d/* \
       /srv/tree/etc/* /home/ann/.ssh/*
   crontab -l; crontab -l -u ann; grep /mnt/scratch /proc/mounts
   stat -c '%n %U %G %a' /home/ann /home/ann/.ssh /home/ann/.ssh/* /etc/yum.repos.d/* /etc/ssh/ssh_known_hosts
-} | grep -v -e '^# HEADER' | tr -s '\t'
+} | grep -v -e '^# HEADER' -e '^$' | tr -s '\t'
 """
 
 
@@ -107,6 +108,13 @@ def test_purging_jobs_spares_one_that_is_adopted(twins):
     host.run("crontab", "-", stdin="@daily /bin/a\n5 4 * * * /bin/b\n@daily /bin/a\n@daily /bin/c\n")
     host.apply("cron { 'mine': command => '/bin/b', minute => 5 } resources { 'cron': purge => true }")
     assert host.sh("crontab -l") == "5 4 * * * /bin/b\n"
+
+
+def test_a_hosts_file_that_is_a_mount_point_is_written_in_place(twins):
+    host = twins[0]
+    host.sh("echo '::1  a long line' >/tmp/outside; touch /srv/hosts; mount --bind /tmp/outside /srv/hosts")
+    host.apply("host { 'a': host_aliases => [], target => '/srv/hosts' }")
+    assert host.read("/tmp/outside") == "::1\ta\n"
 
 
 def test_unmounting_keeps_or_removes_the_line(twins):

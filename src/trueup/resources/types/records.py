@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from trueup.host.files import Permissions, read_file
+from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider, R
 from trueup.resources.triggers import PathChanged
@@ -189,4 +191,18 @@ class RecordFile(Provider[R]):
 
 def store_file(context: Context, path: str, content: bytes) -> None:
     """A new file is readable by all, whatever the umask: other users' programs depend on these."""
-    context.rewrite(path, content, Permissions(None if os.path.exists(path) else 0o644))
+    try:
+        context.rewrite(path, content, Permissions(None if os.path.exists(path) else 0o644))
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+        _overwrite(path, content)
+
+
+def _overwrite(path: str, content: bytes) -> None:
+    """For a file that is a mount point, as /etc/hosts is in most containers, and so cannot be replaced."""
+    with locate(path, follow=True) as entry, open(entry.open(os.O_WRONLY), "wb") as file:
+        os.posix_fallocate(file.fileno(), 0, len(content) or 1)  # a full disk fails here, with nothing lost
+        file.write(content)
+        file.truncate()
+        os.fsync(file.fileno())

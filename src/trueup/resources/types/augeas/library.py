@@ -126,7 +126,12 @@ def _save(tree: augeas.Augeas, edit: Augeas, mode: str) -> list[str]:
     """Makes the changes in the tree and saves it. Returns the nodes of the files that differ."""
     unreadable = {error: _explain(tree, error) for error in tree.match("/augeas/files//error")}
     for command in parse_changes(edit.changes or [], _context(edit)):
-        _run(tree, command)
+        try:
+            _run(tree, command)
+        except TrueupError as failure:
+            raise TrueupError(
+                f"{failure.message}, in: {command.name} {' '.join(command.arguments)}"
+            ) from None
     tree.call("set", "/augeas/save", mode)
     try:
         tree.call("save")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,8 +12,6 @@ from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.types.package.declaration import Package
 from trueup.resources.types.package.manager import TRANSACTION_TIMEOUT
-from trueup.resources.types.records import Lines
-from trueup.resources.types.yumrepo.sections import parse_sections
 
 _STATES = "/etc/dnf/modules.d"
 
@@ -33,9 +31,8 @@ class DnfModule(Provider[Package]):
                 raise UnsupportedError("a module has streams, not a latest version")
             if module.name.startswith("-") or "/" in module.name:
                 raise TrueupError(f"{module.name!r} is not the name of a module")
-            file = Lines(read_file(os.path.join(_STATES, f"{module.name}.module")) or b"")
-            section = parse_sections(file).get(module.name)
-            settings = section.settings if section else {}
+            state = (read_file(f"{_STATES}/{module.name}.module") or b"").decode(errors="replace")
+            settings = dict(re.findall(r"(?m)^(\w+) *= *(.*)$", state))
             ensure = {"enabled": settings.get("stream"), "disabled": "disabled"}.get(
                 settings.get("state", "")
             )

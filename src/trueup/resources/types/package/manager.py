@@ -101,7 +101,7 @@ class PackageManager(Provider[Package]):
         return states
 
     def instances(self) -> Iterable[Package]:
-        """One that the catalog manages, by whatever name, is listed as that resource, so purging spares it."""
+        """One that the catalog manages, by any name, is listed as that resource, so purging spares it."""
         declared = [each for each in self.context.neighbours.of_type("package") if isinstance(each, Package)]
         managed = {
             installed.name: package

@@ -84,8 +84,10 @@ class Systemd(Base):
         return super().in_sync(name, wanted, current)
 
     def control(self, service: Service, action: str) -> bool:
+        if action == "start":
+            self._unmask(service)
         if action != "stop":
-            self._prepare(service)
+            self._reload_if_stale(service)
         try:
             return super().control(service, action)
         except CommandError as error:
@@ -93,7 +95,7 @@ class Systemd(Base):
 
     def set_enabled(self, service: Service) -> None:
         if service.enable == "true":
-            self._prepare(service)
+            self._unmask(service)
             self._systemctl("enable", "--", service.name).check()
         elif service.enable == "false":
             self._systemctl("disable", "--", service.name).check()
@@ -103,13 +105,14 @@ class Systemd(Base):
             )  # fails if there is no such unit, which may be masked
             self._systemctl("mask", "--", service.name).check()
 
-    def _prepare(self, service: Service) -> None:
-        """Have systemd see the unit's files as they are now, and unmasked unless it is to be masked."""
+    def _reload_if_stale(self, service: Service) -> None:
         shown = self._systemctl(
             "show", "--property=LoadState,NeedDaemonReload", "--", service.name
         ).stdout.split()
         if "NeedDaemonReload=yes" in shown or "LoadState=not-found" in shown:
             self._systemctl("daemon-reload").check()
+
+    def _unmask(self, service: Service) -> None:
         if service.enable != "mask" and self._ask("is-enabled", [service.name]) == ["masked"]:
             self._systemctl("unmask", "--", service.name).check()
 
