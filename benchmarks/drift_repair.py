@@ -10,7 +10,9 @@ FEW, MANY, ENDURANCE = 46, 1000, 10_000
 SITE = """
 file {{ '/srv/managed': ensure => directory }}
 node 'web0.test' {{
-  Integer[0, {last}].each |$n| {{ file {{ "/srv/managed/${{n}}": content => "file ${{n}}\\n", mode => '0644' }} }}
+  Integer[0, {last}].each |$n| {{
+    file {{ "/srv/managed/${{n}}": content => "file ${{n}}\\n", mode => '0644' }}
+  }}
   package {{ 'cron': }} -> service {{ 'cron': ensure => running }}
 }}
 node default {{ }}
@@ -51,7 +53,8 @@ def tamper(node: Host, *arguments: object) -> list[float]:
 
 
 def spread(times: list[float]) -> str:
-    return f"median {statistics.median(times):.1f} ms, 99th percentile {statistics.quantiles(times, n=100)[-1]:.1f} ms"
+    median, slowest = statistics.median(times), statistics.quantiles(times, n=100)[-1]
+    return f"median {median:.1f} ms, 99th percentile {slowest:.1f} ms"
 
 
 def beside_mgmt(node: Host) -> None:
@@ -76,9 +79,8 @@ def deployments(server: Host, nodes: list[Host]) -> None:
         time.sleep(3)  # asking would compete with the agents for the cores
         server.sh("trueup nodes --wait 1m")
         seconds.append(max(float(node.sh("date -r /srv/version +%s.%N")) for node in nodes) - started)
-    print(
-        f"from `trueup deploy` to {len(nodes)} hosts: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s"
-    )
+    median, worst = statistics.median(seconds), max(seconds)
+    print(f"from `trueup deploy` to {len(nodes)} hosts: median {median:.2f} s, worst {worst:.2f} s")
 
 
 def among_many(node: Host) -> None:

@@ -12,7 +12,7 @@ service { 'cron': ensure => running, enable => true, require => Package[cron] }
 file { '/etc/default/cron': content => "READ_ENV=yes\\n", require => Package[cron], notify => Service[cron] }
 file { ['/etc/motd', '/etc/shipped.conf', '/etc/edited.conf']: content => "managed\\n" }
 user { 'ada': ensure => present, shell => '/bin/sh' }
-file { '/etc/sudoers.d/ada': content => "ada ALL=(ALL) NOPASSWD: ALL\\n", mode => '0440', require => Package[sudo] }
+file { '/etc/sudoers.d/ada': content => "ada ALL=(ALL) NOPASSWD: ALL\\n", mode => '0440' }
 """
 # Its postinst fails if the file is put back while dpkg is still at work.
 UPGRADE = """

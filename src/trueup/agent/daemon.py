@@ -39,7 +39,7 @@ class Daemon:
         if delay >= 1:
             self._agent.say(Diagnostic(f"the first pull is in {format_duration(delay)}", severity="notice"))
         superseded = (self._last_good, lambda: self._version() != self._own_version)
-        duties = Duties(self._pull, self._repaired, self._agent.say, self._paused, superseded)
+        duties = Duties(self._pull, self._repaired, self._agent.say, self._idle, superseded)
         Vigil(settings, duties, self._signals).keep(self._resume if delay >= 1 else None, delay)
 
     def _resume(self) -> Standing | None:
@@ -55,7 +55,6 @@ class Daemon:
             self._presence = self._presence._replace(catalog=etag)
         finally:
             self._own_version = self._version()
-            self._tell(running=False)
         self._on_report(report)
         return standing
 
@@ -63,7 +62,7 @@ class Daemon:
         self._on_report(report)
         self._courier.send(report)
 
-    def _paused(self, pauses: list[Pause]) -> None:
+    def _idle(self, pauses: list[Pause]) -> None:
         self._presence = self._presence._replace(pauses=tuple(pauses))
         self._tell(running=False)
 

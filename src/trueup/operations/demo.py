@@ -60,6 +60,7 @@ class _Demo:
         for node in _NODES:
             first_run = self._next_correction(node, 0)
             self._audience.text(f"{node}: {first_run.splitlines()[-1]}")
+        self._show_command("nodes", "--wait", "50s")
 
     def tamper(self) -> None:
         config = self._root / _VICTIM / "etc/web.conf"
@@ -77,7 +78,6 @@ class _Demo:
         data = self._root / "code/environments/production/data/common.yaml"
         data.write_text(data.read_text().replace("8080", "8443"))
         self._audience.text(self._next_correction(_VICTIM, seen))
-        self._show_command("nodes", "--wait", "50s")
 
     def invite(self) -> None:
         self._audience.heading("The fleet keeps running, so try it from another terminal")

@@ -29,7 +29,7 @@ class Duties(NamedTuple):
     run: Callable[[], Standing | None]  # a whole run; None if there was no catalog to apply
     on_repair: Callable[[Report], object]
     say: Callable[[Diagnostic], None]
-    on_pauses: Callable[[list[Pause]], object] = lambda _: None
+    on_idle: Callable[[list[Pause]], object] = lambda _: None  # watching, with these pauses in force
     # A file that changes when another process applies newer code, and a test of whether that happened.
     superseded: tuple[str, Callable[[], bool]] | None = None
 
@@ -79,7 +79,7 @@ class Vigil:
         """Ends early when a whole run is called for."""
         pauses = self._pauses.current()
         while (now := time.monotonic()) < until and not self._signals.stopping:
-            self._duties.on_pauses(pauses)
+            self._duties.on_idle(pauses)
             expiry = min((now + pause.until - time.time() for pause in pauses), default=until)
             for report in self._watcher.reports(min(until, expiry), self._signals.descriptor):
                 try:

@@ -48,10 +48,11 @@ class Watcher:
             for step, trigger in standing.triggers():
                 self._steps[trigger].append(step)
                 self._triggers[step].append(trigger)
-        self._paths.watch([*self._signs, *(each for each in self._steps if isinstance(each, PathChanged))])
-        self._units.watch([each for each in self._steps if isinstance(each, UnitChanged)])
         self._paths.witness.listen(fresh=False)
         self._paths.witness.seen.clear()
+        self._paths.watch([*self._signs, *(each for each in self._steps if isinstance(each, PathChanged))])
+        self._units.watch([each for each in self._steps if isinstance(each, UnitChanged)])
+        self._paths.witness.listen()
         self._signalled |= any(sighting.trigger in self._signs for sighting in list(self._paths.sightings()))
         ours = self._written_by(s for s in self._triggers if any(r.changed for r in (s.result, *s.parts)))
         for step, triggers in self._triggers.items():
