@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from trueup.engine.journal import explain
@@ -40,7 +39,7 @@ class Inventory:
         self._steps: defaultdict[str, list[Step]] = defaultdict(list)
         self._by_name: dict[tuple[str, Value], Step | Container] = {}  # by type and title, alias or identity
         self._stand_ins: dict[tuple[str, Value], Step] = {}
-        self._identity_in_title: Callable[[type[Resource], str], Value] = functools.cache(_identity_in_title)
+        self._title_identities: dict[tuple[str, str], Value] = {}  # the same misses recur for each resource
 
     def load(self) -> None:
         for declaration in self.catalog.resources:
@@ -68,7 +67,9 @@ class Inventory:
         """`type_name` is in lower case."""
         key = (type_name, title)
         if key not in self._by_name and (declared := self._types.get(type_name)):
-            key = (type_name, self._identity_in_title(declared, title))
+            if key not in self._title_identities:
+                self._title_identities[key] = _identity_in_title(declared, title)
+            key = (type_name, self._title_identities[key])
         return self._by_name.get(key) or self._stand_ins.get(key)
 
     def steps_of(self, type_name: str) -> Sequence[Step]:
