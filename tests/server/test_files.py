@@ -1,3 +1,4 @@
+import asyncio
 import hashlib
 import os
 import time
@@ -8,7 +9,7 @@ from trueup.model.files import FileQuery
 from trueup.puppet.mounts import Mounts
 from trueup.server import stamps
 from trueup.server.errors import ForbiddenError
-from trueup.server.files.descriptions import Descriptions
+from trueup.server.files.descriptions import Descriptions, Subject
 from trueup.server.files.reach import Reach
 
 
@@ -92,7 +93,7 @@ def test_a_kept_listing_notices_a_change_in_a_folder_that_another_module_shadows
     descriptions = Descriptions(Reach([str(tmp_path)], tmp_path / "state"))
 
     def describe():
-        return descriptions.describe(mounts, "plugins", FileQuery(recurse=True), listing=True)
+        return asyncio.run(descriptions.describe(mounts, Subject("plugins", FileQuery(recurse=True), True)))
 
     time.sleep(0.03)
     assert describe() is describe()

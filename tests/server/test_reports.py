@@ -36,7 +36,7 @@ def test_reports_show_what_changed(site, trueup):
     assert [
         run["corrected"] for run in json.loads(trueup("reports", node.name, "--status", "changed", "--json"))
     ] == [1]
-    assert [node.name, "unchanged"] in [line.split()[0:3:2] for line in trueup("nodes").splitlines()]
+    assert any({node.name, "unchanged"} <= {*line.split()} for line in trueup("nodes").splitlines())
 
 
 def test_a_report_is_stored_and_handled_once_however_often_it_is_sent(site, plugged):

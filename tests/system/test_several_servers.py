@@ -1,0 +1,198 @@
+"""Two servers on a real PostgreSQL, either of which, or the database, may fail at any time."""
+
+import contextlib
+import http.client
+import itertools
+import operator
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tools.server_rig import Node, Server
+from trueup.operations.local_fleet import LocalFleet
+
+SITE = """
+node /^exporter/ { @@notify { 'exported': message => $facts['word'] } }
+node /^collector/ { Notify <<| |>> }
+node default { notify { 'hello': } }
+"""
+
+
+class PostgreSql:
+    def __init__(self, folder):
+        self._data = folder / "data"
+        self._programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self._port = free.getsockname()[1]
+        self.url = f"postgresql://postgres@127.0.0.1:{self._port}/postgres"
+        shutil.chown(folder, "postgres")
+        self._run("initdb", "--auth=trust", "--no-sync", "--encoding=UTF8")
+        self.start()
+
+    def start(self):
+        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -k ''"
+        self._run("pg_ctl", "start", "--wait", f"--log={self._data}/log", f"--options={options}")
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def _run(self, program, *arguments):
+        command = [self._programs / program, "-D", self._data, *arguments]
+        subprocess.run(
+            command, user="postgres", group="postgres", cwd="/", check=True, stdout=subprocess.DEVNULL
+        )
+
+
+class Load(threading.Thread):
+    """A node that checks in and reports without pause, and turns to the other server at any failure."""
+
+    def __init__(self, node, servers):
+        super().__init__(daemon=True)
+        self.name, self.acknowledged, self.unexpected = node.name, [], []
+        self.stopping = threading.Event()
+        self._routes = itertools.cycle([node.at(server) for server in servers])
+        self._node = next(self._routes)
+
+    def run(self):
+        while not self.stopping.is_set():
+            run = f"run {len(self.acknowledged)}"
+            self._insist(lambda node: node.catalog({"uptime": time.time()}))
+            self._insist(lambda node, run=run: node.report(transaction_uuid=run))
+            self.acknowledged.append(run)
+
+    def _insist(self, ask):
+        while True:
+            with contextlib.suppress(OSError, http.client.HTTPException):
+                reply = ask(self._node)
+                if reply.status == 200:
+                    return
+                if reply.status != 503 or "Retry-After" not in reply.headers:
+                    self.unexpected.append(reply)
+            self._node = next(self._routes)
+            time.sleep(0.1)
+
+
+@pytest.fixture(scope="module")
+def database():
+    with tempfile.TemporaryDirectory() as folder:
+        running = PostgreSql(Path(folder))
+        yield running
+        running.crash()
+
+
+@pytest.fixture(scope="module")
+def site(database, tmp_path_factory):
+    """A fleet that began on SQLite with one server and one node, and then moved and grew a second server."""
+    root = tmp_path_factory.mktemp("site")
+    with LocalFleet(root) as fleet:
+        first = Server(fleet, root / "code", "--autosign=*.auto", name="first")
+        first.write("manifests/site.pp", SITE)
+        veteran = first.node("veteran")
+        veteran.report(transaction_uuid="before the move")
+        first.stop()
+        moved = fleet.run("first", "database", "move", database.url)
+        assert moved.returncode == 0, moved.stderr
+        (first.state_dir / "server/trueup.db").unlink()
+        first.start()
+        shared = [f"--database={database.url}", f"--key-file={first.state_dir}/server/storage.key"]
+        second = Server(fleet, first.code, "--autosign=*.auto", "--name=second.auto", *shared, name="second")
+        yield first, second, veteran
+        assert "Traceback" not in first.log + second.log
+
+
+def test_the_move_kept_certificates_and_reports(site):
+    _, second, veteran = site
+    assert veteran.at(second).catalog().status == 200
+    assert [run["transaction_uuid"] for run in second.api("GET", "reports", node="veteran")] == [
+        "before the move"
+    ]
+
+
+def test_a_server_without_the_key_does_not_start(site, database):
+    done = site[0].fleet.run(
+        "third", "server", "--services=ca", "--listen=127.0.0.1:0", "--database", database.url
+    )
+    assert (done.returncode, "there is no key" in done.stderr) == (1, True)
+
+
+def test_what_one_server_is_told_the_other_acts_on(site):
+    first, second, _ = site
+    exporter, collector, wait = first.node("exporter"), second.node("collector"), first.fleet.wait_until
+    for word in ("alpha", "omega", "alpha"):
+        exporter.resources({"word": word})
+        wait(lambda word=word: word in collector.catalog().text, "the export")
+    first.api("POST", "certificates", "collector", "revoke")
+    wait(lambda: collector.catalog().status == 403, "the revocation, on a connection that is open")
+    assert Node(first, "other.auto").submit(alt_names=["second.auto"]).status == 400
+
+
+def test_a_token_works_once_over_all_servers(site):
+    token, servers = site[0].api("POST", "tokens")["token"], itertools.cycle(site[:2])
+    with ThreadPoolExecutor(8) as pool:
+        racers = [Node(next(servers), f"racer{index}") for index in range(8)]
+        assert sorted(pool.map(lambda node: node.submit(token=token).status, racers)) == [200] + [403] * 7
+
+
+def test_a_backup_of_postgresql_restores_to_sqlite(site, tmp_path):
+    first, _, veteran = site
+    key = f"--key-file={first.state_dir}/server/storage.key"
+    assert first.fleet.run("first", "database", "backup", f"{tmp_path}/backup").returncode == 0
+    assert first.fleet.run("spare", "database", "restore", f"{tmp_path}/backup", key).returncode == 0
+    spare = Server(first.fleet, first.code, name="spare")
+    assert veteran.at(spare).catalog().status == 200
+    spare.stop()
+
+
+def test_no_acknowledged_report_is_lost_and_no_agent_stuck(site, database):
+    first, second, _ = site
+    fleet, orders = first.fleet, [(first, second), (second, first)] * 3
+    loads = [Load(first.node(f"load{index}"), servers) for index, servers in enumerate(orders)]
+    addresses = f"--server={first.address},{second.address}"
+    fleet.start("agent", ["agent", addresses, "--certname=real.auto", "--interval=1s", "--splay=0"])
+
+    def all_get_on(server):
+        before = [len(load.acknowledged) + 5 for load in loads]
+        fleet.wait_until(
+            lambda: all(map(operator.gt, (len(load.acknowledged) for load in loads), before)), "load"
+        )
+        runs = len(server.api("GET", "reports", node="real.auto", limit=1000))
+        fleet.wait_until(
+            lambda: len(server.api("GET", "reports", node="real.auto", limit=1000)) > runs, "the agent"
+        )
+
+    for load in loads:
+        load.start()
+    try:
+        for victim, survivor in orders[:2]:
+            all_get_on(survivor)
+            fleet.send_signal(victim.name, signal.SIGKILL)
+            victim.stop()
+            all_get_on(survivor)
+            victim.start()
+        database.crash()
+        fleet.wait_until(
+            lambda: Node(first, "balancer").request("GET", "/health/ready").status == 503, "unreadiness"
+        )
+        database.start()
+        all_get_on(first)
+    finally:
+        for load in loads:
+            load.stopping.set()
+    fleet.stop("agent")
+    for load in loads:
+        load.join(30)
+        stored = [
+            run["transaction_uuid"] for run in second.api("GET", "reports", node=load.name, limit=10_000)
+        ]
+        assert (load.is_alive(), load.unexpected) == (False, [])
+        assert sorted(stored) == sorted(load.acknowledged)
+    for server in (first, second):
+        assert server.node(f"late-at-{server.name}").catalog().status == 200
