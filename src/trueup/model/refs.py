@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from trueup.model.diagnostics import FormatError
 
 
+@lru_cache(maxsize=4096)
 def capitalize_name(name: str) -> str:
     """`apache::vhost` as it is written in a reference: `Apache::Vhost`."""
     return "::".join(segment.capitalize() for segment in name.removeprefix("::").split("::"))
