@@ -50,7 +50,7 @@ class DiskCache:
                 (entry.name, entry.stat().st_size, entry.stat().st_mtime_ns)
                 for maker in makers
                 for entry in os.scandir(os.path.join(_PACKAGE_ROOT, maker))
-                if entry.name.endswith(".py")
+                if entry.name.endswith((".py", ".rb"))
             )
             self._versions[makers] = blake2b(repr((_FORMAT, sys.version, makers, files)).encode()).digest()
         return self._versions[makers]
