@@ -119,3 +119,10 @@ def test_the_command_shows_secrets_only_when_asked(tmp_path, keys, capsys, flags
     assert "[redacted]!" in shown
     assert main([*command, "--show-secrets"]) == 0
     assert "hunter2!" in capsys.readouterr().out
+
+
+def test_the_command_keeps_secrets_out_of_its_errors(tmp_path, keys, capsys):
+    site_with(tmp_path, keys, f"a: {keys.encrypt('hunter2')}").write({"facts.json": "{}"})
+    node = ["--node", "n", "--facts", f"{tmp_path}/facts.json"]
+    assert main(["lookup", "a", "--type", "Enum[x]", "--code", str(tmp_path), *node]) == 1
+    assert "hunter2" not in capsys.readouterr().err

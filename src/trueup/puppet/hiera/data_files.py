@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from trueup.model.diagnostics import Location, TrueupError
@@ -29,7 +30,8 @@ class Data(NamedTuple):
         return cls(entries, frozenset(key for key, value in entries.items() if needs_interpolation(value)))
 
 
-class YamlLoader(NamedTuple):
+@dataclass(frozen=True)
+class YamlLoader:
     """For `Recorder.load`, which keeps what equal loaders have made."""
 
     disk_cache: DiskCache
@@ -40,7 +42,8 @@ class YamlLoader(NamedTuple):
         return Data(*parts, text)
 
 
-class ConfigLoader(NamedTuple):
+@dataclass(frozen=True)
+class ConfigLoader:
     """For `Recorder.load`."""
 
     disk_cache: DiskCache

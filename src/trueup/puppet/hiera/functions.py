@@ -24,10 +24,6 @@ _LOOKUP_OPTIONS = {
 }
 
 
-class KeyMissing(HieraError):
-    """None of the keys that were asked for has a value, and there is no default."""
-
-
 def lookup(scope: Context, arguments: Sequence[Value], block: Lambda | None) -> Value:
     request = _lookup_request(arguments, block)
     hiera = scope.per_compile(Hiera)
@@ -63,7 +59,7 @@ def answer(hiera: Hiera, search: Search, request: Mapping[str, Value], block: La
         return checked(block(request["name"]), "the default of this lookup")
     if "default_value" in request:
         return checked(request["default_value"], "the default of this lookup")
-    raise KeyMissing(f"Hiera has no value for {' or '.join(map(repr, names)) or 'an empty list of keys'}")
+    raise HieraError(f"Hiera has no value for {' or '.join(map(repr, names)) or 'an empty list of keys'}")
 
 
 def _lookup_request(arguments: Sequence[Value], block: Lambda | None) -> dict[str, Value]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from trueup.model import values
+from trueup.model.diagnostics import TrueupError
 from trueup.model.values import REDACTED, Json, Sensitive, Value
 from trueup.puppet.context import Context
 from trueup.puppet.hiera.explanation import Explanation
@@ -25,10 +26,14 @@ class Inquiry:
 
     def look_up(self, request: Mapping[str, Value]) -> Json:
         """`request` is as `lookup`'s hash of options."""
-        return self._to_json(answer(self._hiera, self._search, request))
+        try:
+            return self._to_json(answer(self._hiera, self._search, request))
+        except TrueupError as error:
+            error.message = self._visible(error.message)
+            raise
 
     def explain_options(self, key: str) -> None:
-        self._hiera.lookup_options(key, self._search)
+        self._hiera.explain_options(key, self._search)
 
     def explanation_text(self) -> str:
         lines = self._explanation.lines(lambda value: literal(self._visible(value)))

@@ -82,12 +82,11 @@ class Hiera:
             search.observer.note("not found" if value is NOT_FOUND else "result", value)
         return value
 
-    def lookup_options(self, name: str, search: Search) -> Mapping[str, Value]:
-        """All the `lookup_options` in the layers that can hold a key. The observer hears where they are."""
+    def explain_options(self, name: str, search: Search) -> None:
+        """Tell the observer of all the `lookup_options` in the layers that can hold a key."""
         with search.observer.step(f"looking up {OPTIONS_KEY!r}"):
             found = self._search(_OPTIONS, self._stack(module_of(name)).layers, search, HashMerge())
             search.observer.note("not found" if found is NOT_FOUND else "result", found)
-        return {} if found is NOT_FOUND else found
 
     def _search(self, key: Key, layers: tuple[Layer, ...], search: Search, merge: Merge) -> Value:
         def in_layer(layer: Layer) -> Value:
@@ -133,7 +132,7 @@ class Hiera:
     def _config(self, path: str | None, place: Place) -> Config | None:
         top = self._top
         loader = ConfigLoader(top.disk_cache, place, top.environment.root)
-        config: Config | None = top.recorder.load(path, loader) if path else None
+        config = top.recorder.load(path, loader) if path else None
         if config is None:
             return None
         if config.version == 3 and place != "global":

@@ -140,7 +140,7 @@ class EncryptedYamlFile(YamlFile):
 
 
 def read_yaml(path: str, scope: Context) -> Data:
-    data: Data | None = scope.recorder.load(path, YamlLoader(scope.disk_cache))
+    data = scope.recorder.load(path, YamlLoader(scope.disk_cache))
     if data is None:
         raise HieraError(f"{path} is not a file")
     if not data.is_hash:

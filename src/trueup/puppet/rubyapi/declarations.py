@@ -13,7 +13,7 @@ from trueup.puppet.resource_type import ResourceType
 from trueup.puppet.rubyapi.library_path import find_plugin, probable_owners
 from trueup.ruby.formats import regexps
 
-_MAKERS = ("puppet/rubyapi", "puppet/rubyapi/lib/puppet", "ruby")
+_MAKERS = ("puppet/rubyapi", "puppet/rubyapi/lib/puppet", "puppet/rubyapi/lib/trueup", "ruby")
 
 TitlePattern = tuple[str, int, tuple[str, ...]]  # a regexp's source and options, and what its groups set
 Read = tuple[str, bool]  # a path, and whether its content mattered or only its presence

@@ -6,12 +6,10 @@ from trueup.puppet.context import Context, Function
 from trueup.puppet.resource_type import ResourceType
 from trueup.puppet.rubyapi.library_path import find_plugin, library_folders, probable_owners
 
-TEMPLATE_FUNCTIONS = ("template", "inline_template")
-
 
 def find_function(scope: Context, name: str) -> Function | None:
     """A function that needs Ruby: a module's own, of either API, or one that renders ERB."""
-    if name in TEMPLATE_FUNCTIONS:
+    if name in ("template", "inline_template"):
         from trueup.puppet.rubyapi import templates
 
         return templates.template if name == "template" else templates.inline_template
