@@ -120,9 +120,12 @@ class CatalogService:
             _log_messages(node.name, reply)
             if problem := reply.optional("error", str):
                 raise CodeError(problem)
-            return await asyncio.to_thread(_entry, reply, node.name, checkout, questions)
+            entry = await asyncio.to_thread(_entry, reply, node.name, checkout, questions)
         except FormatError as error:
             raise CodeError(f"the compile worker's reply makes no sense: {error}") from error
+        for reason in entry.node_reads.volatile:
+            log.debug("the catalog of %s cannot be reused, as its compile %s", node.name, reason)
+        return entry
 
 
 def _entry(reply: Document, node: str, checkout: Checkout, questions: Questions) -> Entry:
