@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar
@@ -18,6 +19,7 @@ T = TypeVar("T")
 # A top-scope variable's name, then keys: ("facts", "os", "family"), ("osfamily",), ("trusted", "certname").
 NodePath = tuple[str, ...]
 
+ALWAYS = (0.0, float(2**53))
 _KEYED_BY_TUPLES = ("node_values", "node_keys", "node_key_lists", "exports")
 
 
@@ -38,6 +40,7 @@ class Record(NamedTuple):
     listings: dict[str, tuple[str, ...]]
     exports: dict[tuple[str, str], str]  # by type, and the node that asked
     queries: list[tuple[Value, str]]
+    period: tuple[float, float]  # the times between which it holds
     volatile: list[str]  # reasons why no two compiles need agree, such as "read the clock"
 
     @property
@@ -45,7 +48,11 @@ class Record(NamedTuple):
         return not self.volatile
 
     def holds_for_node(self, node: Node) -> bool:
-        if self.volatile or self.identity != identity(node):
+        if (
+            self.volatile
+            or self.identity != identity(node)
+            or not self.period[0] <= time.time() < self.period[1]
+        ):
             return False
         variables = node.variables(self.environment)
         return (
@@ -95,7 +102,8 @@ class Record(NamedTuple):
         listed = {
             name: {key: tuple(seen) for key, seen in data[name].items()} for name in ("globs", "listings")
         }
-        return cls(**{**data, **keyed, **listed, "queries": list(map(tuple, data["queries"]))})
+        paired = {"queries": list(map(tuple, data["queries"])), "period": tuple(data["period"])}
+        return cls(**{**data, **keyed, **listed, **paired})
 
 
 def follow(variables: Mapping[str, Value], path: NodePath) -> tuple[int, bool, Value]:

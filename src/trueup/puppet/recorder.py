@@ -11,6 +11,7 @@ from trueup.puppet.file_cache import FileCache, Kind, Snapshot
 from trueup.puppet.fleet import ExportedResource, Fleet
 from trueup.puppet.node import Node
 from trueup.puppet.record import (
+    ALWAYS,
     NodePath,
     Record,
     digest,
@@ -46,6 +47,7 @@ class Recorder:
         self._listings: dict[str, tuple[str, ...]] = {}
         self._exports: dict[str, Sequence[ExportedResource]] = {}
         self._queries: list[tuple[Value, str]] = []
+        self._period = ALWAYS
         self._volatile: set[str] = set()
 
     def read_node(self, path: NodePath) -> None:
@@ -112,6 +114,10 @@ class Recorder:
         """Note a read that cannot be checked later: "read the clock", "used randomness", "ran a program"."""
         self._volatile.add(reason)
 
+    def limit_period(self, start: float, end: float) -> None:
+        """Note that the clock mattered, but would give the same result from `start` until just before `end`."""
+        self._period = max(self._period[0], start), min(self._period[1], end)
+
     def secret(self, text: str) -> None:
         """Note decrypted text, so that parameters and messages that hold it are kept from view."""
         if text.strip():
@@ -134,6 +140,7 @@ class Recorder:
                 for type_name, found in self._exports.items()
             },
             queries=self._queries,
+            period=self._period,
             volatile=sorted(self._volatile),
         )
 

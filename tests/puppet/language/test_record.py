@@ -147,6 +147,49 @@ def test_a_compile_that_read_the_clock_is_never_reused(tmp_path):
     assert not record.holds_for_node(Node("web1"))
 
 
+def with_threshold(statement):
+    return f"class a {{ $limit = (Integer(Timestamp().strftime('%s')) - 100) {statement} }} include a"
+
+
+@pytest.mark.parametrize("test", ["$last < $limit", "$limit >= $last", "$last <= $limit", "$limit < $last"])
+def test_a_time_that_is_only_compared_holds_until_the_answer_would_change(tmp_path, monkeypatch, test):
+    site, node = Site(tmp_path), Node("web1", {"last": 1000})
+
+    def compile_at(second):
+        monkeypatch.setattr("time.time", lambda: second)
+        return site.compile(with_threshold(f"notify {{ n: message => {test} }}"), **node.facts)
+
+    moments = [900, 1099.9, 1100, 1100.5, 1101, 5000]
+    results = [compile_at(second) for second in moments]
+    assert results[0].catalog.resources != results[-1].catalog.resources
+    reused = []
+    for second, fresh in zip(moments, results, strict=True):
+        monkeypatch.setattr("time.time", lambda second=second: second)
+        held = [result for result in results if result.record.holds_for_node(node)]
+        assert all(result.catalog.resources == fresh.catalog.resources for result in held)
+        reused.append(len(held))
+    assert reused == [1, 2, 0, 0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "$limit",
+        "$a::limit",
+        "getvar('limit')",
+        "inline_epp('<%= $limit %>')",
+        "inline_template('<%= @limit %>')",
+    ],
+)
+def test_any_other_use_of_a_time_counts_as_reading_the_clock(tmp_path, monkeypatch, use):
+    monkeypatch.setattr("time.time", lambda: 1000)
+    site = Site(tmp_path)
+    assert site.compile(with_threshold("notice(1)")).record.cacheable
+    result = site.compile(with_threshold(f"notify {{ n: message => String({use}) }}"))
+    assert result.catalog.resources[-1].parameters == {"message": "900"}
+    assert not result.record.cacheable
+
+
 def test_a_record_survives_json_and_holds_no_values(tmp_path):
     record = (
         Site(tmp_path, FILES).compile("include a notice($os, 'k' in $facts)", os="a private value").record

@@ -95,12 +95,15 @@ class DraftCatalog:
             return default.value
         return value
 
+    def add_given_aliases(self, resource: Resource) -> None:
+        for alias in flatten([resource.parameters["alias"]]):
+            if alias is not None:
+                self._alias(resource, [alias])
+
     def _add_aliases(self, resource: Resource) -> None:
         ref, parameters, resource_type = resource.ref, resource.parameters, resource.type
         if "alias" in parameters:
-            for alias in flatten([parameters["alias"]]):
-                if alias is not None:
-                    self._alias(resource, [alias])
+            self.add_given_aliases(resource)
         if isinstance(resource_type, Definition):
             if parameters.get("name") is not None:
                 self._alias(resource, [parameters["name"]])

@@ -23,7 +23,7 @@ from trueup.puppet.compiler.type_table import TypeTable
 from trueup.puppet.context import MISSING
 from trueup.puppet.environment import Environment
 from trueup.puppet.evaluator.budget import Budget
-from trueup.puppet.evaluator.calls import evaluate_body
+from trueup.puppet.evaluator.calls import TypeCheck, evaluate_body
 from trueup.puppet.evaluator.code import Routine, Unit, constant
 from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.modules import Modules
@@ -57,6 +57,7 @@ class Compilation:
         self.definitions = Definitions(self)
         self.functions = FunctionTable(self)
         self.types = TypeTable(self)
+        self.type_checks: dict[Routine, list[TypeCheck]] = {}
         self.services: dict[object, Any] = {}
 
         self.catalog = DraftCatalog(options.limits.resources)
@@ -83,7 +84,7 @@ class Compilation:
 
     def class_variable(self, class_name: str, name: str) -> Value:
         """`$class_name::name`, from that class or one that it inherits from."""
-        definition = self.definitions.loaded(class_name)
+        definition = self.definitions.loaded(class_name.lower())
         while definition in self.scopes:
             variables = self.scopes[definition].variables
             if name in variables:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref, capitalize_name
 from trueup.model.values import Value
+from trueup.puppet.compiler.passed_references import CHANGEABLE, as_passed
 from trueup.puppet.compiler.resources import Container, Definition, Resource
 from trueup.puppet.context import MISSING
 from trueup.puppet.evaluator.calls import apply_defaults, check_by_name, evaluate_body
@@ -37,7 +38,7 @@ def declare_resources(
     if type_name == "class":
         return [_declare_class(scope, interpolate(title), dict(parameters), site) for title in titles]
     resource_type = run.definitions.resource_type(type_name)
-    reference_name = run.definitions.reference_name(type_name)
+    reference_name = capitalize_name(type_name)
     if form == "@@" and not run.options.storeconfigs:
         scope.log(
             "warning", "exported resources reach no other node without a server that stores them", once=True
@@ -165,14 +166,15 @@ def _bind_parameters(scope: Scope, resource: Resource, definition: Definition) -
     variables["name"] = title if name is None or name is False else name
     if routine.kind != "define":
         scope.run.scopes[definition] = scope
-    for given, value in parameters.items():
-        if given != "name":
-            variables[given] = value
-    apply_defaults(routine, scope)
-    for declared in routine.names:
-        if declared in variables and parameters.get(declared) is None:
-            resource.set(declared, variables[declared])
-    check_by_name(routine, scope, parameters, resource.ref, UNDECLARED_PARAMETERS)
+    values = {given: value for given, value in parameters.items() if given != "name"}
+    variables |= values
+    defaults = apply_defaults(routine, scope)
+    resource.set_all(defaults)
+    values |= defaults
+    for given, value in values.items():
+        if type(value) in CHANGEABLE:
+            variables[given] = values[given] = as_passed(value)
+    check_by_name(routine, scope, values, resource.ref, UNDECLARED_PARAMETERS)
 
 
 def _look_up_parameters(scope: Scope, resource: Resource, definition: Definition) -> None:

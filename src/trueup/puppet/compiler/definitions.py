@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from trueup.model.diagnostics import Location, TrueupError
-from trueup.model.refs import capitalize_name
 from trueup.model.values import Value
 from trueup.puppet.compiler.resources import Definition
 from trueup.puppet.evaluator.code import AliasDefinition, Routine, Unit
@@ -35,7 +34,7 @@ class Definitions:
         self._loaded: set[str] = set()
         self._absent: set[str] = set()
         self._native_types: dict[str, ResourceType | None] = {}
-        self._reference_names: dict[str, str] = {}
+        self._resource_types: dict[str, ResourceType | Definition] = {}
 
     def load_main(self) -> list[Unit]:
         run, environment = self._run, self._run.environment
@@ -129,16 +128,12 @@ class Definitions:
         return self._native_types[name]
 
     def resource_type(self, name: str) -> ResourceType | Definition:
-        found = self._native_types.get(name) or self.native_type(name) or self.find("define", name)
+        found = self._resource_types.get(name) or self.native_type(name) or self.find("define", name)
         if found is None:
             hint = self._where_expected(name.removeprefix("::"))
             raise TrueupError(f"unknown resource type '{name}'", hint=hint)
+        self._resource_types[name] = found
         return found
-
-    def reference_name(self, name: str) -> str:
-        if name not in self._reference_names:
-            self._reference_names[name] = capitalize_name(name)
-        return self._reference_names[name]
 
     def _find_native_type(self, name: str) -> ResourceType | None:
         top = self._run.top

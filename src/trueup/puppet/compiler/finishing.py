@@ -32,8 +32,8 @@ def finish(run: Compilation) -> None:
             if resource.index:  # the main stage is in nothing
                 resource.tags |= resource.container.resource.tags
             _check_parameters(run, resource)
-    run.working_on = None
     _hand_down_metaparameters(run)
+    run.working_on = None
     run.check_realized()
     run.relationships.check()
 
@@ -79,6 +79,9 @@ def _hand_down_metaparameters(run: Compilation) -> None:
             for name, value in inherited.items():
                 if member.parameters.get(name) is None:
                     member.set(name, value)
+                    if name == "alias":
+                        run.working_on = member.location
+                        run.catalog.add_given_aliases(member)
             member.tags |= container.tags
             if member in members and member not in seen:
                 seen.add(member)

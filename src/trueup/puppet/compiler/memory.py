@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from trueup.model.diagnostics import Diagnostic, Location
 from trueup.puppet.compiler import statements
 from trueup.puppet.disk_cache import DiskCache
-from trueup.puppet.evaluator import calls, code, runtime
+from trueup.puppet.evaluator import calls, clock, code, runtime
 from trueup.puppet.evaluator.code import Unit
 from trueup.puppet.evaluator.places import PATH_VARIABLE
 from trueup.puppet.types import keys, operators, values
@@ -32,6 +32,7 @@ def _public_functions(module: ModuleType) -> dict[str, Any]:
 # All that generated code can name. It has none of Python's built-ins.
 _NAMESPACE = {
     **_public_functions(runtime),
+    **_public_functions(clock),
     **_public_functions(statements),
     **_public_functions(code),
     **_public_functions(operators),

@@ -156,6 +156,11 @@ class Resource:
         if attribute == "tag":
             add_tags(self.tags, value)
 
+    def set_all(self, values: dict[str, Value]) -> None:
+        self.parameters |= values
+        if "tag" in values:
+            add_tags(self.tags, values["tag"])
+
     def set_from(self, attribute: str, setting: Setting) -> None:
         self.set(attribute, setting.value)
         self.origins[attribute] = setting

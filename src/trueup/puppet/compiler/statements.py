@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from trueup.model.diagnostics import TrueupError
+from trueup.model.refs import capitalize_name
 from trueup.model.values import Value
 from trueup.puppet.compiler.collectors import Collector, Query
 from trueup.puppet.compiler.declaring import declare_resources
@@ -124,7 +125,7 @@ def collect(
         scope.log(
             "warning", "nothing is collected from other nodes without a server that stores it", once=True
         )
-    type_name = run.definitions.reference_name(name)
+    type_name = capitalize_name(name)
     collector = Collector(scope, type_name, query, _override(scope, site, written), exported=exported)
     run.collectors.append(collector)
     return collector

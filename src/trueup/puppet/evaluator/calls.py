@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Deferred, Value
-from trueup.puppet.context import Context, Lambda
+from trueup.puppet.context import MISSING, Context, Lambda
 from trueup.puppet.evaluator.code import Parameter, Routine, TypeExpression
 from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.types.base import Type
@@ -91,23 +91,18 @@ def evaluate_body(
         budget.depth -= 1
 
 
-def apply_defaults(routine: Routine, scope: Scope) -> None:
-    """Give each parameter that is unset or undef its default, in order."""
-    variables, budget = scope.variables, scope.run.budget
-    wanting = [
-        (name, default)
-        for name, _, _, default, _ in routine.parameters
-        if default and variables.get(name) is None
-    ]
-    for name, _ in wanting:
-        variables.pop(name, None)
+def apply_defaults(routine: Routine, scope: Scope) -> dict[str, Value]:
+    """Give each parameter that is unset or undef its default, in order. Returns those defaults."""
+    variables, budget, defaults = scope.variables, scope.run.budget, {}
     budget.enter()
     try:
-        for name, default in wanting:
-            variables[name] = default(scope)
-            scope.match = None
+        for name, default in routine.defaults:
+            if variables.get(name) is None:
+                variables[name] = defaults[name] = default(scope)
+                scope.match = None
     finally:
         budget.depth -= 1
+    return defaults
 
 
 def check_by_name(
@@ -118,22 +113,43 @@ def check_by_name(
     also_allowed: Container[str] = (),
 ) -> None:
     """Refuse values that are missing, unknown or of the wrong type, naming all of them at once."""
-    problems = [
-        f"has no parameter named '{name}'"
-        for name in values
-        if name not in routine.names and name not in also_allowed
-    ]
-    for parameter in routine.parameters:
-        name = parameter.name
-        if name not in values:
-            if parameter.default is None:
-                problems.append(f"expects a value for parameter '{name}'")
-        elif parameter.type:
-            expected = _declared_type(parameter.type, scope, routine, parameter.line)
-            if not (expected.is_instance(values[name]) or _is_excused(expected, values[name])):
-                problems.append(f"parameter '{name}' {describe_mismatch(expected, values[name])}")
+    problems = []
+    if not values.keys() <= routine.names.keys():
+        unknown = [name for name in values if name not in routine.names and name not in also_allowed]
+        problems += [f"has no parameter named '{name}'" for name in unknown]
+    problems += [f"expects a value for parameter '{name}'" for name in routine.required if name not in values]
+    for check in _checks(routine, scope):
+        value = values.get(check.name, check.passed)
+        if value is not check.passed:
+            if check.type.is_instance(value) or _is_excused(check.type, value):
+                check.passed = value
+            else:
+                problems.append(f"parameter '{check.name}' {describe_mismatch(check.type, value)}")
     if problems:
         raise TrueupError(f"{subject}: " + "; ".join(problems))
+
+
+class TypeCheck:
+    """Of one parameter. Most calls give it the very value of the call before, which needs no second look."""
+
+    __slots__ = ("name", "passed", "type")
+
+    def __init__(self, name: str, expected: Type) -> None:
+        self.name = name
+        self.type = expected
+        self.passed = MISSING
+
+
+def _checks(routine: Routine, scope: Scope) -> list[TypeCheck]:
+    checks = scope.run.type_checks.get(routine)
+    if checks is None:
+        typed = [(name, written, line) for name, line, written, _, _ in routine.parameters if written]
+        checks = [
+            TypeCheck(name, _declared_type(written, scope, routine, line)) for name, written, line in typed
+        ]
+        if all(isinstance(written, tuple) for _, written, _ in typed):
+            scope.run.type_checks[routine] = checks
+    return checks
 
 
 def _is_excused(expected: Type, value: Value) -> bool:

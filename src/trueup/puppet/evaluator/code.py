@@ -37,6 +37,7 @@ class Routine:
 
     __slots__ = (
         "body",
+        "defaults",
         "is_plain",
         "kind",
         "location",
@@ -45,6 +46,7 @@ class Routine:
         "parameters",
         "parent",
         "pattern",
+        "required",
         "return_type",
     )
 
@@ -68,6 +70,8 @@ class Routine:
         self.parent = parent
         self.pattern = pattern  # of a node that is matched by a regular expression
         self.names = dict.fromkeys(parameter.name for parameter in parameters)
+        self.defaults = [(each.name, each.default) for each in parameters if each.default]
+        self.required = [each.name for each in parameters if not each.default]
         self.is_plain = not any(p.type or p.default or p.captures_rest for p in parameters)
 
 

@@ -9,6 +9,7 @@ from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.refs import Ref, capitalize_name
 from trueup.model.values import Value
 from trueup.puppet.context import MISSING, Context, Function, Lambda
+from trueup.puppet.evaluator.clock import ClockReading
 from trueup.puppet.evaluator.places import current_location
 
 if TYPE_CHECKING:
@@ -79,11 +80,13 @@ class Scope:
         if "::" in name:
             owner, _, name = name.removeprefix("::").rpartition("::")
             if owner:
-                return self.run.class_variable(owner, name), None
+                value = self.run.class_variable(owner, name)
+                return value.use(self.run.recorder) if type(value) is ClockReading else value, None
             scope = self.run.top
         while scope is not None:
             if name in scope.variables:
-                return scope.variables[name], None
+                value = scope.variables[name]
+                return value.use(self.run.recorder) if type(value) is ClockReading else value, None
             scope = scope.outer
         recorder = self.run.recorder
         recorder.read_node_key((name,))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from trueup.puppet.generator.module import ModuleBuilder
 
 _COMPARISONS = {"==": "equals", "<": "less", "<=": "less_or_equal", ">": "greater", ">=": "greater_or_equal"}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _TESTS = (*_COMPARISONS, "!=", "=~", "!~", "in", "and", "or")
 _NAVIGATING_FUNCTIONS = ("dig", "get")
 
@@ -95,7 +96,7 @@ class Expressions:
             case tree.Unary(operator="!"):
                 return self.value(node)
         is_set = py.compare(py.keep("t", self.value(node)), ast.IsNot(), py.constant(None))
-        return ast.BoolOp(ast.And(), [is_set, py.compare(py.name("t"), ast.IsNot(), py.constant(False))])
+        return py.all_of([is_set, py.compare(py.name("t"), ast.IsNot(), py.constant(False))])
 
     def _variable(self, name: str) -> ast.expr:
         if name.isdigit():
@@ -103,7 +104,7 @@ class Expressions:
         if name in self._siblings:
             return py.call_in_scope("sibling_parameter", py.constant(name))
         lookup = py.call(py.scope("read"), py.constant(name))
-        if "::" in name:
+        if "::" in name or name in self.module.time_variables:
             return lookup
         variables = py.name(py.VARIABLES)
         return ast.IfExp(py.compare(py.constant(name), ast.In(), variables), py.item(variables, name), lookup)
@@ -139,6 +140,10 @@ class Expressions:
         return py.call(function, py.scope(), self.values(arguments), block)
 
     def _assignment(self, node: tree.Assignment) -> ast.expr:
+        if time := self.module.time_assignments.get(id(node)):
+            return py.call_in_scope(
+                "assign_time", *map(py.constant, time), self.module.function([node.value])
+            )
         value = self.value(node.value)
         if isinstance(node.target, tree.Variable):
             return py.call(py.scope("assign"), py.constant(node.target.name), value)
@@ -148,7 +153,9 @@ class Expressions:
         operator = node.operator
         if operator in ("and", "or"):
             sides = [self._truth(node.left), self._truth(node.right)]
-            return ast.BoolOp(ast.And() if operator == "and" else ast.Or(), sides)
+            return py.all_of(sides) if operator == "and" else py.any_of(sides)
+        if operator in _MIRRORED and (comparison := self._time_comparison(node)):
+            return comparison
         left = self.value(node.left)
         if operator == "in" and (path := self._path(node.right)):
             return py.call_in_scope("is_in_path", left, *path)
@@ -165,6 +172,14 @@ class Expressions:
             case _ if operator in _COMPARISONS:
                 return py.call(_COMPARISONS[operator], left, right)
         return py.call_in_scope("calculate", py.constant(operator), left, right)
+
+    def _time_comparison(self, node: tree.Binary) -> ast.expr | None:
+        sides = (node.left, node.operator, node.right), (node.right, _MIRRORED[node.operator], node.left)
+        for side, operator, other in sides:
+            if isinstance(side, tree.Variable) and side.name in self.module.time_variables:
+                compare = py.name(_COMPARISONS[operator])
+                return py.call_in_scope("compare_time", py.constant(side.name), self.value(other), compare)
+        return None
 
     def _unary(self, node: tree.Unary) -> ast.expr:
         if node.operator == "!":
@@ -194,22 +209,21 @@ class Expressions:
         return self._guarded(ast.IfExp(py.negation(test) if node.negated else test, then, otherwise))
 
     def _case(self, node: tree.Case) -> ast.expr:
+        """A chain of `or`, which stays flat however many options there are. Results are boxed to be true."""
         subject = self._temporary()
         start = py.keep(subject, self.value(node.subject))
         fallback = py.call("no_option", py.name(subject)) if node.is_selector else py.constant(None)
-        choices = []
-        for option in node.options:
+        choices: list[ast.expr] = []
+        for option in reversed(node.options):
             patterns = list(map(tree.without_parentheses, option.patterns))
             tests = [self._option_test(subject, p) for p in patterns if not isinstance(p, tree.Default)]
-            result = self.value(option.result)
-            if len(tests) < len(patterns):
-                fallback = result
-            if tests:
-                test = ast.BoolOp(ast.Or(), tests) if len(tests) > 1 else tests[0]
-                choices.append(ast.BoolOp(ast.And(), [test, py.tuple_of([result])]))
-        # A chain of `or` stays flat however many options there are. Each result is boxed so that it is true.
-        boxed = py.tuple_of([fallback])
-        chosen = py.item(ast.BoolOp(ast.Or(), [*choices, boxed]) if choices else boxed, 0)
+            if len(tests) == len(patterns):
+                choices.append(py.all_of([py.any_of(tests), py.tuple_of([self.value(option.result)])]))
+            else:
+                # If the default's other patterns match, the later options are passed over.
+                fallback = self.value(option.result)
+                choices = [py.all_of([py.negation(py.any_of(tests)), py.any_of(choices[::-1])])]
+        chosen = py.item(py.any_of([*reversed(choices), py.tuple_of([fallback])]), 0)
         return self._guarded(py.item(py.tuple_of([start, chosen]), 1))
 
     def _option_test(self, subject: str, pattern: tree.Node) -> ast.expr:

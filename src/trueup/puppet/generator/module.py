@@ -10,6 +10,7 @@ from types import CodeType
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.evaluator.places import CODE_FILENAME, PATH_VARIABLE
 from trueup.puppet.generator import python as py
+from trueup.puppet.generator.clock import time_assignments
 from trueup.puppet.generator.constant_types import constant_type
 from trueup.puppet.generator.expressions import Expressions
 from trueup.puppet.syntax import tree
@@ -44,6 +45,8 @@ class ModuleBuilder:
         self._definitions: list[ast.expr] = []
         self._constants: dict[str, str] = {}
         self.uses_captures = re.search(r"\$\{?\s*\d|inline_", source.text) is not None
+        self.time_assignments = time_assignments(root) if "Timestamp" in source.text else {}
+        self.time_variables = {name for name, _ in self.time_assignments.values()}
 
     def build(self) -> ast.Module:
         root = self._root
@@ -106,7 +109,7 @@ class ModuleBuilder:
         self._definitions += made
 
     def _nodes(self, node: tree.NodeDefinition) -> list[ast.expr]:
-        body, parent = self._function(node.body.statements), node.parent and node.parent.lower()
+        body, parent = self.function(node.body.statements), node.parent and node.parent.lower()
         made = []
         for match in node.matches:
             if isinstance(match, tree.Regex):
@@ -141,7 +144,7 @@ class ModuleBuilder:
             py.constant(name.lower() if kind in ("class", "define") else name),
             self._location(node),
             py.tuple_of(self._parameter(parameter, siblings) for parameter in parameters),
-            self._function(body.statements),
+            self.function(body.statements),
             self._type(return_type),
             py.constant(parent),
         )
@@ -152,7 +155,7 @@ class ModuleBuilder:
         elif isinstance(node.default, tree.Literal | tree.Name):
             default = self._constant(node.default.value)
         else:
-            default = self._function([node.default], siblings)
+            default = self.function([node.default], siblings)
         name, line, rest = map(py.constant, (node.name, self._line(node), node.captures_rest))
         return py.call("Parameter", name, line, self._type(node.type), default, rest)
 
@@ -160,9 +163,9 @@ class ModuleBuilder:
         if node is None:
             return py.constant(None)
         constant = constant_type(node)
-        return py.constant(constant) if constant else self._function([node])
+        return py.constant(constant) if constant else self.function([node])
 
-    def _function(self, statements: Sequence[tree.Node], siblings: frozenset[str] = frozenset()) -> ast.expr:
+    def function(self, statements: Sequence[tree.Node], siblings: frozenset[str] = frozenset()) -> ast.expr:
         body = list(map(Expressions(self, siblings).value, statements))
         identifier = f"f{len(self._statements)}"
         self._statements.append(py.function(identifier, body))

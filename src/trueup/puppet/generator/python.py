@@ -60,6 +60,14 @@ def compare(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> ast.expr:
     return ast.Compare(left, [operator], [right])
 
 
+def all_of(tests: list[ast.expr]) -> ast.expr:
+    return ast.BoolOp(ast.And(), tests)
+
+
+def any_of(tests: list[ast.expr]) -> ast.expr:
+    return ast.BoolOp(ast.Or(), tests) if len(tests) > 1 else tests[0] if tests else constant(False)
+
+
 def negation(value: ast.expr) -> ast.expr:
     return ast.UnaryOp(ast.Not(), value)
 
