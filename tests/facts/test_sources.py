@@ -32,6 +32,7 @@ def external(tmp_path, facts_of):
     [
         ("a.txt", b"# note\n\nRole=caf\xc3\xa9=1\n", "café=1"),
         ("a.txt", b"\xef\xbb\xbfrole=web\r\n\r\n", "web"),
+        ("a.txt", b"other=1\rrole=web\r", "web"),
         ("a.json", b'\xef\xbb\xbf{"role": {"a": [1]}}', {"a": [1]}),
         ("a.yaml", b"role: [true]\r\n", [True]),
         ("a b", b"#!/bin/sh\necho role=7", "7"),

@@ -81,7 +81,7 @@ def _parse_output(text: str, path: str, parse_yaml: ParseYaml) -> dict[Any, Any]
 
 
 def _assignments(text: str) -> dict[str, str]:
-    lines = (line.removesuffix("\r").partition("=") for line in text.split("\n") if not line.startswith("#"))
+    lines = (line.partition("=") for line in text.splitlines() if not line.startswith("#"))
     return {name: value for name, _, value in lines if name and value}
 
 
