@@ -9,7 +9,7 @@ LOADED = %w[
 NESTED = %w[
   CGI::Util Digest::Base Digest::Class Digest::Instance ERB::Util Enumerator::Lazy File::Constants
   File::Stat Gem::Dependency Gem::Requirement Gem::Specification Gem::Version OpenSSL::Cipher
-  OpenSSL::Digest OpenSSL::HMAC OpenSSL::KDF OpenSSL::PKCS5 OpenSSL::Random Process::Status
+  OpenSSL::Digest OpenSSL::HMAC OpenSSL::KDF OpenSSL::PKCS5 OpenSSL::Random Process::Status Process::Waiter
   Random::Formatter Resolv::IPv4 Resolv::IPv6 Thread::Mutex URI::Generic URI::HTTP URI::RFC2396_Parser
 ].freeze
 OWN = %i[LOADED NESTED OWN].freeze
@@ -29,11 +29,15 @@ rows = { 'Kernel libraries' => libraries.uniq }
   mod = (Object.const_get(name) unless Object.autoload?(name))
   next unless mod.is_a?(Module)
 
-  rows["#{name} public"] = mod.instance_methods(false)
+  # An ancestor's methods count as the module's own, unless the evaluator has that ancestor too.
+  parent = mod.is_a?(Class) && mod.superclass
+  parent = Object if [Digest::Class, Thread].include?(parent)
+  shared = [parent, Enumerable, Comparable].select { |other| other && mod < other }
+  rows["#{name} public"] = mod.instance_methods - shared.flat_map(&:instance_methods)
   rows["#{name} private"] = mod.private_instance_methods(false) if [Kernel, Module, Object].include?(mod)
-  rows["#{name} singleton"] = mod.singleton_methods
+  rows["#{name} singleton"] = mod.singleton_methods - (parent ? parent.singleton_methods : [])
   rows["#{name} constants"] = mod == Object ? constants : mod.constants(false) unless mod == BasicObject
 end
-rows['Object public'] |= Object.instance_methods - Kernel.instance_methods - BasicObject.instance_methods
+rows['Object public'] -= Kernel.instance_methods
 rows['ENV public'] = ENV.singleton_methods(false)
 rows.each { |key, names| puts "#{key}\t#{names.map(&:to_s).sort.join(' ')}" unless names.empty? }

@@ -83,7 +83,7 @@ def add_method(rt: Runtime, owner: RModule, name: str, method: Method, visibilit
     """Defines the method, with the visibility in force, and runs the hook."""
     if name == "!" or name in INLINED.get(owner.builtin_name or "", ()):
         raise rt.unsupported(f"redefining the operator {name} of {rt.inspect(owner)}")
-    if owner.frozen or (owner.is_singleton and getattr(owner.attached, "frozen", False)):
+    if owner.frozen or getattr(owner.attached, "frozen", False):
         rt.check_frozen(owner.attached if owner.is_singleton else owner)
     if visibility == MODULE_FUNCTION:
         add_method(rt, rt.singleton_class(owner), name, method)
@@ -92,6 +92,12 @@ def add_method(rt: Runtime, owner: RModule, name: str, method: Method, visibilit
     owner.define(
         name, method.with_visibility(visibility) if visibility not in (None, method.visibility) else method
     )
+    if rt.has_method_hooks or name.endswith("method_added"):
+        _announce(rt, owner, name)
+
+
+def _announce(rt: Runtime, owner: RModule, name: str) -> None:
+    rt.has_method_hooks = True
     if owner.is_singleton:
         rt.send(owner.attached, "singleton_method_added", symbol(name))
     else:
@@ -155,10 +161,9 @@ def inherited_constant(rt: Runtime, module: RModule, name: str) -> Value:
 
 
 def get_constant(rt: Runtime, cx: Context, name: str) -> Value:
-    try:
-        return rt.constant_cache[name][cx.nesting]
-    except KeyError:
-        pass
+    known = rt.constant_cache.get(name)
+    if known and cx.nesting in known:
+        return known[cx.nesting]
     value = _lexical_constant(rt, cx, name)
     if value is UNSET:
         return missing_constant(rt, cx.nesting.module, name, at_top_level_too=True)
@@ -184,6 +189,9 @@ def _scoped_constant(rt: Runtime, module: RModule, name: str) -> tuple[RModule, 
 
 
 def get_scoped_constant(rt: Runtime, namespace: Value, name: str) -> Value:
+    known = rt.constant_cache.get(name)
+    if known and type(namespace) is RModule and namespace in known:
+        return known[namespace]
     owner, value = _scoped_constant(rt, as_module(rt, namespace), name)
     if value is UNSET:
         return missing_constant(rt, owner, name)
@@ -191,6 +199,7 @@ def get_scoped_constant(rt: Runtime, namespace: Value, name: str) -> Value:
         raise rt.error(
             "NameError", f"private constant {rt.inspect(owner)}::{name} referenced", name=symbol(name)
         )
+    rt.constant_cache.setdefault(name, {})[namespace] = value
     return value
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from trueup.ruby.errors import RubyError, calling_frame_local
-from trueup.ruby.methods import PRIVATE, PUBLIC, Function, Method
+from trueup.ruby.methods import PRIVATE, PROTECTED, PUBLIC, Function, Method
 from trueup.ruby.modules import RModule
 from trueup.ruby.real_ruby import has_method
 from trueup.ruby.values import Proc, Value, symbol
@@ -25,7 +25,7 @@ def resolve(cls: RModule, site: str) -> Function:
     count = shape.rstrip("bfv")
     method = cls.find_method(name)
     if method is None:
-        function = _missing(name, "variable" if "v" in shape else "method")
+        function = _missing(name, "variable" if "v" in shape else "function" if "f" in shape else "method")
     elif method.visibility != PUBLIC and "f" not in shape:
         function = _restricted(cls, name, method)
     elif count != "*" and method.fits(int(count), "b" in shape):
@@ -56,13 +56,12 @@ def _restricted(cls: RModule, name: str, method: Method) -> Function:
 
 
 def call_missing(
-    rt: Runtime, receiver: Value, name: str, args: Sequence[Value], block: Proc | None, reason: str = "method"
+    rt: Runtime, receiver: Value, name: str, args: Sequence[Value], block: Proc | None, reason: str
 ) -> Value:
+    """`reason` is a visibility, or the form of the call: "method", "function", "variable" or "super"."""
     cls = rt.dispatch_class(receiver)
-    if reason in ("method", "variable", "super"):
-        lacking = lacking_owner(cls, name, private=True)
-        if lacking:
-            raise rt.unsupported(f"the method {lacking}")
+    if reason not in (PRIVATE, PROTECTED) and (lacking := lacking_owner(cls, name, reason != "method")):
+        raise rt.unsupported(f"the method {lacking}")
     handler = cls.find_method("method_missing")
     if handler is None or handler is rt.builtin("BasicObject").own_method("method_missing"):
         raise no_method_error(rt, receiver, name, reason)
@@ -88,6 +87,7 @@ def lacking_owner(cls: RModule, name: str, private: bool = False) -> str | None:
 def no_method_error(rt: Runtime, receiver: Value, name: str, reason: str = "method") -> RubyError:
     problem = {
         "method": f"undefined method `{name}'",
+        "function": f"undefined method `{name}'",
         "variable": f"undefined local variable or method `{name}'",
         "super": f"super: no superclass method `{name}'",
     }.get(reason, f"{reason} method `{name}' called")

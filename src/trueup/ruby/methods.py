@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -110,7 +111,7 @@ class Method:
 
 
 class Methods:
-    """Native methods and constants of one class or module. A table holds no state of any interpreter."""
+    """Native methods and constants of one class or module. It is complete before its first use."""
 
     def __init__(self) -> None:
         self.instance_methods: dict[str, Method] = {}
@@ -160,11 +161,27 @@ Table = Methods | str  # a table, or where to import it from when first needed: 
 
 
 def load_table(table: Table) -> Methods:
-    if isinstance(table, Methods):
-        return table
-    module, _, name = table.partition(":")
+    return table if isinstance(table, Methods) else _import_table(table)
+
+
+@cache
+def _import_table(place: str) -> Methods:
+    module, _, name = place.partition(":")
     methods: Methods = getattr(import_module(module, "trueup.ruby"), name)
     return methods
+
+
+@lru_cache(maxsize=1 << 15)
+def native_method(tables: tuple[Table, ...], singleton_tables: tuple[Table, ...], name: str) -> Method | None:
+    """Remembered for the process, since each new interpreter asks the same again."""
+    return next((table[name] for table in native_methods(tables, singleton_tables) if name in table), None)
+
+
+def native_methods(
+    tables: tuple[Table, ...], singleton_tables: tuple[Table, ...]
+) -> Iterator[dict[str, Method]]:
+    yield from (load_table(table).instance_methods for table in tables)
+    yield from (load_table(table).singleton_methods for table in singleton_tables)
 
 
 class Builtin(NamedTuple):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from trueup.ruby.methods import Function, Method, Methods, Table, load_table
+from trueup.ruby.methods import Function, Method, Table, load_table, native_method, native_methods
 from trueup.ruby.values import UNSET, RObject, Value
 
 if TYPE_CHECKING:
@@ -111,23 +110,14 @@ class RModule(RObject):
         """The method, None if undefined here, or UNSET if this module says nothing of the name."""
         if name in self.methods:
             return self.methods[name]
-        for table in self._native_methods():
-            if name in table:
-                return table[name]
-        return UNSET  # type: ignore[no-any-return]
+        return native_method(self.tables, self.singleton_tables, name) or UNSET
 
     def own_methods(self) -> dict[str, Method | None]:
         found: dict[str, Method | None] = {}
-        for table in reversed([*self._native_methods()]):
+        for table in reversed([*native_methods(self.tables, self.singleton_tables)]):
             found.update(table)
         found.update(self.methods)
         return {name: method for name, method in found.items() if method is not UNSET}
-
-    def _native_methods(self) -> Iterator[dict[str, Method]]:
-        for table in self.tables:
-            yield self.runtime.loaded_tables[table].instance_methods
-        for table in self.singleton_tables:
-            yield self.runtime.loaded_tables[table].singleton_methods
 
     def find_method(self, name: str) -> Method | None:
         """The method that an instance would run."""
@@ -140,13 +130,16 @@ class RModule(RObject):
     def locate_method(self, name: str, after: RModule | None = None) -> tuple[RModule, Method | None]:
         """The method and its owner. With `after`, what `super` would run from there."""
         ancestors = self.ancestors()
-        if after in ancestors:
+        if after and after in ancestors:
             ancestors = ancestors[ancestors.index(after) + 1 :]
         for ancestor in ancestors:
-            if ancestor.tables or ancestor.singleton_tables or name in ancestor.methods:
-                method = ancestor.own_method(name)
-                if method is not UNSET:
-                    return ancestor, method
+            if name in ancestor.methods:
+                if ancestor.methods[name] is not UNSET:
+                    return ancestor, ancestor.methods[name]
+            elif (ancestor.tables or ancestor.singleton_tables) and (
+                method := native_method(ancestor.tables, ancestor.singleton_tables, name)
+            ):
+                return ancestor, method
         return self, None
 
     def own_constant(self, name: str) -> Value:
@@ -161,7 +154,7 @@ class RModule(RObject):
         if path in self.runtime.builtins:
             return self.runtime.builtin(path)
         for table in self.tables:
-            make = self.runtime.loaded_tables[table].constants.get(name)
+            make = load_table(table).constants.get(name)
             if make:
                 value = self.constants[name] = make(self.runtime)
                 break
@@ -171,7 +164,7 @@ class RModule(RObject):
         prefix = "" if self is self.runtime.object_class else str(self.name)
         builtins = [path.rpartition("::") for path in self.runtime.builtins]
         names = [name for parent, _, name in builtins if parent == prefix]
-        names += [name for table in self.tables for name in self.runtime.loaded_tables[table].constants]
+        names += [name for table in self.tables for name in load_table(table).constants]
         names = list(dict.fromkeys([*names, *self.constants, *(self.autoloads or ())]))
         return [name for name in names if self.constants.get(name) is not UNSET]
 
@@ -189,9 +182,3 @@ class RModule(RObject):
         if isinstance(value, RModule) and value.name is None:
             top_level = self is self.runtime.object_class
             value.name = name if top_level else f"{self.name or self.runtime.inspect(self)}::{name}"
-
-
-class LoadedTables(dict[Table, Methods]):
-    def __missing__(self, table: Table) -> Methods:
-        methods = self[table] = load_table(table)
-        return methods

@@ -10,7 +10,7 @@ from trueup.model.diagnostics import LimitError, UnsupportedError
 from trueup.ruby import dispatch
 from trueup.ruby.errors import Jump, RubyError, current_places, locate
 from trueup.ruby.methods import PUBLIC, Builtin, Function
-from trueup.ruby.modules import LoadedTables, RModule
+from trueup.ruby.modules import RModule
 from trueup.ruby.values import (
     UNSET,
     Proc,
@@ -52,8 +52,7 @@ class Runtime:
         self.world = world
         self.limits = limits
         self.builtins = classes
-        self.loaded_tables = LoadedTables()
-        self.constant_cache: dict[str, dict[object, Value]] = {}  # by name, then by lexical scope
+        self.constant_cache: dict[str, dict[object, Value]] = {}  # by name, then by Nesting or module
         self.globals: dict[str, Value] = {}
         self.state: dict[Hashable, Value] = {}  # for native code to keep what belongs to this interpreter
         self.last_match: Value = None  # $~
@@ -61,6 +60,7 @@ class Runtime:
         self.fuel = _STEPS_BETWEEN_CHECKS  # compiled code counts it down, and calls `refuel` below zero
         self._steps = 0
         self.lacking_libraries: list[str] = []  # real ones that were required, and that we do not have
+        self.has_method_hooks = False  # whether any class wants to hear of new methods
         self.timers: list[Timer] = []
         self._deadline = _NEVER if limits.seconds is None else time.monotonic() + limits.seconds
         self._made: dict[str, RModule] = {}
@@ -179,17 +179,18 @@ class Runtime:
 
     def find(self, receiver: Value, site: str) -> Function:
         """The function for a call in compiled code. See `dispatch.resolve` for the form of `site`."""
-        try:
-            return (getattr(receiver, "cls", None) or self._class_by_type[type(receiver)]).sites[site]
-        except KeyError:
-            cls = self.dispatch_class(receiver)
+        cls = (
+            getattr(receiver, "cls", None)
+            or self._class_by_type.get(type(receiver))
+            or self.dispatch_class(receiver)
+        )
         return cls.sites.get(site) or dispatch.resolve(cls, site)
 
     def send(self, receiver: Value, name: str, *args: Value, block: Proc | None = None) -> Value:
         """Calls a method, private or not. Pass keywords as a trailing `Keywords`."""
         method = self.dispatch_class(receiver).find_method(name)
         if method is None:
-            return dispatch.call_missing(self, receiver, name, args, block)
+            return dispatch.call_missing(self, receiver, name, args, block, "function")
         return method.invoke(self, receiver, args, block)
 
     def responds_to(self, value: Value, name: str, private: bool = False) -> bool:
@@ -198,7 +199,7 @@ class Runtime:
         method = cls.find_method(name)
         if method:
             return private or method.visibility == PUBLIC
-        if dispatch.lacking_owner(cls, name):
+        if dispatch.lacking_owner(cls, name, private):
             return True
         hook = cls.find_method("respond_to_missing?")
         return hook is not None and truthy(hook.invoke(self, value, (symbol(name), private)))
@@ -256,6 +257,7 @@ class Runtime:
             raise self.limit_error(f"Ruby code ran past the limit of {self.limits.seconds:g} seconds")
         for timer in self.timers:
             if now >= timer.deadline:
+                self.timers.remove(timer)  # so that `ensure` clauses can run
                 raise Jump(timer, None)
 
     def seconds_left(self) -> float | None:
@@ -282,7 +284,10 @@ class Runtime:
         if value is None:
             return ""
         result = self.find(value, "to_s 0f")(self, value)
-        return result.text if isinstance(result, RString) else f"#<{self.class_name(value)}>"
+        if not isinstance(result, RString):
+            default = self.send(self.builtin("Kernel"), "instance_method", symbol("to_s"))
+            return self.text(self.send(default, "bind_call", value))
+        return result.text
 
     def inspect(self, value: Value) -> str:
         return self.to_s(self.find(value, "inspect 0f")(self, value))

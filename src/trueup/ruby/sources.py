@@ -20,7 +20,10 @@ Program = Callable[..., Value]  # (rt, self, cx, block, binding)
 
 TEMPLATE_BUFFER = "_erbout"
 _KEPT_PROGRAMS = 8192
+_KEPT_FILES = 20_000
+_NAME_LENGTH = 64
 _LARGEST_SOURCE = 10_000_000
+_SHOWN_COLUMNS = 200
 _RECURSION_LIMIT = 10_000
 _SUPPORT_MODULES = (
     values,
@@ -96,9 +99,18 @@ def _store(path: str, data: bytes) -> None:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(data)
         os.replace(temporary, path)
+        if path.endswith("00"):  # one time in 256
+            _prune(os.path.dirname(path))
     except OSError:
         with suppress(OSError):
             os.unlink(temporary)
+
+
+def _prune(directory: str) -> None:
+    with os.scandir(directory) as entries:
+        ours = [entry for entry in entries if len(entry.name) == _NAME_LENGTH]
+    for entry in sorted(ours, key=lambda entry: entry.stat().st_mtime)[:-_KEPT_FILES]:
+        os.unlink(entry.path)
 
 
 def _compile(source: Source) -> CodeType:
@@ -117,7 +129,9 @@ def _compile(source: Source) -> CodeType:
         kind = {"syntax": RubySyntaxError, "limit": LimitError}.get(problem.kind, UnsupportedError)
         message = f"trueup's Ruby does not support {problem}" if kind is UnsupportedError else str(problem)
         raise kind(
-            message, Location(source.file, line + source.line - 1), source_line=lines[line - 1]
+            message,
+            Location(source.file, line + source.line - 1),
+            source_line=lines[line - 1][:_SHOWN_COLUMNS],
         ) from None
 
 

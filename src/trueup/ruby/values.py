@@ -6,9 +6,9 @@ Beware that Python's `==`, `in` and truth differ from Ruby's: use `Runtime.equal
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, MutableMapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Final
-from weakref import WeakValueDictionary
 
 if TYPE_CHECKING:
     from trueup.ruby.modules import RModule
@@ -59,11 +59,22 @@ class Symbol(RObject):
         return f":{self.name}"
 
 
-_SYMBOLS: WeakValueDictionary[str, Symbol] = WeakValueDictionary()
+_KEPT_SYMBOLS = 100_000  # past this many, a server's symbols last only while they are in use
+_SYMBOLS: dict[str, Symbol] = {}
+
+
+@cache
+def _passing_symbols() -> MutableMapping[str, Symbol]:
+    from weakref import WeakValueDictionary
+
+    return WeakValueDictionary()
 
 
 def symbol(name: str) -> Symbol:
-    return _SYMBOLS.get(name) or _SYMBOLS.setdefault(name, Symbol(name))
+    if name in _SYMBOLS:
+        return _SYMBOLS[name]
+    table = _SYMBOLS if len(_SYMBOLS) < _KEPT_SYMBOLS else _passing_symbols()
+    return table.setdefault(name, Symbol(name))
 
 
 class RString(RObject):

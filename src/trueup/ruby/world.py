@@ -6,8 +6,9 @@ import os
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
 
 from trueup.model.diagnostics import LimitError, UnsupportedError
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MEBIBYTE = 1 << 20
-_LARGEST_FILE_IN_MEBIBYTES = 512
+_LARGEST_FILE_IN_MEBIBYTES = 256
 
 
 class Command(NamedTuple):
@@ -151,35 +152,49 @@ class World:
         self.permit(action, path)
         getattr(os, action)(*((*args, path) if action in ("symlink", "link") else (path, *args)))
 
+    def remove_after(self, owner: object, path: str) -> None:
+        """Removes a temporary file that `write` made, once its owner is gone or the process ends."""
+        import weakref
+
+        weakref.finalize(owner, _remove_if_there, path)
+
     def sync(self, path: str) -> None:
         with open(path, "rb") as file:
             os.fsync(file.fileno())
 
     def umask(self, mask: int | None) -> int:
         """The mask in force, which the given one then replaces for the whole process."""
-        self.permit("umask", "")
+        if mask is not None:
+            self.permit("umask", "")
         earlier = os.umask(0o077)
         os.umask(earlier if mask is None else mask)
         return earlier
 
     def run(self, command: Command) -> Finished:
         import subprocess
+        from tempfile import TemporaryFile
 
         self.permit("run", command.arguments[0])
-        try:
-            done = subprocess.run(
-                command.arguments,
-                env=command.environment,
-                cwd=command.directory,
-                input=command.stdin,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if command.merge_stderr else subprocess.PIPE,
-                timeout=command.timeout,
-                check=False,
+        # Files, not pipes: a daemon that the command leaves behind would hold a pipe open.
+        with TemporaryFile() as stdout, TemporaryFile() as stderr:
+            try:
+                status = subprocess.run(
+                    command.arguments,
+                    env=command.environment,
+                    cwd=command.directory,
+                    input=command.stdin,
+                    stdout=stdout,
+                    stderr=stdout if command.merge_stderr else stderr,
+                    timeout=command.timeout,
+                    check=False,
+                ).returncode
+            except subprocess.TimeoutExpired:
+                raise TimeoutError from None
+            stdout.seek(0)
+            stderr.seek(0)
+            return Finished(
+                status, _bounded(stdout, "a command's output"), _bounded(stderr, "a command's output")
             )
-        except subprocess.TimeoutExpired:
-            raise TimeoutError from None
-        return Finished(done.returncode, done.stdout, done.stderr or b"")
 
 
 class ReadOnlyWorld(World):
@@ -193,12 +208,19 @@ class ReadOnlyWorld(World):
 
 def _read_file(path: str) -> bytes:
     with open(path, "rb") as file:
-        data = b"".join(islice(iter(lambda: file.read(_MEBIBYTE), b""), _LARGEST_FILE_IN_MEBIBYTES))
-        if file.read(1):
-            raise LimitError(
-                f"{path} passes the limit of {_LARGEST_FILE_IN_MEBIBYTES} MiB for Ruby code to read"
-            )
-        return data
+        return _bounded(file, path)
+
+
+def _bounded(file: IO[bytes], name: str) -> bytes:
+    data = b"".join(islice(iter(lambda: file.read(_MEBIBYTE), b""), _LARGEST_FILE_IN_MEBIBYTES))
+    if file.read(1):
+        raise LimitError(f"{name} passes the limit of {_LARGEST_FILE_IN_MEBIBYTES} MiB for Ruby code to read")
+    return data
+
+
+def _remove_if_there(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
 
 
 def _read_part(path: str, offset: int, length: int) -> bytes:

@@ -38,3 +38,5 @@ Open3.popen3("cat") { |i, o, e, t| i.puts "x"; i.close; [o.read, e.read, t.value
 $stdout = StringIO.new; puts "a", [], 1; p 1, "b"; print :c; pp({a: 1}); s = $stdout.string; $stdout = STDOUT; s #=> "a\n1\n1\n\"b\"\nc{:a=>1}\n"
 [Process.pid == $$, Process.clock_gettime(Process::CLOCK_MONOTONIC).class, Etc.getpwuid(0).name, Etc.getgrnam("root").gid, (Etc.getpwnam("no-one") rescue $!.message), Socket.gethostname.class] #=> [true, Float, "root", 0, "can't find user for no-one", String]
 [Timeout.timeout(5) { 1 }, (Timeout.timeout(0.01) { begin; sleep 5; rescue; :swallowed; end } rescue $!), (Timeout.timeout(0.01, IOError, "m") { loop {} } rescue $!.message)] #=> [1, #<Timeout::Error: execution expired>, "m"]
+r = []; (Timeout.timeout(0.01) { begin; loop {}; ensure; [1].each { r << _1 }; end } rescue r << $!.class); r #=> [1, Timeout::Error]
+s = StringIO.new("éa"); [s.readchar, s.getbyte, s.getbyte, (s.readchar rescue $!.class)] #=> ["é", 97, nil, EOFError]

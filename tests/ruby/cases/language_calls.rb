@@ -67,3 +67,28 @@ class A; private_class_method :new; def self.make = new; end; [A.make.class, (A.
 require "no_such_gem" #=> !LoadError: cannot load such file -- no_such_gem
 File.write("lib.rb", "$n = ($n || 0) + 1; LIB = File.basename(__FILE__)"); $LOAD_PATH.unshift(Dir.pwd); [require("lib"), require("./lib.rb"), load("lib.rb"), $n, LIB] #=> [true, false, true, 2, "lib.rb"]
 File.write("a.rb", "module M; A = 1; end"); module M; autoload :A, File.expand_path("a.rb"); end; [M.autoload?(:A).class, M::A, M.autoload?(:A)] #=> [String, 1, nil]
+[("a".select { } rescue $!.class), OpenStruct.new.test, OpenStruct.new.fork, Object.new.respond_to?(:fork), Object.new.respond_to?(:fork, true)] #=> [NoMethodError, nil, nil, false, true]
+Integer.new #=> !NoMethodError: undefined method `new' for class Integer
+module M; X = 1; end; a = M::X; M.send(:remove_const, :X); M.const_set(:X, 2); b = M::X; M.private_constant :X; [a, b, (M::X rescue $!.class)] #=> [1, 2, NameError]
+module M; K = 1; end; K = 0; class A; def k = K; end; a = A.new.k; A.include(M); [a, A.new.k] #=> [0, 1]
+module M; def f = [:m] + super; end; class Z; def f = [:z]; end; class A < Z; include M; alias g f; end; class B < A; private :f; def h = f; end; [B.new.g, B.new.h] #=> [[:m, :z], [:m, :z]]
+class A; def f = 1; end; class A; alias old f; def f = old + 1; end; A.new.f #=> 2
+class Z; def f = 1; end; class A < Z; def f = super + 1; end; class B < A; alias g f; def f = 9; end; B.new.g #=> 2
+module M; def self.included(b) = b.class_eval { attr_accessor :v; def self.make = new }; end; class A; include M; end; A.make.v #=> nil
+class A; def self.prop(n, &b) = Class.new(self).tap { |k| k.class_eval(&b); const_set(n, k) }; def self.munge(&b) = define_method(:munge, &b); end; A.prop(:P) { munge { |v| next 0 unless v; helper(v) }; def helper(v) = v * 2 }; [A::P.new.munge(2), A::P.new.munge(nil), A::P.name] #=> [4, 0, "A::P"]
+def f; yield; ensure; $r = :done; end; [[1].each { f { break 5 } }, $r] #=> [[1], :done]
+def f(&b) = b; def g = f { yield + 1 }; g { 1 }.call #=> 2
+def f; [1].each { return block_given? }; end; [f, f {}] #=> [false, true]
+def m = yield(1, 2); [m(&:+), m(&->(a, b) { a - b }), [[1, 2]].each_with_index.map { |(a, b), i| a + b + i }, {a: 1}.map { |k, v| [k, v] }, {a: 1}.each { |pair| break pair }] #=> [3, -1, [3], [[:a, 1]], [:a, 1]]
+class A; def to_ary = [1, 2]; def to_str = "s"; def to_proc = proc { 7 }; def to_hash = {k: 1}; end; a, b = A.new; [a, b, "x" + A.new, [0].map(&A.new), {**A.new}] #=> [1, 2, "xs", [7], {:k=>1}]
+class A; def to_s = 5; end; "#{A.new}".sub(/0x\h+/, "") #=> "#<A:>"
+class A < Hash; def [](k) = super(k.to_s); end; class S < String; def initialize = super("s"); end; h = A.new; h["a"] = 1; [h[:a], h.class, S.new + "t", S.new.class, h.dup.class, h == {"a" => 1}] #=> [1, A, "st", S, A, true]
+s = +"a"; def s.x = 1; s.instance_variable_set(:@v, 2); [s.x, s.instance_variable_get(:@v), {"a" => 1}[s], s == "a", s.dup.instance_variables] #=> [1, 2, 1, true, [:@v]]
+class M < Module; def initialize(n) = define_method(n) { n }; end; class A; include M.new(:z); end; A.new.z #=> :z
+class A; def initialize(x) = @x = x; end; A.new #=> !ArgumentError: wrong number of arguments (given 0, expected 1)
+Object.new(1) #=> !ArgumentError: wrong number of arguments (given 1, expected 0)
+e = KeyError.new("m", key: 1, receiver: 2); [e.key, e.full_message(highlight: false)[/m \(.*/], StandardError.new.message, RuntimeError.new(5).message, e == e.dup, SystemCallError.new("x", 2).class, Errno::EAGAIN == Errno::EWOULDBLOCK] #=> [1, "m (KeyError)", "StandardError", "5", true, Errno::ENOENT, true]
+x = 1; m = Module.new { define_method(:x) { x += 1 } }; o = Object.new.extend(m); o.x; [o.x, o.singleton_class.include?(m), o.is_a?(m)] #=> [3, true, true]
+def f(a, b = (c = a; 2)) = [b, c]; [f(1), f(1, 5)] #=> [[2, 1], [5, nil]]
+def f(if:) = binding.local_variable_get(:if); f(if: 3) #=> 3
+[[1, 2, 3]].map { |_, _, c| c } + [[1, [2, 3]]].map { |a, (*, b)| b } + [[1, 2]].map { |*, z| z } + [1].map { |;x| x } #=> [3, 3, 2, nil]

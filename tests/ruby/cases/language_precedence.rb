@@ -23,7 +23,6 @@ a = b = 1; a += b += 2; [a, b] #=> [4, 3]
 a = raise rescue 1; b, c = raise rescue [2, 3]; d = 0; d += raise rescue 4; [a, b, c, d] #=> [1, 2, 3, 4]
 a = b = 1, 2; c, d = e = 3, 4; [a, b, c, d, e] #=> [[1, 2], 1, 3, 4, 3]
 r = []; r << 1 if false unless false; r << 2 while r.empty? if true; r << 3 rescue 0 if true; r #=> [2, 3]
-a = [1].include? 1 and 2; b = ![1].include?(2); c = (not [1].include? 2); d = 1 if ! [1].include? 1; [a, b, c, d] #=> !SyntaxError
 h = {"a" => 1}; h.key? "b" or h.key? "a" #=> true
 h = {true => 1}; h.key? "b" == "b" && true #=> true
 "a".is_a? String ? Integer : String #=> false

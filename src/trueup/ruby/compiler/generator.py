@@ -89,6 +89,8 @@ class Generator:
         code = rule(self, node)
         if len(code) > _LONGEST_EXPRESSION:
             code = self.keep(code)
+        elif node.line != outer and "(" in code and not code.startswith(f"({_MARK}"):
+            code = self.placed(code)
         self.line = outer
         return code
 

@@ -75,6 +75,11 @@ def open_flags(rt: Runtime, mode: Value) -> int:
     return flags & ~os.O_ACCMODE | os.O_RDWR if "+" in letters else flags
 
 
+@IO.singleton("allocate")
+def _refuse_descriptor(rt: Runtime, self: RModule) -> Value:
+    raise rt.unsupported("making an IO of a file descriptor")
+
+
 @FILE.singleton("allocate")
 def _allocate(rt: Runtime, self: RModule) -> FileStream:
     stream = FileStream()
@@ -278,6 +283,12 @@ def _chown(rt: Interpreter, self: FileStream, user: Value, group: Value) -> int:
 def _truncate(rt: Interpreter, self: FileStream, size: Value) -> int:
     self.forget()
     return change(rt, "truncate", [RString(self.path)], rt.integer(size)) - 1
+
+
+@FILE.method("__temporary__", private=True)
+def _temporary(rt: Runtime, self: FileStream) -> None:
+    """For Tempfile, whose file must not outlast the interpreter."""
+    rt.world.remove_after(rt, self.path)
 
 
 @FILE.method("fsync", "fdatasync")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from trueup.ruby import definitions, procs
 from trueup.ruby.contexts import MODULE_FUNCTION, Context
+from trueup.ruby.dispatch import no_method_error
 from trueup.ruby.errors import calling_frame_local
 from trueup.ruby.kernel.objects import address_of, as_mixin
 from trueup.ruby.methods import PRIVATE, PROTECTED, PUBLIC, Method, Methods
@@ -17,6 +18,11 @@ from trueup.ruby.values import UNSET, Proc, RArray, RObject, RString, Symbol, Va
 
 MODULE = Methods()
 CLASS = Methods()
+
+_WITHOUT_NEW = frozenset(
+    {"Integer", "Float", "Rational", "Symbol", "NilClass", "TrueClass", "FalseClass"}
+    | {"Binding", "Encoding", "MatchData", "Method", "UnboundMethod", "Process::Status"}
+)
 
 
 @MODULE.singleton("new")
@@ -47,6 +53,8 @@ def _new_class(
 def _allocate(rt: Runtime, self: RModule) -> RObject:
     if self.is_singleton:
         raise rt.error("TypeError", "can't create instance of singleton class")
+    if self.builtin_name in _WITHOUT_NEW:
+        raise no_method_error(rt, self, "new")
     instance = RObject()
     instance.cls = self
     return instance

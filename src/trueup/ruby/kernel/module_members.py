@@ -26,7 +26,8 @@ def _lookup(rt: Runtime, module: RModule, path: Value, inherit: Value, must_exis
     names = rt.name(path).split("::")
     value: Value = module if names[0] or len(names) == 1 else rt.object_class
     for name in names if names[0] or len(names) == 1 else names[1:]:
-        owner, name = definitions.as_module(rt, value), _constant_name(rt, name)  # noqa: PLW2901
+        owner = definitions.as_module(rt, value)
+        _constant_name(rt, name)
         value = (
             definitions.inherited_constant(rt, owner, name) if truthy(inherit) else owner.own_constant(name)
         )
@@ -82,6 +83,7 @@ def _constants(rt: Runtime, self: RModule, inherit: Value = True) -> RArray:
 @MEMBERS.method("private_constant")
 def _private_constant(rt: Runtime, self: RModule, *names: Value) -> None:
     self.private_constants |= {rt.name(name) for name in names}
+    rt.constant_cache.clear()
 
 
 @MEMBERS.method("public_constant")

@@ -169,9 +169,22 @@ def _readlines(rt: Runtime, self: Stream, separator: Value = UNSET, *, chomp: Va
 
 @STREAM.method("getc")
 def _getc(rt: Runtime, self: Stream) -> RString | None:
-    character = RString(RString.from_bytes(_unread(rt, self)[self.position :][:4], self.encoding).text[:1])
+    longest = _unread(rt, self)[self.position : self.position + 4]
+    character = RString.from_bytes(longest, self.encoding)
+    character.text = character.text[:1]
     self.position += len(character.to_bytes())
     return character if character.text else None
+
+
+@STREAM.method("readchar")
+def _readchar(rt: Runtime, self: Stream) -> Value:
+    return _not_at_end(rt, _getc(rt, self))
+
+
+@STREAM.method("getbyte")
+def _getbyte(rt: Runtime, self: Stream) -> int | None:
+    byte = read(rt, self, 1)
+    return None if byte is None else int(byte.to_bytes()[0])
 
 
 @STREAM.iterator("each_char")

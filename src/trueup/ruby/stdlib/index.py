@@ -11,7 +11,7 @@ from trueup.ruby.methods import Builtin
 _NATIVE = """
     English base64 cgi cgi/escape cgi/util date digest digest/md5 digest/sha1 digest/sha2 enumerator erb etc
     json json/ext open3 openssl pp psych rational securerandom shellwords socket stringio strscan thread time
-    timeout yaml zlib
+    timeout yaml zlib rubygems rubygems/requirement rubygems/version
 """
 # Each file that is written in Ruby: the constants that it defines, and its other names for `require`.
 _IN_RUBY = {
@@ -27,7 +27,6 @@ _IN_RUBY = {
     "pathname": ("Pathname", ""),
     "rbconfig": ("RbConfig", ""),
     "resolv": ("Resolv", ""),
-    "rubygems": ("Gem", "rubygems/requirement rubygems/version"),
     "set": ("Set", ""),
     "singleton": ("Singleton", ""),
     "tempfile": ("Tempfile", "tmpdir"),
@@ -62,6 +61,14 @@ _CLASSES = {
     "ERB": Builtin("Object", (".stdlib.erb:ERB",)),
     "ERB::Util": Builtin(None, (".stdlib.escaping:ERB_UTIL",)),
     "Etc": Builtin(None, (".stdlib.machine:ETC",)),
+    "Gem": Builtin(None, (".stdlib.gems:GEM",)),
+    "Gem::Dependency": Builtin("Object", (".stdlib.gems:DEPENDENCY",)),
+    "Gem::LoadError": Builtin("LoadError"),
+    "Gem::MissingSpecError": Builtin("Gem::LoadError"),
+    "Gem::Requirement": Builtin("Object", (".stdlib.gems:REQUIREMENT",)),
+    "Gem::Requirement::BadRequirementError": Builtin("ArgumentError"),
+    "Gem::Specification": Builtin("Object", (".stdlib.gems:SPECIFICATION",)),
+    "Gem::Version": Builtin("Object", (".stdlib.gems:VERSION",), ("Comparable",)),
     "JSON": Builtin(None, (".stdlib.json:JSON",)),
     "Marshal": Builtin(None, (".stdlib.marshal:MARSHAL",)),
     "Marshal::Dump": Builtin("Object", (".stdlib.marshal:DUMP",)),

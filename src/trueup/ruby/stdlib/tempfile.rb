@@ -1,4 +1,3 @@
-# No finalizer removes the file: one that is never unlinked stays.
 class Tempfile < File
   def self.unused_name(basename, folder)
     prefix, suffix = Array(basename).map { |part| part.to_s.delete('^,0-9A-Z_a-z~.-') }
@@ -35,6 +34,7 @@ class Tempfile < File
     @mode = mode | File::RDWR
     @options = options
     super(Tempfile.unused_name(basename, folder), @mode | File::CREAT | File::EXCL, 0o600, **options)
+    __temporary__
   end
 
   def open

@@ -1,0 +1,68 @@
+"""Properties of the compiler that hold for any source."""
+
+from contextlib import suppress
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from trueup.model.diagnostics import TrueupError
+from trueup.ruby.conversion import to_python
+from trueup.ruby.interpreter import Interpreter
+from trueup.ruby.sources import CodeCache
+from trueup.ruby.world import ReadOnlyWorld
+
+CACHE = CodeCache()
+QUICK = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+
+PIECES = [
+    "'",
+    '"',
+    "\\",
+    "\n",
+    "#{",
+    "}",
+    "#@a",
+    "%",
+    ">",
+    "-",
+    "\0",
+    "\udcff",
+    "é",
+    "\u2028",
+    " ",
+    "a",
+    "\t",
+]
+TOKENS = (
+    "a b A @a $a :a 1 'a' \"#{a}\" /a/ nil self ( ) [ ] { } | , . &. :: ; = += ||= => -> * ** & .. ... ? : ! "
+    "a: def end do if else while for in case when begin rescue ensure retry redo break next return yield super "
+    "class module defined? alias undef ^ <<A A _1 binding"
+)
+
+texts = st.lists(st.sampled_from(PIECES)).map("".join)
+
+
+def ruby():
+    return Interpreter(CACHE, ReadOnlyWorld())
+
+
+@QUICK
+@given(st.lists(st.sampled_from([*PIECES, "\r\n", "\r"])).map("".join))
+def test_a_templates_text_comes_out_byte_for_byte(text):
+    rt = ruby()
+    assert rt.render(f"{text}<%= 1 %>{text}", "t.erb", rt.main) == f"{text}1{text}"
+
+
+@QUICK
+@given(texts.map(lambda text: text.replace("\0", "")))
+def test_quoted_text_stays_text_wherever_it_stands(text):
+    quoted = "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    code = f"[{quoted}, :{quoted}, {{{quoted} => 1}}.keys[0], ({quoted} == {quoted})]"
+    assert to_python(ruby().evaluate(code)) == [text, text, text, True]
+
+
+@settings(QUICK, max_examples=600)
+@given(st.lists(st.sampled_from([*TOKENS.split(), "\n"]), max_size=7).map(" ".join))
+def test_any_source_compiles_or_is_refused_with_a_message(source):
+    with suppress(TrueupError):
+        assert CACHE.check(source, "a.rb") is None
