@@ -1,0 +1,1 @@
+"""What tasks do on the controller, before or instead of running a module."""

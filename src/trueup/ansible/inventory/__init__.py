@@ -1,0 +1,1 @@
+"""Hosts and groups, from INI, YAML and script inventories."""

@@ -1,0 +1,81 @@
+"""Host patterns such as `web:&prod:!web3`, and ranges such as `web[01:20]`."""
+
+import fnmatch
+import itertools
+import re
+import string
+from collections.abc import Collection, Iterator, Mapping
+
+from trueup.model.diagnostics import LimitError, TrueupError
+
+LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
+MAX_RANGE = 100_000
+
+
+def select(pattern: str | list[str], groups: Mapping[str, list[str]], hosts: Collection[str]) -> list[str]:
+    terms = [
+        term for each in ([pattern] if isinstance(pattern, str) else pattern) for term in _terms(each, hosts)
+    ]
+    wanted = [term for term in terms if term[0] not in "&!"] or ["all"] * bool(terms)
+    chosen = list(dict.fromkeys(name for term in wanted for name in _matching(term, groups, hosts)))
+    for term in terms:
+        if term[0] in "&!":
+            named = set(_matching(term[1:], groups, hosts))
+            chosen = [name for name in chosen if (name in named) == (term[0] == "&")]
+    return chosen
+
+
+def _terms(pattern: str, hosts: Collection[str]) -> Iterator[str]:
+    for part in filter(None, map(str.strip, str(pattern).split(","))):
+        if part.startswith("@"):
+            with open(part[1:], encoding="utf-8-sig") as file:
+                yield from file.read().split()
+        elif part.lstrip("&!") in hosts or part in LOCAL_NAMES:  # an IPv6 address has colons of its own
+            yield part
+        else:
+            yield from re.findall(r"(?:\[[^\]]*\]|[^\s:])+", part)
+
+
+def _matching(term: str, groups: Mapping[str, list[str]], hosts: Collection[str]) -> list[str]:
+    if term in hosts:
+        return [term]
+    if term in groups:
+        return groups[term]
+    if term in LOCAL_NAMES:
+        return [next((name for name in LOCAL_NAMES if name in hosts), term)]
+    if term[:1] != "~" and (subscript := re.fullmatch(r"(.+)\[(-?\d+)(?:([:-])(\d*))?\]", term)):
+        whole, first = _matching(subscript[1], groups, hosts), int(subscript[2])
+        last = int(subscript[4] or -1) if subscript[3] else first
+        return whole[first : last + 1 or None]
+    try:
+        matches = re.compile(term[1:] if term[:1] == "~" else fnmatch.translate(term)).match
+    except re.error as error:
+        raise TrueupError(f"the host pattern {term!r} is not a regular expression: {error}") from None
+    in_groups = [name for group, members in groups.items() if matches(group) for name in members]
+    return [*in_groups, *filter(matches, hosts)]
+
+
+def hosts_and_port(text: str) -> tuple[list[str], int | None]:
+    """Reads `web[1:3].example.org:2222`, or `[::1]:2222`."""
+    if bracketed := re.fullmatch(r"\[([0-9a-fA-F]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]*)\]:(\d+)", text):
+        return [bracketed[1]], int(bracketed[2])
+    with_port = re.fullmatch(r"((?:[^:\[\]]|\[[^\]]*\])+):(\d+)", text)
+    name, port = (with_port[1], int(with_port[2])) if with_port else (str(text), None)
+    parts = re.split(r"\[([^\]]*)\]", name)
+    choices = [_range(part) if index % 2 else [part] for index, part in enumerate(parts)]
+    names = ["".join(each) for each in itertools.islice(itertools.product(*choices), MAX_RANGE + 1)]
+    if len(names) > MAX_RANGE:
+        raise LimitError(f"{name} stands for more than {MAX_RANGE:,} hosts")
+    return names, port
+
+
+def _range(text: str) -> list[str]:
+    bounds = re.fullmatch(r"(\d*):(\d+)(?::([1-9]\d*))?|([a-zA-Z]):([a-zA-Z])(?::([1-9]\d*))?", text)
+    if bounds is None:
+        raise TrueupError(f"[{text}] is not a range such as [1:9], [01:20:2] or [a:f]")
+    if bounds[4]:
+        letters = string.ascii_letters
+        return list(letters[letters.index(bounds[4]) : letters.index(bounds[5]) + 1 : int(bounds[6] or 1)])
+    width = len(bounds[1]) if bounds[1].startswith("0") else 0
+    numbers = range(int(bounds[1] or 0), int(bounds[2]) + 1, int(bounds[3] or 1))
+    return [str(number).zfill(width) for number in numbers[: MAX_RANGE + 1]]

@@ -1,0 +1,1 @@
+"""Playbooks and roles as they are written, checked and made ready to run."""
