@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tools.server_rig import FORM, TRUEUP_AGENT, catalog_form
+from trueup.server.documents import MAX_DEPTH
 from trueup.server.web.messages import unescape
 
 COMPILED = 'trueup_catalogs_total{outcome="compiled"}'
@@ -85,6 +86,13 @@ def test_bad_facts_are_refused(site, body):
         "POST", f"/puppet/v3/catalog/{node.name}", body, {"Content-Type": "application/json"}
     )
     assert reply.status == 400
+
+
+def test_facts_may_be_nested_up_to_the_limit(site):
+    site.write("manifests/site.pp", "notify { 'n': message => $facts['deep'] }")
+    node, deepest = site.node(), json.loads("[" * (MAX_DEPTH - 2) + "]" * (MAX_DEPTH - 2))
+    assert node.resources({"deep": deepest, "beside": []})["Notify[n]"]["message"] == deepest
+    assert "levels deep" in node.catalog({"deep": [deepest]}).json()["message"]
 
 
 def test_a_request_without_facts_uses_the_last_ones(site):

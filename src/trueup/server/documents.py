@@ -8,9 +8,10 @@ import zlib
 from datetime import UTC, datetime
 from typing import NoReturn
 
-from trueup.model.diagnostics import FormatError
+from trueup.model.diagnostics import FormatError, LimitError
 from trueup.model.values import Json
 
+MAX_DEPTH = 150
 _GZIP = 16 + zlib.MAX_WBITS
 
 
@@ -28,8 +29,16 @@ def decode(document: bytes, what: str) -> Json:
         raise FormatError(f"{what} is not valid JSON: {error}") from error
 
 
+def decode_shallow(document: bytes, what: str) -> Json:
+    """For what will be stored: all that later walks it by recursion can count on `MAX_DEPTH`."""
+    data = decode(document, what)
+    if document.count(b"{") + document.count(b"[") > MAX_DEPTH and _is_too_deep(data):
+        raise LimitError(f"{what} is nested more than {MAX_DEPTH} levels deep")
+    return data
+
+
 def compress(document: bytes, *, quickly: bool = False) -> bytes:
-    return zlib.compress(document, 1 if quickly else 6, _GZIP)
+    return zlib.compress(document, 1 if quickly else 4, _GZIP)
 
 
 def decompress(compressed: bytes) -> bytes:
@@ -47,6 +56,18 @@ def digest(*parts: bytes) -> str:
 
 def iso_time(seconds: float | None) -> str | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def _is_too_deep(data: Json) -> bool:
+    level = [data] if isinstance(data, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        level = [
+            item
+            for holder in level
+            for item in (holder.values() if type(holder) is dict else holder)
+            if type(item) is dict or type(item) is list
+        ]
+    return bool(level)
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -16,7 +16,9 @@ class Facts(NamedTuple):
 
     @classmethod
     def parse(cls, node: str, document: bytes) -> Facts:
-        fields = Document(documents.decode(document, "the document of facts"), "the document of facts")
+        fields = Document(
+            documents.decode_shallow(document, "the document of facts"), "the document of facts"
+        )
         if fields.optional("name", str) not in (None, node):
             raise ForbiddenError(f"{node} sent the facts of another node")
         values = fields.required("values", dict)

@@ -19,6 +19,7 @@ class Layout:
         self.root = Path(state_dir, "server")
         self.address = self.root / "address"
         self.ca_bundle = self.root / "ca.pem"
+        self.code_cache = self.root / "parsed"
         self.control_socket = self.root / "control.sock"
         self.database = self.root / "trueup.db"
         self.key = self.root / "storage.key"

@@ -70,7 +70,7 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
     if code and files and "compile" in settings.services:
         cache = CatalogCache(settings.compile.cache_size)
         metrics.cache_bytes.set_function(lambda: cache.size)
-        pool = Pool(settings.compile, code.folders, metrics)
+        pool = Pool(settings.compile, code.folders, layout.code_cache, metrics)
         questions = functools.partial(Questions, store, queries.for_code)
         catalogs = CatalogService(classifier, code, cache, pool, check_ins, questions, _facts(names), metrics)
         waker = Waker(lines, Previews(store, catalogs, files), catalogs)

@@ -7,8 +7,10 @@ import contextlib
 import logging
 import os
 import random
+import shutil
 import sys
 from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
 
 import trueup
 from trueup.model.documents import Document
@@ -28,8 +30,11 @@ log = logging.getLogger(__name__)
 
 
 class Pool:
-    def __init__(self, settings: CompileSettings, code_folders: Sequence[str], metrics: Metrics) -> None:
+    def __init__(
+        self, settings: CompileSettings, code_folders: Sequence[str], code_cache: Path, metrics: Metrics
+    ) -> None:
         self._settings = settings
+        self._code_cache = code_cache
         self._metrics = metrics
         self._user = sandbox.choose_user(settings.user)
         self._folders = [*code_folders, *filter(None, [os.path.dirname(settings.hiera_config or "")])]
@@ -42,6 +47,11 @@ class Pool:
 
     async def start(self) -> None:
         """Starts one worker, which shows that they can start. The others start when they are needed."""
+        # Workers share what they have parsed. Nothing that one of them wrote there outlives the server.
+        shutil.rmtree(self._code_cache, ignore_errors=True)
+        self._code_cache.mkdir(mode=0o700, exist_ok=True)
+        if self._user:
+            os.chown(self._code_cache, self._user.pw_uid, self._user.pw_gid)
         self._idle.append(await self._take_worker())
         if self._user:
             log.info("compiles run as the user %s", self._user.pw_name)
@@ -127,6 +137,7 @@ class Pool:
         return {
             "user": self._user and self._user.pw_name,
             "paths": [*python, *code_paths],
+            "code_cache": str(self._code_cache),
             "memory": self._settings.memory,
             "seconds": self._settings.seconds,
             "strict": self._settings.strict,

@@ -43,8 +43,9 @@ def code_paths(folders: Iterable[str], user: pwd.struct_passwd) -> list[str]:
     ]
 
 
-def enter(user: pwd.struct_passwd, paths: Sequence[str]) -> None:
-    """Becomes the user, with a way to each of `paths` even where it lies below a folder such as /root."""
+def enter(user: pwd.struct_passwd, needed: Sequence[str], useful: Sequence[str]) -> None:
+    """Becomes the user, with a way to each of the paths even where it lies below a folder such as /root."""
+    paths = [*needed, *useful]
     libc = ctypes.CDLL(None, use_errno=True)
     wanted = sorted(
         {form for path in paths if os.path.exists(path) for form in (path, os.path.realpath(path))}
@@ -62,7 +63,7 @@ def enter(user: pwd.struct_passwd, paths: Sequence[str]) -> None:
     os.setuid(user.pw_uid)
     libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     for path in hidden:
-        if not os.path.exists(path):
+        if path in needed and not os.path.exists(path):
             raise TrueupError(
                 f"compiles run as {user.pw_name}, who cannot reach {path}",
                 hint="move it, open the folders above it to that user, or choose another --worker-user",

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import gc
+import itertools
 import json
 import os
 import pwd
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 _ENVIRONMENTS_KEPT = 8
 _MAX_MESSAGES = 100
+_OBJECTS_BEFORE_COLLECTING = 500_000
+_COMPILES_BETWEEN_FULL_COLLECTIONS = 50
 
 
 class Server:
@@ -73,13 +77,16 @@ class Worker:
         self._options = CompileOptions(
             strict=setup["strict"],
             hiera_config=setup["hiera_config"],
+            cache_dir=setup["code_cache"],
             storeconfigs=True,
             limits=Limits(seconds=setup["seconds"]),
         )
         self._compiler_for = functools.lru_cache(_ENVIRONMENTS_KEPT)(self._new_compiler)
 
     def serve(self) -> None:
-        while True:
+        # Nearly all that a compile makes lives until its end, so the collector runs then, and not during it.
+        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+        for count in itertools.count(1):
             job = self._server.receive()
             messages: list[Diagnostic] = []
             try:
@@ -88,6 +95,7 @@ class Worker:
                 reply = {"error": error.diagnostic.render()}
             notes = [[message.severity, str(message)] for message in messages[:_MAX_MESSAGES]]
             self._server.send({**reply, "messages": notes})
+            gc.collect(0 if count % _COMPILES_BETWEEN_FULL_COLLECTIONS else 2)
 
     def _compile(self, job: Json, messages: list[Diagnostic]) -> Json:
         environment = Environment(
@@ -122,7 +130,7 @@ def main() -> None:
     try:
         resource.setrlimit(resource.RLIMIT_DATA, (setup["memory"], setup["memory"]))
         if setup["user"]:
-            sandbox.enter(pwd.getpwnam(setup["user"]), setup["paths"])
+            sandbox.enter(pwd.getpwnam(setup["user"]), setup["paths"], [setup["code_cache"]])
     except (TrueupError, OSError, ValueError) as error:
         server.send({"error": error.diagnostic.render() if isinstance(error, TrueupError) else str(error)})
         return

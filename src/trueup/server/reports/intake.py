@@ -44,7 +44,7 @@ async def expire_reports(store: Store, retention: float) -> None:
 
 
 def _prepare(node: str, body: bytes, catalog: Json | None) -> ReportRecord:
-    data = documents.decode(body, "the report")
+    data = documents.decode_shallow(body, "the report")
     if isinstance(data, dict) and not data.get("transaction_uuid"):
         data["transaction_uuid"] = documents.digest(body)  # a run that failed early may have none
         body = documents.encode(data)

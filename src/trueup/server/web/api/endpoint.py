@@ -85,7 +85,7 @@ class Endpoint:
 
 
 async def _body(request: web.Request) -> Json:
-    return documents.decode(await read_body(request, MAX_BODY_BYTES) or b"{}", "the request's body")
+    return documents.decode_shallow(await read_body(request, MAX_BODY_BYTES) or b"{}", "the request's body")
 
 
 def shape(**properties: Json) -> Json:
