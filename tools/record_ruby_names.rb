@@ -14,8 +14,9 @@ NESTED = %w[
 ].freeze
 OWN = %i[LOADED NESTED OWN].freeze
 
+bundled = %w[base64 bigdecimal csv getoptlong matrix net-ftp net-smtp observer prime rexml syslog]
 folders = RbConfig::CONFIG.values_at('rubylibdir', 'rubyarchdir') +
-          %w[base64 bigdecimal csv getoptlong matrix net-ftp net-smtp observer prime rexml syslog].flat_map do |gem|
+          bundled.flat_map do |gem|
             Gem::Specification.find_all_by_name(gem).flat_map(&:full_require_paths)
           end
 libraries = folders.flat_map { |folder| Dir.glob('{*,*/*}.{rb,so}', base: folder) }

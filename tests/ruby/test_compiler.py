@@ -35,8 +35,8 @@ PIECES = [
 ]
 TOKENS = (
     "a b A @a $a :a 1 'a' \"#{a}\" /a/ nil self ( ) [ ] { } | , . &. :: ; = += ||= => -> * ** & .. ... ? : ! "
-    "a: def end do if else while for in case when begin rescue ensure retry redo break next return yield super "
-    "class module defined? alias undef ^ <<A A _1 binding"
+    "a: def end do if else while for in case when begin rescue ensure retry redo break next return "
+    "yield super class module defined? alias undef ^ <<A A _1 binding"
 )
 
 texts = st.lists(st.sampled_from(PIECES)).map("".join)

@@ -134,4 +134,4 @@ def _sleep(rt: Runtime, self: Value, duration: Value) -> int:
     left = rt.seconds_left()
     rt.world.sleep(duration if left is None else min(duration, left))
     rt.check_clock()
-    return round(duration)
+    return round(float(duration))

@@ -27,7 +27,8 @@ class IPAddr
     host = host.to_s.sub(/\A\[(.*)\]\z/, '\1')
     @zone_id = host.slice!(/%\w+\z/) if host.include?(':')
     @family = host.include?(':') ? Socket::AF_INET6 : Socket::AF_INET
-    @addr = (ipv4? ? parse_ipv4(host) : parse_ipv6(host)) or raise InvalidAddressError, "invalid address: #{host}"
+    @addr = ipv4? ? parse_ipv4(host) : parse_ipv6(host)
+    raise InvalidAddressError, "invalid address: #{host}" unless @addr
     raise AddressFamilyError, 'address family mismatch' unless [Socket::AF_UNSPEC, @family].include?(family)
 
     @mask_addr = all_ones
