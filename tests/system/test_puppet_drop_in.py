@@ -27,7 +27,10 @@ def assert_converged(host):
 
 
 def puppet_agent(host, *options, status):
-    return host.run("puppet", "agent", "--test", "--server", "server.test", *options, status=status)
+    quick_key = ["--keylength", "2048"]
+    return host.run(
+        "puppet", "agent", "--test", "--server", "server.test", *quick_key, *options, status=status
+    )
 
 
 def trueup_agent(host, *options, status):
@@ -45,6 +48,9 @@ def site(network):
     for name, text in FILES.items():
         server.write(f"{CODE}/{name}", text)
     server.sh("puppet config set server server.test; puppet config set autosign true --section server")
+    server.sh(
+        "sed -i '/^JAVA_ARGS=/s/\"$/ -XX:TieredStopAtLevel=1\"/' /etc/default/puppetserver"
+    )  # starts sooner
     server.run("systemctl", "start", "puppetserver")
     puppet_agent(stock, status=2)
     trueup_agent(moved, status=2)

@@ -1,5 +1,7 @@
 """The `trueup` command: choose a subcommand, run it, and turn failures into messages."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -37,10 +39,16 @@ COMMANDS = {
     "database": "Back the server's data up, restore it, or move it to PostgreSQL",
 }
 _INTERRUPTED = 130
+_OBJECTS_BEFORE_COLLECTING = 50_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     output.prepare_streams()
+    if arguments is None:
+        # Nearly all that a command makes lives to its end. Searching it for garbage, as it grows and once more
+        # at exit, was a fifth of a run that changes nothing.
+        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+        atexit.register(gc.freeze)
     try:
         status = _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

@@ -3,11 +3,13 @@
 import argparse
 import os
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 from trueup.cli.locations import default_config_file
 from trueup.model.diagnostics import Location, TrueupError
 
+_HELP_WIDTH = 110
 _SHARED_KEYS = ("state-dir",)  # all that may stand outside a command's section
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -21,7 +23,10 @@ class SettingsParser(argparse.ArgumentParser):
     """The parser of one command. Subcommands get the same class, and a TOML section each."""
 
     def __init__(self, **options: Any) -> None:
-        options.setdefault("formatter_class", argparse.RawDescriptionHelpFormatter)
+        # Asking for the terminal's width would import three compression libraries.
+        options.setdefault(
+            "formatter_class", partial(argparse.RawDescriptionHelpFormatter, width=_HELP_WIDTH)
+        )
         # A prefix that is unique today would break when a flag is added.
         options.setdefault("allow_abbrev", False)
         super().__init__(**options)

@@ -50,9 +50,7 @@ class Mounts:
                 merged.setdefault(entry.relative_path, entry)
         if not merged and mount_path(url).strip("/") in _MERGED_MOUNTS:
             # Agents take "not found" here to mean that the whole environment is missing.
-            return [
-                FileMetadata(mount_path(url), ".", "directory", 0, 0, 0o755, "none", "", links=query.links)
-            ]
+            return [FileMetadata("/", ".", "directory", 0, 0, 0o755, "none", "", links=query.links)]
         return list(merged.values()) or None
 
     def content(self, url: str) -> Iterator[bytes]:
