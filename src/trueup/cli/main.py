@@ -45,8 +45,8 @@ _OBJECTS_BEFORE_COLLECTING = 50_000
 def main(arguments: Sequence[str] | None = None) -> int:
     output.prepare_streams()
     if arguments is None:
-        # Nearly all that a command makes lives to its end. Searching it for garbage, as it grows and once more
-        # at exit, was a fifth of a run that changes nothing.
+        # Nearly all that a command makes lives to its end. Searching it for garbage, as it grows and
+        # again at exit, was a fifth of a run that changes nothing.
         gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
         atexit.register(gc.freeze)
     try:
