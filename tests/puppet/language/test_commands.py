@@ -50,6 +50,7 @@ def test_compare_shows_what_differs(site, tmp_path, capsys):
     [
         (["--facts", "repository/environment.conf"], "environment.conf:1:1: not valid JSON"),
         (["--facts", "absent.json"], "absent.json"),
+        ([], "no code to compile"),
         (["--manifest", "absent.pp"], "absent.pp does not exist"),
         (["--manifest", "/dev/null"], "not a regular file"),
     ],

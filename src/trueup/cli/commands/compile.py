@@ -12,7 +12,7 @@ import json
 import sys
 
 from trueup.cli import code_options, output
-from trueup.model.diagnostics import Diagnostic
+from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.puppet.compiler.compiler import Compiler
 from trueup.puppet.compiler.standalone import compilers_catalog, read_catalog, read_node
 
@@ -29,7 +29,12 @@ def run(args: argparse.Namespace) -> int:
     gc.disable()  # the process ends soon, and nearly all that it makes stays in use
     node = read_node(args.node, args.facts)
     expected = args.compare and read_catalog(args.compare)
-    compiler = Compiler(code_options.environment(args, args.manifest), code_options.compile_options(args))
+    environment = code_options.environment(args, args.manifest)
+    if environment.manifest is None:
+        raise TrueupError(
+            "there is no code to compile", hint="give --code DIR, or --manifest and --modulepath"
+        )
+    compiler = Compiler(environment, code_options.compile_options(args))
     catalog = compilers_catalog(compiler.compile(node, on_message=_print_message))
     if not expected:
         print(json.dumps(catalog.to_wire(), indent=2 if sys.stdout.isatty() else None))

@@ -57,6 +57,8 @@ def _check_parameters(run: Compilation, resource: Resource) -> None:
             resource.type.routine, run.top, resource.parameters, resource.ref, UNDECLARED_PARAMETERS
         )
         return
+    if resource.type.attributes.issuperset(resource.parameters):
+        return
     for name in resource.parameters:
         if name not in resource.type.attributes and name not in UNDECLARED_PARAMETERS:
             from difflib import get_close_matches
@@ -97,10 +99,14 @@ def _parameters(resource: Resource) -> dict[str, Value]:
         parameters = dict(implied_by_title(resource_type, resource.ref))
         if len(resource_type.key_attributes) == 1:
             namevar = resource_type.key_attributes[0]
-    for name, value in resource.parameters.items():
-        if value is not None:
-            converted = value if type(value) in _PLAIN else _converted(name, value)
-            parameters[namevar if name == "name" else name.lower()] = converted
+    given = {
+        name: value if type(value) in _PLAIN else _converted(name, value)
+        for name, value in resource.parameters.items()
+        if value is not None
+    }
+    if "name" in given or not "".join(given).islower():
+        given = {namevar if name == "name" else name.lower(): value for name, value in given.items()}
+    parameters |= given
     if parameters.get(namevar) == title and resource.ref not in _NAMED_MAIN:
         del parameters[namevar]
     return parameters

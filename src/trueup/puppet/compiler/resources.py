@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from trueup.model.diagnostics import Location, TrueupError
@@ -134,9 +135,8 @@ class Resource:
         self.tags: Tags = {}
         if "tag" in parameters:
             add_tags(self.tags, parameters["tag"])
-        _add_tag(self.tags, ref.type.lower())
-        if _is_tag(ref.title):
-            _add_tag(self.tags, ref.title.lower())
+        self.tags |= _tags_in(ref.type)
+        self.tags |= _tags_in(ref.title)
 
     @property
     def location(self) -> Location | None:
@@ -175,18 +175,19 @@ class Resource:
 
 
 def add_tags(tags: Tags, values: Value) -> None:
-    for value in flatten([values]):
+    for value in (values,) if type(values) is str else flatten([values]):
         if value is not None:
-            tag = interpolate(value).lower()
-            if not _is_tag(tag):
-                raise TrueupError(
-                    f"'{tag}' is not a valid tag", hint="use letters, digits, '_', ':', '.' and '-'"
-                )
-            _add_tag(tags, tag)
+            found = _tags_in(interpolate(value))
+            if not found:
+                hint = "use letters, digits, '_', ':', '.' and '-'"
+                raise TrueupError(f"'{interpolate(value)}' is not a valid tag", hint=hint)
+            tags |= found
 
 
-def _add_tag(tags: Tags, tag: str) -> None:
-    tags[tag] = None
-    if "::" in tag:
-        for part in tag.rstrip(":").split("::"):
-            tags[part] = None
+@lru_cache(maxsize=8192)
+def _tags_in(text: str) -> Tags:
+    """The text as a tag, and each part of a qualified name; none if it is not a valid tag."""
+    if not _is_tag(text):
+        return {}
+    tag = text.lower()
+    return dict.fromkeys([tag, *tag.rstrip(":").split("::")] if "::" in tag else [tag])

@@ -158,7 +158,7 @@ class TypeTable:
             case ("hash", pairs):
                 return make_hash(map(build, pair) for pair in pairs)
             case ("regex", source):
-                return Regexp.checked(source)
+                return Regexp(source)
             case ("value", value):
                 return value
         return DEFAULT

@@ -59,9 +59,22 @@ class Scope:
 
     def read(self, name: str) -> Value:
         """The value of `$name` in code."""
-        value, path = self.peek(name)
-        if path is not None:
-            self.run.recorder.read_node(path)
+        scope: Scope | None = self
+        while scope is not None and name not in scope.variables:
+            scope = scope.outer
+        if scope is not None and type(value := scope.variables[name]) is not ClockReading:
+            return value
+        return self._read_elsewhere(name)
+
+    def read_qualified(self, class_name: str, name: str) -> Value:
+        """The value of `$class_name::name` in code."""
+        value = self.run.class_variable(class_name, name)
+        if value is MISSING or type(value) is ClockReading:
+            return self._read_elsewhere(f"{class_name}::{name}")
+        return value
+
+    def _read_elsewhere(self, name: str) -> Value:
+        value = self.variable(name)
         if value is MISSING:
             self.unknown_variable(name)
             return None

@@ -103,6 +103,9 @@ class Expressions:
             return py.call_in_scope("capture", py.constant(int(name)))
         if name in self._siblings:
             return py.call_in_scope("sibling_parameter", py.constant(name))
+        class_name, _, own_name = name.removeprefix("::").rpartition("::")
+        if class_name:
+            return py.call(py.scope("read_qualified"), py.constant(class_name), py.constant(own_name))
         lookup = py.call(py.scope("read"), py.constant(name))
         if "::" in name or name in self.module.time_variables:
             return lookup
@@ -200,7 +203,9 @@ class Expressions:
 
     def _heredoc(self, node: tree.Heredoc) -> ast.expr:
         text = self.value(node.text)
-        if not node.syntax:
+        if node.syntax and isinstance(node.text, tree.Literal):
+            self.module.check_heredoc(node.syntax, node.text)
+        if not node.syntax or isinstance(node.text, tree.Literal):
             return text
         return self.module.placed(py.call("checked_text", py.constant(node.syntax), text), node.text)
 

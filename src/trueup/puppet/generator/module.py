@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from types import CodeType
 
 from trueup.model.diagnostics import TrueupError
+from trueup.puppet.evaluator.heredoc_syntax import check_syntax
 from trueup.puppet.evaluator.places import CODE_FILENAME, PATH_VARIABLE
 from trueup.puppet.generator import python as py
 from trueup.puppet.generator.clock import time_assignments
@@ -17,7 +18,6 @@ from trueup.puppet.syntax import tree
 from trueup.puppet.syntax.checks import check
 from trueup.puppet.syntax.parser import parse_manifest, parse_template
 from trueup.puppet.syntax.source import Source
-from trueup.puppet.types.values import Regexp
 
 _LOOKAROUND_WORDS = str.maketrans(
     {"(": "LP", "?": "QU", "<": "LT", ">": "GT", "!": "EX", "=": "EQ", ")": "RP"}
@@ -82,11 +82,13 @@ class ModuleBuilder:
         return self._global(py.call("Site", self._location(node), py.constant(lines)))
 
     def regexp(self, node: tree.Regex) -> ast.expr:
-        try:
-            Regexp.checked(node.source)
-        except TrueupError as error:
-            raise self._source.error(error.message, node.start, node.end) from error
         return self._global(py.call("Regexp", py.constant(node.source)))
+
+    def check_heredoc(self, syntax: str, text: tree.Literal) -> None:
+        try:
+            check_syntax(syntax, str(text.value))
+        except TrueupError as error:
+            raise self._source.error(error.message, text.start, text.end) from error
 
     def closure(self, node: tree.Lambda) -> ast.expr:
         return self._global(self._routine("lambda", "", node, node.parameters, node.body, node.return_type))
@@ -113,7 +115,6 @@ class ModuleBuilder:
         made = []
         for match in node.matches:
             if isinstance(match, tree.Regex):
-                self.regexp(match)
                 name, pattern = _pattern_name(match.source), match.source
             else:
                 name, pattern = str(match.value).lower(), None

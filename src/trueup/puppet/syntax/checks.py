@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from trueup.model.diagnostics import TrueupError
 from trueup.puppet.syntax import tree
 from trueup.puppet.syntax.source import MAX_NESTING, ParseError, Source
+from trueup.puppet.types.values import Regexp
 
 # The severity of a finding that is an error, a warning or nothing, as the compile's strictness says.
 STRICT = "strict"
@@ -85,6 +87,8 @@ class _Checker:
             case tree.Variable(name=name) if not _VARIABLE_NAME.fullmatch(name):
                 hint = "each part of a name starts with a lower-case letter; the last may start with '_'"
                 raise self._error(f"${name} is not a valid name for a variable", node, hint)
+            case tree.Regex():
+                self._regex(node)
             case tree.Block():
                 self._effects(node.statements[:-1])
             case tree.Assignment():
@@ -110,6 +114,12 @@ class _Checker:
                 self._parameters(node.parameters, by_position=True)
             case tree.Template():
                 self._parameters(node.parameters or [], by_position=False)
+
+    def _regex(self, node: tree.Regex) -> None:
+        try:
+            Regexp.checked(node.source)
+        except TrueupError as error:
+            raise self._error(error.message, node) from error
 
     def _definition(self, node: tree.Definition, place: str) -> None:
         if isinstance(node, tree.FunctionDefinition | tree.TypeAlias):

@@ -41,6 +41,8 @@ class Cursor:
 
     def unexpected(self, expected: str) -> ParseError:
         token = self.token
+        if isinstance(token.value, ParseError):
+            return token.value
         text = self.source.text[token.start : token.end].strip().partition("\n")[0][:_LONGEST_QUOTE]
         found = "the end of the file" if token.kind == "END" and not text else f"'{text}'"
         return self.source.error(f"syntax error: expected {expected}, found {found}", token.start, token.end)

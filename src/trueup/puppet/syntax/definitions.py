@@ -26,7 +26,7 @@ def parse_definition(parser: Parser) -> tree.Definition:
     parameters = parser.separated(parser.parameter, ")") if parser.accept("(", "GROUP_START") else []
     if keyword.kind == "function":
         return tree.FunctionDefinition(start, end, name, parameters, parser.return_type(), parser.block())
-    qualified = "::".join([*parser.enclosing_classes, name]).removeprefix("::")
+    qualified = "::".join([*parser.enclosing_classes, name])
     if keyword.kind == "define":
         return tree.DefinedType(start, end, qualified, parameters, parser.block())
     parent = _name(parser) if parser.accept("inherits") else None

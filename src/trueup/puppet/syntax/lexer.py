@@ -57,8 +57,15 @@ _OPERANDS = frozenset(
 
 
 def tokenize(source: Source, *, template: bool = False) -> list[Token]:
-    lexer = _Lexer(source, source.text, lambda offset: offset)
-    return lexer.template() if template else lexer.code()
+    """Text that makes no token ends the list as ERROR.
+
+    The parser may find an earlier fault, which is then the cause: a lost quote upsets all strings after it.
+    """
+    lexer, tokens = _Lexer(source, source.text, lambda offset: offset), list[Token]()
+    try:
+        return lexer.template(tokens) if template else lexer.code(tokens)
+    except ParseError as error:
+        return [*tokens, Token("ERROR", error, len(source.text), len(source.text))]
 
 
 class _Lexer:
@@ -74,9 +81,8 @@ class _Lexer:
         self._after_heredocs: int | None = None  # where to go on at the end of this line
         self._open_tag: Token | None = None  # of a template
 
-    def code(self, tokens: list[Token] | None = None, *, until_brace: bool = False) -> list[Token]:
+    def code(self, tokens: list[Token], *, until_brace: bool = False) -> list[Token]:
         """Tokens up to the end of the text or, in an interpolation, up to its closing brace."""
-        tokens = [] if tokens is None else tokens
         opened_at, braces = self._position - 2, 0
         while True:
             found = _TOKEN.match(self._text, self._position)
@@ -99,8 +105,7 @@ class _Lexer:
                 braces += (text == "{") - (text == "}")
                 tokens.append(self._simple(group, text, start))
 
-    def template(self) -> list[Token]:
-        tokens: list[Token] = []
+    def template(self, tokens: list[Token]) -> list[Token]:
         self._template_text(tokens, trim=False)
         tokens = self.code(tokens)
         if tag := self._open_tag:
@@ -215,7 +220,7 @@ class _Lexer:
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise self._source.too_deep(self._origin(start), self._origin(start) + 2)
-        tokens = self.code(until_brace=True)
+        tokens = self.code([], until_brace=True)
         self._depth -= 1
         first = tokens[0]
         is_word = first.kind in ("NAME", "WORD", "NUMBER") or first.kind in KEYWORDS

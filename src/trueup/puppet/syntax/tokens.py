@@ -37,7 +37,7 @@ class Token(NamedTuple):
     - HEREDOC: its syntax, and a STRING or INTERPOLATION token
     - LIST_START, GROUP_START: a `[` after white space and a `(` first on its line, which continue nothing
     - TEXT: template text, between which `<%=` and `%>` mark an expression
-    - END
+    - END; or ERROR, whose value is the ParseError
     """
 
     kind: str
