@@ -1,4 +1,7 @@
-"""How a compile's time and memory grow with ten times the resources: `python -m benchmarks.compile_scaling`."""
+"""How a compile's time and memory grow with ten times the resources.
+
+python -m benchmarks.compile_scaling
+"""
 
 import gc
 import time
@@ -19,7 +22,8 @@ SHAPES = {
     """,
     "defined types": """
         define site(Integer $port, String $root = "/srv/${title}") {
-          file { $root: ensure => directory } -> file { "${root}/index": content => inline_epp('<%= $port %>') }
+          file { $root: ensure => directory }
+          -> file { "${root}/index": content => inline_epp('<%= $port %>') }
         }
         Integer[1, $count].each |$n| { site { "s${n}": port => $n } }
     """,

@@ -115,7 +115,7 @@ class Recorder:
         self._volatile.add(reason)
 
     def limit_period(self, start: float, end: float) -> None:
-        """Note that the clock mattered, but would give the same result from `start` until just before `end`."""
+        """Note a use of the clock that has the same result from `start` until just before `end`."""
         self._period = max(self._period[0], start), min(self._period[1], end)
 
     def secret(self, text: str) -> None:

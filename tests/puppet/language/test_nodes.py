@@ -38,7 +38,8 @@ def test_broken_inheritance_is_named(tmp_path, code, problem):
 
 def test_a_classifier_adds_classes_and_variables(tmp_path):
     code = """
-        class a($x = 0) { notify { a: message => [$x, $tier, $facts['tier'], $local, $servername] } include b }
+        class a($x = 0) { notify { a: message => [$x, $tier, $facts['tier'], $local, $servername] }
+          include b }
         class b($y = 0) { notify { b: message => $y } }
         node default { $local = 'node' }
     """
@@ -65,7 +66,7 @@ def test_older_code_runs_when_not_strict(tmp_path, strict, warnings):
 def test_environment_conf_sets_the_layout(tmp_path):
     root = tmp_path / "environments" / "test"
     root.mkdir(parents=True)
-    text = "# layout\r\nmodulepath = site:$basemodulepath\r\nmanifest = $environment.pp\r\nenvironment_timeout = 0\r\n"
+    text = "#\r\nmodulepath = site:$basemodulepath\r\nmanifest = $environment.pp\r\nrich_data = true\r\n"
     (root / "environment.conf").write_bytes(text.encode("utf-8-sig"))
     environment = Environment.from_code_directory(str(tmp_path), "test")
     assert environment.modulepath == (f"{root}/site", f"{tmp_path}/modules")

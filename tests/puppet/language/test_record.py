@@ -96,7 +96,7 @@ def test_trust_and_classification_are_part_of_the_record(tmp_path):
 
 
 FILES = {
-    "manifests/site.pp": "include a  notify { n: message => [a::f(), epp('a/t'), 1 =~ A::T, defined('b::c')] }",
+    "manifests/site.pp": "include a notify { n: message => [a::f(), epp('a/t'), 1 =~ A::T, defined(b::c)] }",
     "modules/a/manifests/init.pp": "class a { }",
     "modules/a/manifests/unused.pp": "class a::unused { }",
     "modules/a/functions/f.pp": "function a::f() { 1 }",

@@ -153,7 +153,7 @@ def _checks(routine: Routine, scope: Scope) -> list[TypeCheck]:
 
 
 def _is_excused(expected: Type, value: Value) -> bool:
-    """A Deferred has no value yet; and here, unlike elsewhere, Puppet lets a bare `Optional` take anything."""
+    """A Deferred has no value yet. And only here, Puppet lets a bare `Optional` take anything."""
     return isinstance(value, Deferred) or expected.resolved == OptionalType()
 
 

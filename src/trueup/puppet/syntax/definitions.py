@@ -57,7 +57,7 @@ def _node_match(parser: Parser) -> tree.Literal | tree.Regex:
     if regex := parser.accept("REGEX"):
         return tree.Regex(regex.start, regex.end, regex.value)
     start = parser.token.start
-    parts = []
+    parts: list[str] = []
     while not parts or parser.accept("."):
         part = parser.accept("NAME", "WORD", "NUMBER", "STRING", "default")
         if part is None:

@@ -12,7 +12,8 @@ class Node:
     end: int
 
     def children(self) -> Iterator[Node]:
-        for field in self.__match_args__[2:]:
+        fields: tuple[str, ...] = self.__match_args__
+        for field in fields[2:]:
             value = getattr(self, field)
             if isinstance(value, Node):
                 yield value
