@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from trueup.cli.locations import default_state_dir
+from trueup.host.locations import default_state_dir
 from trueup.model.durations import parse_duration
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
-from trueup.cli.locations import default_config_file
+from trueup.host.locations import default_config_file
 from trueup.model.diagnostics import Location, TrueupError
 
 _HELP_WIDTH = 110

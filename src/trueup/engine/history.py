@@ -18,7 +18,7 @@ _SECRET_FINGERPRINT_MASK = 0xFFF
 
 
 class History:
-    def __init__(self, state_dir: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, state_dir: str | None, warn: Callable[[str], None]) -> None:
         self._file = StateFile(state_dir, FILE, warn)
         self._entries = self._file.entries
         self._seen: set[str] = set()

@@ -12,7 +12,7 @@ _EXPIRY_SECONDS = 30 * 86_400  # for a debt to a resource that has left the cata
 
 
 class Refreshes:
-    def __init__(self, state_dir: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, state_dir: str | None, warn: Callable[[str], None]) -> None:
         self._file = StateFile(state_dir, "refreshes.json", warn)
         self._owed = self._file.entries  # since when, by resource
         self._rehearsed: set[str] = set()  # would be owed, but for noop

@@ -73,7 +73,9 @@ class Engine:
 class Run:
     """The parts of one run, wired together. To types and providers, it is their `Neighbours`."""
 
-    def __init__(self, catalog: Catalog, report: Report, services: Services, state_dir: str) -> None:
+    def __init__(
+        self, catalog: Catalog, report: Report, services: Services, state_dir: str, *, remembers: bool = True
+    ) -> None:
         self.catalog = catalog
         self.journal = Journal(report, services)
         self.inventory = Inventory(catalog, services, self.journal.redactor)
@@ -83,11 +85,12 @@ class Run:
             Backups(state_dir),
             self.journal.log,
             services.file_server,
+            services.run,
             ruby_formats=services.ruby_formats,
             lib_dirs=services.lib_dirs,
         )
         self.providers = Providers(self.inventory, self.context, services, self.journal)
-        self._state_dir = state_dir
+        self._state_dir = state_dir if remembers else None
         self._services = services
         self._warn = functools.partial(self.journal.log, "warning")
         self.order: list[Vertex] = []
@@ -110,6 +113,10 @@ class Run:
             walk.run(order)
         report.completed = True
 
+    def visit(self, order: list[Vertex], options: Options) -> None:
+        """Walks vertices that are not the catalog's, and leaves the providers open for more."""
+        self._walk(options, Refreshes(self._state_dir, self._warn)).run(order)
+
     @functools.cached_property
     def _history(self) -> History:
         return History(self._state_dir, self._warn)
@@ -117,15 +124,18 @@ class Run:
     @contextlib.contextmanager
     def _walking(self, options: Options) -> Iterator[Walk]:
         refreshes = Refreshes(self._state_dir, self._warn)
+        try:
+            yield self._walk(options, refreshes)
+        finally:
+            self.providers.close()
+            self._save(refreshes)
+
+    def _walk(self, options: Options, refreshes: Refreshes) -> Walk:
         selection = Selection(options, self.inventory, self._history)
         converger = Converger(
             self.providers, selection, refreshes, self._history, self.journal, self.context.backups
         )
-        try:
-            yield Walk(self.inventory, converger, self._services.should_stop)
-        finally:
-            self.providers.close()
-            self._save(refreshes)
+        return Walk(self.inventory, converger, self._services.should_stop)
 
     def _save(self, state: History | Refreshes) -> None:
         try:

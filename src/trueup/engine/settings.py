@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from trueup.host import commands
+
 if TYPE_CHECKING:
     from trueup.model.files import FileServer
     from trueup.model.refs import Ref
@@ -42,3 +44,4 @@ class Services(NamedTuple):
     find_provider: Callable[[type[Resource], str], type[Provider[Any]] | None] | None = None
     ruby_formats: RubyFormats | None = None
     lib_dirs: tuple[str, ...] = ()  # modules' `lib` folders
+    run: Callable[[commands.Command], commands.Completed] = commands.run  # how providers start programs

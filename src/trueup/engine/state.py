@@ -17,13 +17,14 @@ FORMAT = 1
 class StateFile:
     """A JSON object on disk, with a format version. It is written only when it has changed."""
 
-    def __init__(self, state_dir: str, name: str, warn: Callable[[str], None]) -> None:
-        self._path = os.path.join(state_dir, name)
-        self._saved = self._load(warn)
+    def __init__(self, state_dir: str | None, name: str, warn: Callable[[str], None]) -> None:
+        """Without a folder, it lives only in memory."""
+        self._path = os.path.join(state_dir, name) if state_dir else ""
+        self._saved = self._load(warn) if self._path else {}
         self.entries: dict[str, Json] = dict(self._saved or {})  # replace a value; never change one in place
 
     def save(self) -> None:
-        if self.entries != self._saved:
+        if self._path and self.entries != self._saved:
             document = json.dumps({"format": FORMAT, "entries": self.entries})
             replace_file(self._path, document.encode(), Permissions(mode=0o600))
             self._saved = dict(self.entries)

@@ -28,6 +28,7 @@ class ModuleCall(NamedTuple):
     upload: Upload | None = None
     source: str | None = None  # the text of a role's own `library/` module
     watch: bool = False  # whether the outcome should say what to watch
+    state_dir: str | None = None  # where replaced content is kept, if not in the target's usual place
 
     def to_wire(self) -> Json:
         return {**self._asdict(), "environment": dict(self.environment)}

@@ -27,8 +27,18 @@ def _parse(value: Value) -> str:
 Mode = Kind("a string such as '0644' or 'u=rw,go=r'", _parse)
 
 
-def mode_bits(mode: str, current: int, *, directory: bool) -> int:
-    """The bits that `mode` asks for. In octal, whoever may read a directory may also enter it."""
+def exact_mode(bits: int) -> str:
+    """A mode that means these bits even on a directory. Only other dialects can ask for one."""
+    return f"={bits:04o}"
+
+
+def mode_bits(mode: str, current: int, *, directory: bool, umask: int | None = None) -> int:
+    """The bits that `mode` asks for. In octal, whoever may read a directory may also enter it.
+
+    With a `umask`, symbols are read as chmod reads them, not as Puppet does.
+    """
+    if mode.startswith("=") and mode[1:].isdigit():
+        return int(mode[1:], 8)
     if mode.isdigit():
         bits = int(mode, 8)
         return bits | (bits & 0o444) >> 2 if directory else bits
@@ -40,8 +50,10 @@ def mode_bits(mode: str, current: int, *, directory: bool) -> int:
         for operator, symbols in re.findall(r"([-+=])(\w*)", actions):
             for who in classes:
                 bits = _named_bits(who, symbols, before, executable)
+                if umask is not None and actions == clause:
+                    bits &= ~umask
                 if operator == "=":  # unlike chmod, Puppet leaves the set-id and sticky bits here
-                    current &= ~(0o7 << _SHIFTS[who])
+                    current &= ~(0o7 << _SHIFTS[who] | (0 if umask is None else _SET_ID[who]))
                 current = current & ~bits if operator == "-" else current | bits
     return current
 

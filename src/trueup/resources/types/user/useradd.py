@@ -118,7 +118,8 @@ class Useradd(Provider[User]):
             yield account_command("userdel", {"remove": user.managehome}, user.name)
             return
         values = {name: user.values.get(name) for name in (user.properties if is_new else change.properties)}
-        if (shell := values.get("shell")) and not (os.path.isfile(shell) and os.access(shell, os.X_OK)):
+        shell = None if user.values.get("any_shell") else values.get("shell")  # as other dialects allow
+        if shell and not (os.path.isfile(shell) and os.access(shell, os.X_OK)):
             raise TrueupError(f"the shell {shell} is not an executable file")
         if is_new:
             yield account_command("useradd", self._creation_options(user), user.name)
