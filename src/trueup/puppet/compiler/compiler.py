@@ -51,11 +51,14 @@ class Compiler:
         self, node: Node, *, fleet: Fleet | None = None, on_message: Listener | None = None
     ) -> CompileResult:
         """Raises TrueupError. `on_message` hears each message at once, so also those before an error."""
-        run = self._start(node, fleet, on_message)
-        with _supervised(run):
-            run.evaluate(run.definitions.load_main())
-            finish(run)
-            return _result(run)
+        # Nearly all that a compile makes lives to its end, and is then freed in one sweep of young objects.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return _compile(self._start(node, fleet, on_message))
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def context(self, node: Node, *, evaluate: bool = False, on_message: Listener | None = None) -> Context:
         """A top scope for lookups and deferred calls; with `evaluate`, after the node's code has run."""
@@ -74,7 +77,7 @@ class Compiler:
 @contextlib.contextmanager
 def _supervised(run: Compilation) -> Iterator[None]:
     try:
-        with _collector_paused(), run.budget.watchdog():
+        with run.budget.watchdog():
             yield
     except FAILURES as failure:
         error = run.messages.explain(failure, run.working_on)
@@ -83,16 +86,11 @@ def _supervised(run: Compilation) -> Iterator[None]:
         raise error from None
 
 
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that a compile makes lives to its end, so looking for garbage meanwhile only takes time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _compile(run: Compilation) -> CompileResult:
+    with _supervised(run):
+        run.evaluate(run.definitions.load_main())
+        finish(run)
+        return _result(run)
 
 
 def _result(run: Compilation) -> CompileResult:
