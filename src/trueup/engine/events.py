@@ -44,7 +44,7 @@ def change_event(
     if name in wanted.properties and wanted.properties[name].discreet:
         event = Event("success", f"{name} changed", name, REDACTED, REDACTED, redacted=True)
     else:
-        previous, desired = plain(change.current.values.get(name)), plain(wanted.values.get(name))
+        previous, desired = map(plain, provider.shown(change, name))
         message = provider.describe(change, name) or _words(change, name, previous, desired)
         event = Event("success", message, name, previous, desired)
     if diff and not wanted.sensitive and (contents := provider.contents(change, name)):

@@ -57,6 +57,14 @@ class Inventory:
             else:
                 self.members.append(member)
 
+    def check(self, context: Context) -> None:
+        for steps in self._steps.values():
+            for step in steps:
+                try:
+                    step.resource.check(context)
+                except Exception as error:
+                    raise blame(step.declaration, error) from error
+
     def type_named(self, name: str) -> type[Resource] | None:
         if name not in self._types:
             find_type = self._services.find_type

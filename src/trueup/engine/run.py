@@ -25,6 +25,7 @@ from trueup.host.locks import locked
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.report import Report
+from trueup.model.values import Value
 from trueup.resources.context import Context
 from trueup.resources.resource import Resource
 
@@ -94,12 +95,15 @@ class Run:
         self._services = services
         self._warn = functools.partial(self.journal.log, "warning")
         self.order: list[Vertex] = []
+        if services.on_start:
+            services.on_start(self.context)
 
     def converge(self, options: Options) -> None:
         self.inventory.load()
         with self._walking(options) as walk:
             try:
                 self.inventory.generate(self.context)
+                self.inventory.check(self.context)
                 self.order = ordered_vertices(self.inventory, self.context)
                 walk.run(self.order)
             finally:
@@ -156,6 +160,11 @@ class Run:
             return resource
         self.inventory.resolve_deferred(step)
         return step.resource
+
+    def amend(self, resource: Resource, name: str, value: Value) -> None:
+        if step := self.inventory.step_of(resource):
+            step.resource = resource.amended(name, value)
+            self.providers.host_changed()  # what was read ahead was read for the old resource
 
     def instances(self, type_name: str) -> Iterable[Resource]:
         declared = self.inventory.type_named(type_name)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from trueup.model.refs import Ref
     from trueup.model.report import LogEntry, ResourceResult
     from trueup.model.values import Value
-    from trueup.resources.context import RubyFormats
+    from trueup.resources.context import Context, RubyFormats
     from trueup.resources.provider import Provider
     from trueup.resources.resource import Resource
 
@@ -44,4 +44,5 @@ class Services(NamedTuple):
     find_provider: Callable[[type[Resource], str], type[Provider[Any]] | None] | None = None
     ruby_formats: RubyFormats | None = None
     lib_dirs: tuple[str, ...] = ()  # modules' `lib` folders
+    on_start: Callable[[Context], None] | None = None  # before the first resource is built
     run: Callable[[commands.Command], commands.Completed] = commands.run  # how providers start programs

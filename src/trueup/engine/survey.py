@@ -37,7 +37,7 @@ def read_state(declaration: CatalogResource, services: Services, state_dir: str)
 def list_states(type_name: str, services: Services, state_dir: str) -> Iterator[Resource]:
     run = _run(services, state_dir)
     try:
-        yield from run.instances(type_name)
+        yield from (found.detailed() for found in run.instances(type_name))
     finally:
         run.providers.close()
 

@@ -63,6 +63,10 @@ class Facts(Mapping[str, Any]):
     def add_source(self, source: Source) -> None:
         self._sources.append(source)
 
+    def is_offered(self, name: str) -> bool:
+        """Whether there is a way to resolve the fact yet."""
+        return name in self._resolutions
+
     def value(self, query: str) -> Any:
         """A fact or a part of one, such as `os.release.major`, or None. Legacy names always work here."""
         whole = self._lookup(query.lower(), legacy=True)
@@ -78,9 +82,9 @@ class Facts(Mapping[str, Any]):
         return value
 
     def __iter__(self) -> Iterator[str]:
-        while self._listed_sources < len(self._sources):
-            self._listed_sources += 1
-            self._sources[self._listed_sources - 1](self, None)
+        for source in self._sources[self._listed_sources :]:
+            source(self, None)
+        self._listed_sources = len(self._sources)
         names = set(self._resolutions)
         if self._legacy:
             names.update(legacy_facts(self))
@@ -97,12 +101,13 @@ class Facts(Mapping[str, Any]):
         return legacy_fact(name, self) if value is None and legacy else value
 
     def _resolved(self, name: str) -> Any:
+        if name not in self._values:
+            for source in self._sources[self._listed_sources :]:
+                source(self, name)
         if name in self._values or name in self._resolving:  # a fact that reads itself finds nothing
             return self._values.get(name)
         self._resolving.add(name)
         try:
-            for source in self._sources[self._listed_sources :]:
-                source(self, name)
             heaviest_first = sorted(self._resolutions.get(name, ()), key=lambda entry: -entry.weight)
             values = (self._attempt(name, resolution) for resolution in heaviest_first)
             self._values[name] = next((value for value in values if value is not None), None)

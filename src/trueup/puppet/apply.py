@@ -35,6 +35,7 @@ def apply_locally(job: LocalRun, observer: Observer) -> Run:
                 plugins = Plugins.of_environment(job.environment, job.fact_options, run.say)
                 run.report.host = job.certname or plugins.default_certname()
                 plugins.add_client_facts(run.report.host, noop=job.engine_options.noop)
+                plugins.keep_state_in(job.state_dir)
                 node = Node(run.report.host, dict(plugins.facts))
             with run.timing("config_retrieval"):
                 compiler = Compiler(job.environment, job.compile_options)

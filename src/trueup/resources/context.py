@@ -31,6 +31,9 @@ class Neighbours(Protocol):
     def resolved(self, resource: Resource) -> Resource:
         """The resource with its Deferred values, which it otherwise lacks until its own turn."""
 
+    def amend(self, resource: Resource, name: str, value: Value) -> None:
+        """Changes what is wanted of a resource whose turn has not come."""
+
     def instances(self, type_name: str) -> Iterable[Resource]:
         """What exists on the host, by every suitable provider of the type."""
 

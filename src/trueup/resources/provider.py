@@ -13,6 +13,7 @@ from trueup.model.diagnostics import UnsupportedError
 from trueup.resources.resource import Resource
 
 if TYPE_CHECKING:
+    from trueup.model.values import Value
     from trueup.resources.context import Context
     from trueup.resources.triggers import Trigger
 
@@ -106,6 +107,10 @@ class Provider(Generic[R]):
         return [
             name for name in names if values.get(name) is not None and not self.in_sync(name, wanted, current)
         ]
+
+    def shown(self, change: Change[R], name: str) -> tuple[Value, Value]:
+        """The old and the new value of one property, as a report may hold them."""
+        return change.current.values.get(name), change.wanted.values.get(name)
 
     def describe(self, change: Change[R], name: str) -> str | None:
         """Own words for the change of one property, such as "ran". Not asked for a sensitive one."""

@@ -152,6 +152,10 @@ class Resource:
         copy.declaration = self.declaration
         return copy
 
+    def amended(self: R, name: str, value: Value) -> R:
+        """A copy with one attribute set as a user would write it."""
+        return self.but(**{name: self._parse(self.attributes[name], value)})
+
     # What follows is for types to override.
 
     @classmethod
@@ -161,6 +165,9 @@ class Resource:
 
     def validate(self) -> None:
         """Raises InvalidResource if the attributes do not fit together."""
+
+    def check(self, context: Context) -> None:
+        """Raises to stop the whole run before anything is changed. By now the catalog is complete."""
 
     def identity(self) -> tuple[Value, ...]:
         """What makes it the same thing on the host. With one part, references may use it as a title."""
@@ -176,6 +183,10 @@ class Resource:
 
     def is_absent(self) -> bool:
         return self.values.get("ensure") == "absent"
+
+    def detailed(self) -> Resource:
+        """Given a state that `Provider.instances` found, with what a mere listing left unread."""
+        return self
 
     def for_removal(self: R) -> R:
         """Given a state that `Provider.instances` found, the resource that purges it."""

@@ -158,6 +158,9 @@ class World:
 
         weakref.finalize(owner, _remove_if_there, path)
 
+    def close(self, path: str) -> None:
+        """Ruby code has closed a file that it had opened for writing."""
+
     def sync(self, path: str) -> None:
         with open(path, "rb") as file:
             os.fsync(file.fileno())

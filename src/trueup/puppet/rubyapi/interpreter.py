@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from trueup.model.diagnostics import LimitError, TrueupError, UnsupportedError
 from trueup.model.values import Value
-from trueup.puppet.context import Context
+from trueup.puppet.context import MISSING, Context
 from trueup.puppet.rubyapi.blocks import RubyLambda
 from trueup.puppet.rubyapi.classes import AUTOLOADS, NATIVE_CLASSES
 from trueup.puppet.rubyapi.conversion import Converter
@@ -16,13 +17,14 @@ from trueup.puppet.rubyapi.library_path import library_folders, probable_owners
 from trueup.puppet.rubyapi.world import RecordedWorld
 from trueup.ruby.errors import LIBRARY_PREFIX, RubyError
 from trueup.ruby.interpreter import Interpreter
+from trueup.ruby.methods import Builtin
 from trueup.ruby.modules import RModule
 from trueup.ruby.real_ruby import has_library
 from trueup.ruby.runtime import Limits
 from trueup.ruby.sources import CodeCache
 from trueup.ruby.values import Proc
+from trueup.ruby.world import World
 
-_LIBRARY = os.path.join(os.path.dirname(__file__), "lib")
 _PUPPET_FEATURES = ("puppet", "facter", "hiera", "semantic_puppet")
 _NATIVE_FEATURES = (
     "puppet",
@@ -40,15 +42,21 @@ class PuppetRuby(Interpreter):
     """Each compile has its own, so no Ruby state passes from one node to the next."""
 
     only_declares = False  # whether it is used for nothing but learning a type's attributes
+    counts_steps = True
+    # The parts of the API that are written in Ruby. A file adds to the one of its name in an earlier folder.
+    libraries: tuple[str, ...] = (os.path.join(os.path.dirname(__file__), "lib"),)
+    native_classes: Mapping[str, Builtin] = NATIVE_CLASSES
+    autoloads: Mapping[str, Mapping[str, str]] = AUTOLOADS
 
-    def __init__(self, top: Context) -> None:
+    def __init__(self, top: Context, world: World | None = None) -> None:
         self.top = top
         self.files = RecordedWorld(top)
+        limits = top.options.limits
         super().__init__(
             top.per_compiler(_CodeCaches)[top.options.cache_dir],
-            self.files,
-            limits=Limits(size=top.options.limits.string_size),
-            classes=NATIVE_CLASSES,
+            world or self.files,
+            limits=Limits(steps=limits.ruby_steps if self.counts_steps else None, size=limits.string_size),
+            classes=self.native_classes,
             require_hook=lambda rt, feature: self._provide_feature(feature),
         )
         converter = Converter(self)
@@ -56,14 +64,25 @@ class PuppetRuby(Interpreter):
         self.to_legacy = converter.to_legacy
         self.to_puppet = converter.to_puppet
         self.object_class.add_table("trueup.puppet.rubyapi.puppet_module:OBJECT")
-        for namespace, features in AUTOLOADS.items():
+        for namespace, features in self.autoloads.items():
             module = self.builtin(namespace)
             module.autoloads = {**(module.autoloads or {}), **features}
 
     def refuel(self) -> None:
-        """Ruby's time counts against the limit of the whole compile."""
         super().refuel()
+        self.check_budget()
+
+    def check_budget(self) -> None:
+        """Ruby's time counts against the limit of the whole compile."""
         self.top.check_time()
+
+    def log(self, severity: str, message: str) -> None:
+        self.top.log(severity, message)
+
+    def setting(self, name: str) -> Value:
+        """`Puppet[:name]`, or None if there is no such setting."""
+        value = self.top.variable(f"settings::{name}")
+        return None if value is MISSING else value
 
     def library_module(self, name: str) -> RModule:
         """A module of the API that is written in Ruby."""
@@ -99,26 +118,27 @@ class PuppetRuby(Interpreter):
         return bool(
             _is_puppets(feature)
             or has_library(feature)
-            or _library_source(feature)
-            or self._module_file(feature)
+            or _library_sources(self.libraries, feature)
+            or self.module_file(feature)
         )
 
     def _provide_feature(self, feature: str) -> bool:
         """Load a part of this API or a module's file. False leaves the feature to Ruby's own libraries."""
         if feature.startswith(("/", ".")):
             return False
-        if (source := _library_source(feature)) is not None:
-            self.evaluate(source, f"{LIBRARY_PREFIX}{feature}.rb")
+        if sources := _library_sources(self.libraries, feature):
+            for source in sources:
+                self.evaluate(source, f"{LIBRARY_PREFIX}{feature}.rb")
             return True
         if feature in _NATIVE_FEATURES or feature.startswith("puppet/type/file/"):
             return True
-        if not has_library(feature) and (path := self._module_file(feature)):
+        if not has_library(feature) and (path := self.module_file(feature)):
             self.require(path)
             return True
         # Code requires many of Puppet's files for little. What it then uses and we lack fails by name.
         return _is_puppets(feature)
 
-    def _module_file(self, feature: str) -> str | None:
+    def module_file(self, feature: str) -> str | None:
         paths = (f"{folder}/{feature}.rb" for folder in library_folders(self.top, *probable_owners(feature)))
         return next(filter(self.files.is_file, paths), None)
 
@@ -140,9 +160,10 @@ def as_function_error(error: TrueupError, name: str) -> TrueupError:
 
 
 @cache
-def _library_source(feature: str) -> str | None:
-    try:
-        with open(f"{_LIBRARY}/{feature}.rb", encoding="utf-8") as file:
-            return file.read()
-    except (OSError, ValueError):
-        return None
+def _library_sources(libraries: tuple[str, ...], feature: str) -> tuple[str, ...]:
+    sources = []
+    for library in libraries:
+        path = f"{library}/{feature}.rb"
+        with contextlib.suppress(OSError, ValueError), open(path, encoding="utf-8") as file:
+            sources.append(file.read())
+    return tuple(sources)

@@ -88,8 +88,7 @@ def setting(rt: PuppetRuby, self: Value, name: Value, environment: Value = None)
     name = rt.name(name)
     if name == "strict":
         return symbol(rt.top.options.strict)
-    value = rt.top.variable(f"settings::{name}")
-    return None if value is MISSING else rt.to_ruby(value)
+    return rt.to_ruby(rt.setting(name))
 
 
 @SETTINGS.method("include?")
@@ -111,7 +110,7 @@ for _name in ("features", "lookup", "run_mode", "runtime"):
 def _logger(severity: str) -> Callable[..., None]:
     def log(rt: PuppetRuby, self: Value, *words: Value, block: Proc | None = None) -> None:
         if words or (block and severity != "debug"):
-            rt.top.log(severity, " ".join(map(rt.to_s, words)) if block is None else rt.to_s(block.call()))
+            rt.log(severity, " ".join(map(rt.to_s, words)) if block is None else rt.to_s(block.call()))
 
     return log
 
@@ -131,7 +130,7 @@ def deprecation_warning(rt: PuppetRuby, self: Value, message: Value, key: Value 
 def warn_once(rt: PuppetRuby, self: Value, kind: Value, key: Value, message: Value, *place: Value) -> None:
     if (identity := (warn_once, rt.to_s(key))) not in rt.state:
         rt.state[identity] = True
-        rt.top.log("warning", rt.to_s(message))
+        rt.log("warning", rt.to_s(message))
 
 
 @LOGGING.singleton("log_exception")
@@ -139,7 +138,7 @@ def warn_once(rt: PuppetRuby, self: Value, kind: Value, key: Value, message: Val
 def log_exception(
     rt: PuppetRuby, self: Value, error: Value, message: Value = None, options: Value = None
 ) -> None:
-    rt.top.log("error", rt.to_s(message if isinstance(message, RString) else error))
+    rt.log("error", rt.to_s(message if isinstance(message, RString) else error))
 
 
 @ERROR.method("initialize", private=True)

@@ -38,6 +38,7 @@ class FileStream(streams.Stream):
     name = ""  # as the Ruby code gave it
     path = ""
     flags = 0  # that each write repeats
+    was_writable = False
     _content: bytes | None = None
 
     def content(self, rt: Runtime) -> bytes:
@@ -60,6 +61,11 @@ class FileStream(streams.Stream):
             )
         self.position += len(data)
         self.forget()
+
+    def finish(self, rt: Runtime) -> None:
+        if self.was_writable:
+            with system_call(rt, self.name, "fptr_finalize_flush"):
+                rt.world.close(self.path)
 
     def forget(self) -> None:
         self._content = None
@@ -111,6 +117,7 @@ def _initialize(
         flags & os.O_ACCMODE != os.O_WRONLY,
         flags & os.O_ACCMODE != os.O_RDONLY,
     )
+    self.was_writable = self.is_writable
     permissions = options.get("perm", 0o666) if permissions is None else permissions
     with system_call(rt, self.name, "rb_sysopen"):
         if self.is_writable or flags & os.O_CREAT:

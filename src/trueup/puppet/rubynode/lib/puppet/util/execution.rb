@@ -1,0 +1,51 @@
+# On a node, commands may also run as another user. Modules match the wording of a failure, so it is Puppet's.
+module Puppet::Util::Execution
+  LOCALE = %w[LANGUAGE LC_MESSAGES LC_COLLATE LC_CTYPE LC_MONETARY LC_NUMERIC LC_TIME].to_h { |name| [name, nil] }
+                                                                                      .merge('LANG' => 'C', 'LC_ALL' => 'C').freeze
+  NO_USER = { 'HOME' => nil, 'USER' => nil, 'LOGNAME' => nil }.freeze
+
+  class << self
+    def execute(command, options = { failonfail: true, combine: true })
+      words = [command].flatten.map(&:to_s)
+      Trueup::Node.hiding_commands(options[:sensitive]) do |hidden|
+        shown = hidden ? '[redacted]' : words.join(' ')
+        Puppet.debug("running '#{shown}'")
+        output, status = Trueup::Node.as_account(options[:uid], options[:gid]) { capture(words, options) }
+        if options[:failonfail] && status != 0
+          raise Puppet::ExecutionFailure, "Execution of '#{shown}' returned #{status}: #{output.strip}"
+        end
+
+        ProcessOutput.new(options[:squelch] ? '' : output, status)
+      end
+    end
+
+    def execpipe(command, failonfail = true)
+      line = command.respond_to?(:join) ? command.join(' ') : command
+      output, status = Open3.capture2e(LOCALE, '/bin/sh', '-c', line)
+      result = yield StringIO.new(output)
+      raise Puppet::ExecutionFailure, output if failonfail && !status.success?
+
+      result
+    end
+
+    private
+
+    def capture(words, options)
+      directory = options[:cwd]
+      raise ArgumentError, "the working directory #{directory} does not exist" if directory && !File.directory?(directory)
+
+      settings = { chdir: directory, stdin_data: options[:stdinfile] && File.binread(options[:stdinfile]) }.compact
+      begin
+        output, *, status = Open3.send(options[:combine] ? :capture2e : :capture3, environment(options), *words, **settings)
+        [output, status.exitstatus]
+      rescue Errno::ENOENT => e
+        [options[:combine] ? e.message : '', 1]
+      end
+    end
+
+    def environment(options)
+      own = (options[:custom_environment] || {}).to_h { |name, value| [name.to_s, value&.to_s] }
+      NO_USER.merge(options[:override_locale] == false ? {} : LOCALE, own)
+    end
+  end
+end

@@ -1,0 +1,190 @@
+"""The host as modules' Ruby sees it: changed only through `trueup.host`, and only when the engine writes."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from trueup.host import commands, files
+from trueup.host.paths import Entry, locate
+from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.ruby.world import Command, Finished, World
+
+T = TypeVar("T")
+Account = tuple[str | int | None, str | int | None]  # a user and a group
+
+_WRITING_TIME_LIMIT = 3600.0  # a clone or a download may well outlast the limit of other commands
+_KERNEL_FOLDERS = ("/proc/", "/sys/", "/dev/")
+_DEFAULT_MODE = 0o666
+
+
+class _Draft:
+    """The new content of a file that Ruby has open. It takes the file's place whole, or not at all."""
+
+    def __init__(self, permissions: files.Permissions) -> None:
+        self.content = bytearray()
+        self.permissions = permissions
+        self.is_saved = False
+
+
+class NodeWorld(World):
+    def __init__(
+        self,
+        log: Callable[[str, str], None],
+        rewrite: Callable[[str, bytes, files.Permissions], None],
+    ) -> None:
+        self._log = log
+        self._rewrite = rewrite
+        self._drafts: dict[str, _Draft] = {}
+        self._scratch: set[str] = set()  # what Ruby has itself put in the temporary folder
+        self.may_write = False
+        self.hides_commands = False
+        self.account: Account = (None, None)
+
+    def permit(self, action: str, subject: str) -> None:
+        if subject == os.devnull or action == "umask":
+            return
+        if self.account != (None, None):
+            raise UnsupportedError(f"Ruby code cannot change files as another user ({action} {subject})")
+        if not (self._is_scratch(subject) or self.may_write):
+            raise TrueupError(
+                f"Ruby code may not change files while the host is only being read ({action} {subject})"
+            )
+
+    def observe(self, kind: str, subject: str, read: Callable[[], T]) -> T:
+        if subject in self._drafts or kind == "listdir":
+            self.save()
+        return read()
+
+    def environment(self) -> dict[str, str]:
+        # trueup's own settings may hold an enrolment token.
+        return {name: value for name, value in os.environ.items() if not name.startswith("TRUEUP_")}
+
+    def output(self, stream: str, data: bytes) -> None:
+        if text := data.decode(errors="surrogateescape").rstrip("\n"):
+            self._log("notice" if stream == "stdout" else "warning", text)
+
+    def write(self, path: str, data: bytes, flags: int, mode: int = _DEFAULT_MODE, offset: int = 0) -> None:
+        self.permit("write", path)
+        if flags & os.O_TRUNC or path not in self._drafts:
+            with locate(path, follow=not flags & (os.O_NOFOLLOW | os.O_EXCL)) as entry:
+                if not (flags & os.O_TRUNC and self._is_replaceable(path, entry, flags)):
+                    _write_in_place(entry, data, flags, mode, offset)
+                    return
+                is_special = mode != _DEFAULT_MODE and entry.status() is None
+            self._drafts[path] = _Draft(files.Permissions(mode & ~self.umask(None) if is_special else None))
+        draft = self._drafts[path]
+        start = len(draft.content) if flags & os.O_APPEND else offset
+        draft.content += bytes(max(0, start - len(draft.content)))
+        draft.content[start : start + len(data)] = data
+        draft.is_saved = False
+
+    def close(self, path: str) -> None:
+        if draft := self._drafts.pop(path, None):
+            self._save(path, draft)
+
+    def sync(self, path: str) -> None:
+        self.save()
+        super().sync(path)
+
+    def save(self) -> None:
+        """Lets the host see what has been written to the files that are still open."""
+        for path, draft in self._drafts.items():
+            self._save(path, draft)
+
+    def close_all(self) -> None:
+        for path in list(self._drafts):
+            self.close(path)
+
+    def change(self, action: str, path: str, *args: Any) -> None:
+        self.permit(action, path)
+        if action in ("rename", "link"):
+            self.permit(action, args[0])
+        self.save()
+        if action in ("rename", "unlink", "truncate"):
+            self._drafts.pop(path, None)
+        with locate(path, follow=action in ("chmod", "chown", "utime", "truncate")) as entry:
+            _change(action, entry, *args)
+
+    def run(self, command: Command) -> Finished:
+        self.save()
+        limit = _WRITING_TIME_LIMIT if self.may_write else commands.DEFAULT_TIMEOUT
+        is_limited_by_ruby = command.timeout is not None and command.timeout < limit
+        try:
+            done = commands.run(
+                commands.Command(
+                    command.arguments,
+                    max(command.timeout or 0, 0.001) if is_limited_by_ruby else limit,
+                    *self.account,
+                    env={**dict.fromkeys(os.environ), **command.environment},
+                    cwd=command.directory,
+                    stdin=command.stdin,
+                    merge_output=command.merge_stderr,
+                    keep_locale=True,
+                    secret=self.hides_commands,
+                )
+            )
+        except commands.CommandNotFound:
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)) from None
+        except commands.CommandTimeout:
+            if is_limited_by_ruby:
+                raise TimeoutError from None
+            raise
+        return Finished(done.status, done.stdout_bytes, done.stderr_bytes)
+
+    def _save(self, path: str, draft: _Draft) -> None:
+        if not draft.is_saved:
+            draft.is_saved = True
+            self._rewrite(path, bytes(draft.content), draft.permissions)
+            draft.permissions = files.UNMANAGED
+
+    def _is_scratch(self, path: str) -> bool:
+        """Whether it is, or lies in, something new in the temporary folder. Links out of there are not."""
+        folder = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+        real = os.path.realpath(path)
+        if not real.startswith(folder + "/"):
+            return False
+        top = os.path.join(folder, real[len(folder) + 1 :].partition("/")[0])
+        if top == real and not os.path.lexists(top):
+            self._scratch.add(top)
+        return top in self._scratch
+
+    def _is_replaceable(self, path: str, entry: Entry, flags: int) -> bool:
+        """A new file cannot stand in for a device, a kernel setting, a mount point or a hard link."""
+        if flags & os.O_EXCL or entry.path.startswith(_KERNEL_FOLDERS) or self._is_scratch(path):
+            return False
+        if not os.access(".", os.W_OK, dir_fd=entry.directory):
+            return False
+        status = entry.status()
+        if status is None:
+            return bool(flags & os.O_CREAT)
+        is_alone = status.st_nlink == 1 and status.st_dev == os.fstat(entry.directory).st_dev
+        return stat.S_ISREG(status.st_mode) and is_alone
+
+
+def _write_in_place(entry: Entry, data: bytes, flags: int, mode: int, offset: int) -> None:
+    with open(entry.open(os.O_WRONLY | flags, mode), "wb") as file:
+        if offset and file.seekable():
+            file.seek(offset)
+        file.write(data)
+
+
+def _change(action: str, entry: Entry, *args: Any) -> None:
+    if action == "chmod":
+        files.set_permissions(entry, files.Permissions(args[0]))
+    elif action in ("chown", "lchown"):
+        files.set_permissions(entry, files.Permissions(None, *args))
+    elif action in ("utime", "truncate"):
+        with files.pinned(entry) as path:
+            getattr(os, action)(path, *args)
+    elif action == "symlink":
+        os.symlink(args[0], entry.name, dir_fd=entry.directory)
+    elif action in ("rename", "link"):
+        with locate(args[0]) as other:
+            old, new = (entry, other) if action == "rename" else (other, entry)
+            getattr(os, action)(old.name, new.name, src_dir_fd=old.directory, dst_dir_fd=new.directory)
+    else:
+        getattr(os, action)(entry.name, *args, dir_fd=entry.directory)

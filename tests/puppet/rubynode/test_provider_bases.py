@@ -1,0 +1,94 @@
+"""ParsedFile, and modules' providers for built-in types."""
+
+
+def settings(site):
+    site.type(
+        "knob",
+        "ensurable; newparam(:name); newproperty(:value); newproperty(:target) { defaultto 'HOST/knobs' }",
+    )
+    site.provider(
+        "knob",
+        "parsed",
+        """
+        text_line :comment, match: /^\\s*(#|$)/
+        record_line :parsed, fields: %w[name value], separator: /\\s*=\\s*/, joiner: ' = '
+        """,
+        "{ parent: Puppet::Provider::ParsedFile, default_target: 'HOST/knobs', filetype: :flat }",
+    )
+    (site.host / "knobs").write_text("# mine\n\na=1\nb = 2\nc = 3\n")
+
+
+def lines(site, name):
+    return [line for line in site.files()[name].splitlines() if not line.startswith("# HEADER")]
+
+
+def test_parsed_records_are_changed_added_and_removed_among_the_other_lines(site):
+    settings(site)
+    site.converge("knob { 'a': value => '9'; 'b': ensure => absent; 'd': value => '4' }")
+    assert lines(site, "knobs") == ["# mine", "", "a = 9", "c = 3", "d = 4"]
+    assert site.files()["knobs"].count("# HEADER") == 1
+
+
+def test_parsed_records_move_between_files_and_are_purged(site):
+    settings(site)
+    site.converge("knob { 'a': value => '1', target => 'HOST/more' } resources { 'knob': purge => true }")
+    assert (lines(site, "knobs"), lines(site, "more")) == (["# mine", ""], ["a = 1"])
+
+
+def test_a_package_provider(site):
+    site.provider(
+        "package",
+        "shelf",
+        """
+        has_feature :versionable, :install_options
+        def self.instances = Dir.children('HOST').map { |n| new(name: n, ensure: File.read("HOST/#{n}")) }
+        def query = nil
+        def latest = '3'
+        def install = File.write("HOST/#{name}", resource[:ensure].is_a?(String) ? resource[:ensure] : latest)
+        alias update install
+        def uninstall = File.delete("HOST/#{name}")
+        """,
+        "{ parent: Puppet::Provider::Package }",
+    )
+    for wanted, files in [
+        ("'1'", {"p": "1"}),
+        ("latest", {"p": "3"}),
+        ("absent", {}),
+        ("installed", {"p": "3"}),
+    ]:
+        assert len(site.converge(f"package {{ 'p': ensure => {wanted}, provider => shelf }}")) == 1
+        assert site.files() == files
+
+
+def test_a_service_provider_is_started_enabled_and_refreshed(site):
+    site.provider(
+        "service",
+        "marker",
+        """
+        def status = File.exist?('HOST/up') ? :running : :stopped
+        def start = File.write('HOST/up', 'started')
+        def restartcmd = 'printf restarted >HOST/up'
+        def enabled? = File.exist?('HOST/on') ? :true : :false
+        def enable = File.write('HOST/on', '')
+        def disable = nil
+        """,
+        "{ parent: :base }",
+    )
+    code = """
+        file { 'HOST/conf': content => '%s' }
+        ~> service { 's': ensure => true, enable => true, provider => marker }
+    """
+    site.converge(code % 1)
+    assert site.files() == {"conf": "1", "on": "", "up": "started"}
+    site.converge(code % 2)
+    assert site.files()["up"] == "restarted"
+
+
+def test_what_a_built_in_type_cannot_take_from_ruby_is_refused_by_name(site):
+    site.provider("package", "my_gem", "", "{ parent: :gem }")
+    site.provider("host", "fancy", "")
+    site.apply(
+        "package { 'p': provider => my_gem } host { 'h': ip => '10.0.0.1', provider => fancy }", noop=True
+    )
+    assert "inherits from the built-in package provider gem" in site.failures[1]
+    assert "the provider fancy is in Ruby" in site.failures[0]
