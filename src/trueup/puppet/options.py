@@ -17,6 +17,7 @@ class Limits(NamedTuple):
     seconds: float = 30.0  # of processor time
     call_depth: int = 200  # functions, lambdas, templates and classes within one another
     iterations: int = 5_000_000  # calls of lambdas and functions written in Puppet
+    ruby_steps: int = 10_000_000  # calls of methods and blocks, and turns of loops
     resources: int = 500_000
     collection_size: int = 1_000_000  # entries of one array or hash that code makes
     string_size: int = 64 * 1024 * 1024

@@ -113,6 +113,12 @@ def test_runaway_ruby_meets_a_limit(tmp_path, body):
         Site(tmp_path, function(body), limits=Limits(seconds=0.3)).evaluate("app::run()")
 
 
+def test_an_endless_loop_in_a_template_ends_at_its_line_without_waiting_for_the_clock(tmp_path):
+    template = {"modules/app/templates/a.erb": "text\n<% while true do end %>"}
+    with pytest.raises(LimitError, match=r"a\.erb:2.*limit of 50,000 steps"):
+        Site(tmp_path, template, limits=Limits(ruby_steps=50_000)).evaluate("template('app/a.erb')")
+
+
 def test_a_part_of_puppet_that_we_lack_fails_by_name(tmp_path):
     with pytest.raises(TrueupError, match="Puppet::Indirector"):
         Site(tmp_path, function("require 'puppet/indirector'; Puppet::Indirector")).evaluate("app::run()")
