@@ -1,4 +1,4 @@
-"""Converges resources one call at a time, for a dialect that decides the order and the notifications itself."""
+"""Converges resources one call at a time, for a dialect that decides order and notifications itself."""
 
 from __future__ import annotations
 

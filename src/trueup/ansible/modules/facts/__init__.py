@@ -1,0 +1,1 @@
+"""Modules that describe the host."""

@@ -1,0 +1,1 @@
+"""Runs a role's own Python module."""

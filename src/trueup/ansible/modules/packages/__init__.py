@@ -1,0 +1,1 @@
+"""Modules for packages and their repositories."""

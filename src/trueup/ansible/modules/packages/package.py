@@ -1,0 +1,40 @@
+"""The module `package`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from trueup.ansible.modules import table
+from trueup.ansible.modules.arguments import Str, Strings, default, required
+from trueup.ansible.modules.module import Module
+from trueup.ansible.modules.task import Task
+from trueup.model.diagnostics import UnsupportedError
+from trueup.model.values import Json
+
+_MANAGERS = {"Debian": "apt", "RedHat": "dnf", "Suse": "zypper", "Archlinux": "pacman", "Alpine": "apk"}
+
+
+def package_manager(task: Task) -> str:
+    family = task.facts["os"]["family"]
+    if family == "RedHat" and not task.which("dnf"):
+        return "yum"
+    return _MANAGERS.get(family, "portage" if family == "Gentoo" else "unknown")
+
+
+class AnyPackage(Module):
+    """Hands all its arguments to `apt`, `dnf` or `apk`, whichever the host has."""
+
+    name = required(Strings)
+    state = default(Str, "present")
+    use = default(Str, "auto")
+    delegates = True
+
+    def __init__(self, task: Task, given: Mapping[str, Json]) -> None:
+        use = str(given.get("use") or "auto")
+        name = table.resolve(package_manager(task) if use == "auto" else use)
+        if name is None or name == "package":
+            raise UnsupportedError("this host's package manager is not supported")
+        self._chosen = table.load(name)(task, {key: value for key, value in given.items() if key != "use"})
+
+    def run(self) -> None:
+        self._chosen.run()

@@ -1,0 +1,1 @@
+"""Modules for services, accounts and the settings of a host."""
