@@ -97,3 +97,11 @@ def test_the_record_follows_the_fleet(store, node):
 def test_a_query_needs_a_server(store):
     with pytest.raises(TrueupError, match="only a server"):
         store.site.compiler.compile(Node("curious"))
+
+
+def test_a_secret_in_an_export_stays_marked_in_all_that_it_reaches(store):
+    member = store.exports["web1"][0]
+    member["parameters"]["port"], member["secret_parameters"] = "decrypted", ["port"]
+    store.site.write({"manifests/site.pp": CODE + "node plain { Member <<| title == 'web1' |>> }"})
+    marked = {ref: each.secret_parameters for ref, each in declared(store.check_in("plain")).items()}
+    assert marked == {"Member[web1]": {"port"}, "Notify[member web1]": {"message"}}

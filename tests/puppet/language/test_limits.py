@@ -1,7 +1,8 @@
 import pytest
 
 from tests.puppet.site_builder import Site
-from trueup.model.diagnostics import LimitError
+from trueup.model.diagnostics import LimitError, TrueupError
+from trueup.puppet.node import Node
 from trueup.puppet.options import Limits
 
 SMALL = Limits(iterations=20_000, resources=5_000, collection_size=10_000, string_size=100_000)
@@ -39,3 +40,16 @@ def test_a_compiler_works_again_after_a_refusal(tmp_path):
     with pytest.raises(LimitError):
         site.compile("function f() { f() } f()")
     assert site.evaluate("1 + 1") == 2
+
+
+def test_each_call_from_outside_a_compile_has_its_own_budget(tmp_path):
+    files = {
+        "functions/busy.pp": "function busy($n) { Integer[1, $n].map |$v| { $v }.length }",
+        "functions/stray.pp": "function stray() {\n break() }",
+    }
+    context = Site(tmp_path, files, limits=Limits(iterations=100)).compiler.context(Node("n"))
+    assert [context.call("busy", [60]) for _ in range(3)] == [60] * 3
+    with pytest.raises(LimitError, match=r"busy\.pp:1"):
+        context.call("busy", [600])
+    with pytest.raises(TrueupError, match=r"stray\.pp:2"):
+        context.call("stray", [])

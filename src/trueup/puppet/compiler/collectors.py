@@ -7,7 +7,7 @@ from typing import Any
 
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.refs import Ref
-from trueup.model.values import Value
+from trueup.model.values import Value, walk
 from trueup.puppet.compiler.declaring import add_resource
 from trueup.puppet.compiler.overrides import Override
 from trueup.puppet.compiler.resources import Container, Resource
@@ -122,7 +122,6 @@ class Imports:
     """What other nodes export, and which of it this node has collected."""
 
     def __init__(self) -> None:
-        self.secret_parameters: dict[Resource, frozenset[str]] = {}
         self._offers: dict[str, Journal] = {}
         self._origins: dict[Resource, ExportedResource] = {}
         self._taken: set[Resource] = set()
@@ -144,7 +143,10 @@ class Imports:
         resource = add_resource(
             scope, offer.ref, offer.type, offer.parameters, Site(export.location or location)
         )
-        self.secret_parameters[resource] = export.secret_parameters
+        secret_values = [export.parameters.get(name) for name in export.secret_parameters]
+        for part in walk(secret_values):
+            if isinstance(part, str):
+                scope.recorder.secret(part)
         return resource
 
     def _offer(self, scope: Scope, index: int, export: ExportedResource) -> Resource:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from trueup.model.diagnostics import Diagnostic, LimitError, Location, TrueupError
@@ -14,7 +15,7 @@ from trueup.puppet.compiler.collectors import Collector, Imports, Realization
 from trueup.puppet.compiler.definitions import Definitions
 from trueup.puppet.compiler.function_table import FunctionTable
 from trueup.puppet.compiler.memory import Memory
-from trueup.puppet.compiler.messages import Messages
+from trueup.puppet.compiler.messages import FAILURES, Messages
 from trueup.puppet.compiler.overrides import Overrides
 from trueup.puppet.compiler.relationships import Relationships
 from trueup.puppet.compiler.resources import Container, Definition, Resource
@@ -67,8 +68,24 @@ class Compilation:
         self.imports = Imports()
         self.types_with_defaults: set[str] = set()
         self.scopes: dict[Definition, Scope] = {}  # of the classes and nodes that have been evaluated
+        self.is_supervised = False
         self.working_on: Location | None = None  # the place to blame when no code is running
         self.top = self._start_catalog()
+
+    @contextlib.contextmanager
+    def supervised(self) -> Iterator[None]:
+        """Run code under a fresh budget, and turn whatever ends it early into an error for a person."""
+        self.is_supervised = True
+        try:
+            with self.budget.watchdog():
+                yield
+        except FAILURES as failure:
+            error = self.messages.explain(failure, self.working_on)
+            if error is failure:
+                raise
+            raise error from None
+        finally:
+            self.is_supervised = False
 
     def evaluate(self, main: list[Unit]) -> None:
         for unit in main:

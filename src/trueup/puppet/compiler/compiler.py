@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import gc
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from trueup.model.diagnostics import Diagnostic
 from trueup.puppet.compiler.compilation import Compilation
 from trueup.puppet.compiler.finishing import finish, to_catalog_resource
 from trueup.puppet.compiler.memory import Memory
-from trueup.puppet.compiler.messages import FAILURES
 from trueup.puppet.context import Context
 from trueup.puppet.environment import Environment
 from trueup.puppet.file_cache import FileCache
@@ -64,7 +62,7 @@ class Compiler:
         """A top scope for lookups and deferred calls; with `evaluate`, after the node's code has run."""
         run = self._start(node, None, on_message)
         if evaluate:
-            with _supervised(run):
+            with run.supervised():
                 run.evaluate(run.definitions.load_main())
         return run.top
 
@@ -74,20 +72,8 @@ class Compiler:
         return Compilation(self.environment, self.options, self._memory, node, recorder, listener)
 
 
-@contextlib.contextmanager
-def _supervised(run: Compilation) -> Iterator[None]:
-    try:
-        with run.budget.watchdog():
-            yield
-    except FAILURES as failure:
-        error = run.messages.explain(failure, run.working_on)
-        if error is failure:
-            raise
-        raise error from None
-
-
 def _compile(run: Compilation) -> CompileResult:
-    with _supervised(run):
+    with run.supervised():
         run.evaluate(run.definitions.load_main())
         finish(run)
         return _result(run)

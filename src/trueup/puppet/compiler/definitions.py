@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Value
 from trueup.puppet.compiler.resources import Definition
+from trueup.puppet.evaluator.calls import resolve_parameter_types
 from trueup.puppet.evaluator.code import AliasDefinition, Routine, Unit
 from trueup.puppet.resource_type import METAPARAMETERS, ResourceType
 from trueup.puppet.rubyapi.loading import find_resource_type
@@ -45,6 +46,8 @@ class Definitions:
             units = [unit for path in self._main_files() if (unit := self.read(path))]
         for unit in units:
             self._register(unit, "")
+        for unit in units:
+            self._resolve_types(unit)
         return units
 
     def read(self, path: str) -> Unit | None:
@@ -176,15 +179,28 @@ class Definitions:
                 )
 
     def _autoload(self, name: str) -> None:
-        for path, namespace in self._candidates(name):
-            if path not in self._loaded:
-                self._loaded.add(path)
-                if unit := self.read(path):
-                    check_module_manifest(unit, namespace)
-                    self._register(unit, name.partition("::")[0])
-                if name in self._by_name:
-                    return
+        candidates = list(self._candidates(name))
+        if candidates:  # as in Puppet, init.pp is read before any other manifest of its module
+            self._load(*candidates[-1])
+        for path, namespace in candidates:
+            self._load(path, namespace)
+            if name in self._by_name:
+                return
         self._absent.add(name)
+
+    def _load(self, path: str, namespace: str) -> None:
+        if path not in self._loaded:
+            self._loaded.add(path)
+            if unit := self.read(path):
+                check_module_manifest(unit, namespace)
+                self._register(unit, namespace.partition("::")[0])
+                self._resolve_types(unit)
+
+    def _resolve_types(self, unit: Unit) -> None:
+        """An unknown type is refused even in a class or defined type that is never declared."""
+        for definition in unit.definitions:
+            if isinstance(definition, Routine) and definition.kind != "function":
+                resolve_parameter_types(definition, self._run.top)
 
     def _register(self, unit: Unit, module: str) -> None:
         for definition in unit.definitions:

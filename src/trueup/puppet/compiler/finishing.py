@@ -41,7 +41,7 @@ def finish(run: Compilation) -> None:
 def to_catalog_resource(run: Compilation, resource: Resource) -> CatalogResource:
     run.working_on = resource.location
     parameters = _parameters(resource)
-    secret = run.imports.secret_parameters.get(resource, frozenset())
+    secret: frozenset[str] = frozenset()
     if secrets := run.recorder.secrets:
         secret |= {name for name, value in parameters.items() if _holds_any(value, secrets)}
     kind = _KINDS[resource.type.routine.kind] if isinstance(resource.type, Definition) else "compilable_type"

@@ -50,8 +50,8 @@ class Relationships:
     def check(self) -> None:
         for resource in self._catalog.resources:
             if not resource.virtual:
-                for attribute in RELATIONSHIPS:
-                    if attribute in resource.parameters:
+                for attribute in resource.parameters:
+                    if attribute in RELATIONSHIPS:
                         self._check(resource, attribute)
 
     def _draw(self, arrow: Arrow, sources: list[Ref], targets: list[Ref]) -> None:

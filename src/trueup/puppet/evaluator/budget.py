@@ -21,8 +21,11 @@ class Budget:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.depth = 0
+        self._renew()
+
+    def _renew(self) -> None:
         self._calls = 0
-        self._deadline = time.thread_time() + limits.seconds
+        self._deadline = time.thread_time() + self.limits.seconds
 
     def enter(self) -> None:
         """Count one call of Puppet code. The caller lowers `depth` again when the call ends."""
@@ -46,7 +49,8 @@ class Budget:
 
     @contextlib.contextmanager
     def watchdog(self) -> Iterator[None]:
-        """Also watch the time where no Puppet code is called. Only the main thread can be interrupted."""
+        """Start afresh, and in the main thread watch the time even where no Puppet code is called."""
+        self._renew()
         try:
             previous = signal.signal(signal.SIGPROF, lambda *_: self.check_time())
         except ValueError:

@@ -129,6 +129,12 @@ def check_by_name(
         raise TrueupError(f"{subject}: " + "; ".join(problems))
 
 
+def resolve_parameter_types(routine: Routine, scope: Scope) -> None:
+    for parameter in routine.parameters:
+        if isinstance(parameter.type, tuple):
+            _declared_type(parameter.type, scope, routine, parameter.line)
+
+
 class TypeCheck:
     """Of one parameter. Most calls give it the very value of the call before, which needs no second look."""
 

@@ -31,6 +31,8 @@ def join(scope: Scope, parts: Sequence[Value]) -> str:
         text = "".join([part if type(part) is str else interpolate(part) for part in parts])
     if len(text) > scope.run.budget.limits.string_size:
         scope.run.budget.check_size(text)
+    if not text.isascii() and any(type(part) is BinaryText and not part.isascii() for part in parts):
+        return BinaryText(text)
     return text
 
 

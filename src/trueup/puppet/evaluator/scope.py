@@ -201,7 +201,10 @@ class Scope:
         return current_location()
 
     def call(self, name: str, arguments: Sequence[Value], block: Lambda | None = None) -> Value:
-        return self.run.functions[name](self, arguments, block)
+        if self.run.is_supervised:
+            return self.run.functions[name](self, arguments, block)
+        with self.run.supervised():  # a call from outside a compile, as for a Deferred
+            return self.call(name, arguments, block)
 
     def find_function(self, name: str) -> Function | None:
         return self.run.functions.find(name)

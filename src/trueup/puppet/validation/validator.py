@@ -17,6 +17,7 @@ from trueup.puppet.hiera.checks import check_config
 from trueup.puppet.node import Node
 from trueup.puppet.options import CompileOptions
 from trueup.puppet.rubyapi.checks import check_file as check_ruby
+from trueup.puppet.rubynode.checks import check_plugin
 from trueup.puppet.syntax import tree
 from trueup.puppet.syntax.checks import STRICT
 from trueup.puppet.syntax.parser import parse_manifest, parse_template
@@ -59,7 +60,7 @@ def _check(target: Target, options: CompileOptions) -> Iterator[Diagnostic]:
     parsed = []
     for path in target.files:
         if path.endswith((".rb", ".erb")):
-            yield from check_ruby(path, context)
+            yield from check_ruby(path, context) or check_plugin(path, context)
         elif path.endswith((".yaml", ".yml")):
             yield from check_config(path, "module" if context.modules.holding(path) else "environment")
         else:
