@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import sys
 from typing import NamedTuple
 
 from tools.catalogs.suite import OPEN_SUITE, Case, Suite
@@ -17,6 +18,7 @@ from tools.testbed import PROJECT, Host, Network
 
 CODE = "/etc/puppet/code"
 CORES = len(os.sched_getaffinity(0))
+_PATIENCE = 3600  # seconds
 # Proportional set size, so that pages which processes share count once.
 MEMORY = """
 for pid in $(cat /sys/fs/cgroup/{,unified/}system.slice/%s.service/cgroup.procs 2>/dev/null); do
@@ -45,8 +47,12 @@ class Bench:
             puppet config set environment_timeout unlimited --section server
             sed -i 's/^jruby-puppet: {{/&\\n    max-active-instances: {CORES}/' \\
               /etc/puppet/puppetserver/conf.d/puppetserver.conf
+            unit=/etc/systemd/system/puppetserver.service.d
+            mkdir -p $unit; printf '[Service]\\nTimeoutStartSec=infinity\\n' > $unit/patience.conf
+            systemctl daemon-reload
             systemctl start puppetserver; systemctl stop puppetserver  # making the CA is not part of a start
-            """
+            """,
+            timeout=_PATIENCE,
         )
         ca_file = self._host.sh("puppet config print cacert").strip()
         return self._measure("puppetserver", "systemctl start puppetserver", ca_file, self._args.warm_up)
@@ -57,7 +63,9 @@ class Bench:
         return self._measure(unit, start, "/var/lib/trueup/server/ca.pem", warm_up=5)
 
     def _measure(self, unit: str, start: str, ca_file: str, warm_up: int) -> Figures:
-        before, after = map(float, self._host.sh(f"date +%s.%N; {start}; date +%s.%N").split())
+        before, after = map(
+            float, self._host.sh(f"date +%s.%N; {start}; date +%s.%N", timeout=_PATIENCE).split()
+        )
         load = (
             "cd /bench; /opt/trueup/bin/python -m benchmarks.simulated_nodes "
             f"{self._host.fqdn}:8140 {ca_file} "
@@ -65,10 +73,12 @@ class Bench:
             f"--at-once {4 * CORES} --warm-up {warm_up} --seconds {self._args.seconds}"
         )
         self._first_node += self._args.nodes
-        result = json.loads(self._host.sh(load, timeout=3600))
+        result = json.loads(self._host.sh(load, timeout=_PATIENCE))
         kibibytes = sum(int(line.split()[1]) for line in self._host.sh(MEMORY % unit).splitlines())
         self._host.run("systemctl", "stop", unit)
-        return Figures(result["rate"], result["resources"], kibibytes / 1024, after - before)
+        figures = Figures(result["rate"], result["resources"], kibibytes / 1024, after - before)
+        print(f"{unit}: {figures}", file=sys.stderr)
+        return figures
 
 
 def main() -> None:

@@ -62,6 +62,11 @@ class Connection:
             )
         return reply
 
+    @property
+    def dropped(self) -> bool:
+        """Servers close connections that have been idle for long."""
+        return self._reader.at_eof() or self._writer.is_closing()
+
     def close(self) -> None:
         self._writer.close()
 
@@ -156,9 +161,11 @@ async def _measure(args: argparse.Namespace) -> dict[str, float]:
 
     async def check_in(_: object) -> None:
         nonlocal last
-        node, connection = turn = await idle.get()
+        node, connection = await idle.get()
+        if connection.dropped:
+            connection = await node.connect(args.address)
         last = await node.catalog(connection)
-        idle.put_nowait(turn)
+        idle.put_nowait((node, connection))
 
     async def rate(seconds: float) -> float:
         start, count = time.monotonic(), itertools.count()

@@ -74,6 +74,8 @@ def _sign(args: argparse.Namespace) -> None:
         raise TrueupError("give names or --all, not both")
     waiting = api(args).call("GET", "certificates", state="requested") if args.all else []
     names = [request["name"] for request in waiting] if args.all else _names(args)
+    if not names:
+        output.print_text("no request is waiting")
     fields = {"allow_alt_names": args.allow_alt_names, "fingerprint": args.fingerprint}
     _for_each(names, "signed", lambda name: api(args).call("POST", "certificates", name, "sign", **fields))
 
