@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tools.testbed import wait_until
 from trueup.host import files
 from trueup.host.backups import Backups
 from trueup.host.files import Permissions, read_file, replace_file
@@ -69,20 +70,26 @@ import os, sys
 from trueup.host import files, paths
 def chunks():
     yield b"x" * 100_000
-    if sys.argv[2] == "writing":
+    if len(sys.argv) > 3:
         os.kill(os.getpid(), 9)
-files.replace(paths.locate(sys.argv[1]), chunks(), approve=lambda path: os.kill(os.getpid(), 9))
+files.replace(paths.locate(sys.argv[1]), chunks(), **{sys.argv[2]: lambda *_: os.kill(os.getpid(), 9)})
 """
 
 
 def test_a_kill_during_a_write_leaves_the_old_bytes_and_no_litter(old):
-    assert python(KILLED, old, "writing").wait() == -signal.SIGKILL
+    assert python(KILLED, old, "make_way", "while writing").wait() == -signal.SIGKILL
     assert_untouched(old)
 
 
-def test_what_a_kill_just_before_the_rename_leaves_is_cleared_by_the_retry(old):
-    assert python(KILLED, old, "approving").wait() == -signal.SIGKILL
-    assert old.read_bytes() == b"old"
+@pytest.mark.parametrize("moment", ["validate", "make_way"])
+def test_nor_does_a_kill_just_before_the_rename(old, moment):
+    assert python(KILLED, old, moment).wait() == -signal.SIGKILL
+    wait_until(lambda: os.listdir(old.parent) == [old.name], "the litter to go")
+    assert_untouched(old)
+
+
+def test_what_a_power_cut_leaves_is_cleared_by_the_retry(old):
+    old.with_name(f".{old.name}.trueup-new").touch()
     replace_file(str(old), b"old")
     assert_untouched(old)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from trueup.engine.events import change_event, plain, quoted
@@ -43,7 +44,9 @@ class Converger(NamedTuple):
                 else:
                     plans.append(plan)
         if plans:
-            self._write(provider, plans)
+            # Waiting for the disk is most of a repair's time, and a backup's share can come after it.
+            with self.backups.synced_afterwards() if self.selection.is_recheck else nullcontext():
+                self._write(provider, plans)
 
     def refresh(self, provider: Provider[Any], step: Step) -> None:
         """Delivers the refresh that the step is owed, if any. One that fails stays owed."""

@@ -9,7 +9,8 @@ from trueup.engine.nodes import Step
 from trueup.engine.state import StateFile
 from trueup.model.values import Json
 
-FILE = "history.json"
+_FILE = "history.json"
+_TOPICS = {"reached": dict, "audited": dict, "applied": float}
 
 # Other catalogs share the state, so a resource that this run lacks is forgotten only when there are many.
 _UNSEEN_LIMIT = 10_000
@@ -19,9 +20,12 @@ _SECRET_FINGERPRINT_MASK = 0xFFF
 
 class History:
     def __init__(self, state_dir: str | None, warn: Callable[[str], None]) -> None:
-        self._file = StateFile(state_dir, FILE, warn)
+        self._file = StateFile(state_dir, _FILE, warn, _is_sound)
         self._entries = self._file.entries
         self._seen: set[str] = set()
+
+    def keys(self) -> Collection[str]:
+        return self._entries.keys()
 
     def was_reached(self, step: Step, name: str) -> bool:
         """Whether the property once had the value that is wanted now, so that a difference is drift."""
@@ -60,6 +64,10 @@ class History:
 
     def _remember(self, step: Step, topic: str, value: Json) -> None:
         self._entries[step.key] = {**self._entries.get(step.key, {}), topic: value}
+
+
+def _is_sound(entry: Json) -> bool:
+    return isinstance(entry, dict) and all(type(entry[topic]) is _TOPICS.get(topic) for topic in entry)
 
 
 def _fingerprints(step: Step) -> dict[str, int | None]:

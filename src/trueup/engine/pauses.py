@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Sequence
 
-from trueup.engine import history
+from trueup.engine.history import History
 from trueup.engine.state import StateFile
 from trueup.host.locks import locked
 from trueup.model.diagnostics import TrueupError
@@ -24,13 +24,12 @@ class Pauses:
         self.path = os.path.join(state_dir, FILE)
 
     def current(self) -> list[Pause]:
-        entries = StateFile(self._state_dir, FILE, self._warn).entries
-        pauses = map(Pause.from_wire, entries.values())
+        pauses = map(Pause.from_wire, self._file().entries.values())
         return [pause for pause in pauses if pause.until > time.time()]
 
     def check_known(self, subjects: Collection[str]) -> None:
         """A mistyped name must not leave an operator believing that something is paused."""
-        known = StateFile(self._state_dir, history.FILE, self._warn).entries
+        known = History(self._state_dir, self._warn).keys()
         for subject in subjects:
             same_type = [key for key in known if key.startswith(subject.partition("[")[0] + "[")]
             if same_type and subject not in known:
@@ -48,11 +47,14 @@ class Pauses:
         before = self._rewrite(lambda current: [p for p in current if subjects and p.subject not in subjects])
         return [pause for pause in before if not subjects or pause.subject in subjects]
 
+    def _file(self) -> StateFile:
+        return StateFile(self._state_dir, FILE, self._warn, Pause.from_wire)
+
     def _rewrite(self, change: Callable[[list[Pause]], list[Pause]]) -> list[Pause]:
         os.makedirs(self._state_dir, 0o700, exist_ok=True)
         # Not the run lock: an operator must be able to pause in the middle of a run.
         with locked(os.path.join(self._state_dir, "pauses.lock"), wait=10):
-            before, file = self.current(), StateFile(self._state_dir, FILE, self._warn)
+            before, file = self.current(), self._file()
             file.entries = {pause.subject: pause._asdict() for pause in change(before)}
             file.save()
         return before

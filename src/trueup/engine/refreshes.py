@@ -13,7 +13,9 @@ _EXPIRY_SECONDS = 30 * 86_400  # for a debt to a resource that has left the cata
 
 class Refreshes:
     def __init__(self, state_dir: str | None, warn: Callable[[str], None]) -> None:
-        self._file = StateFile(state_dir, "refreshes.json", warn)
+        self._file = StateFile(
+            state_dir, "refreshes.json", warn, lambda since: isinstance(since, (int, float))
+        )
         self._owed = self._file.entries  # since when, by resource
         self._rehearsed: set[str] = set()  # would be owed, but for noop
         self._beyond: dict[Vertex, frozenset[str]] = {}

@@ -17,8 +17,15 @@ FORMAT = 1
 class StateFile:
     """A JSON object on disk, with a format version. It is written only when it has changed."""
 
-    def __init__(self, state_dir: str | None, name: str, warn: Callable[[str], None]) -> None:
-        """Without a folder, it lives only in memory."""
+    def __init__(
+        self,
+        state_dir: str | None,
+        name: str,
+        warn: Callable[[str], None],
+        is_sound: Callable[[Json], object],
+    ) -> None:
+        """Without a folder, it lives only in memory. `is_sound` judges each entry that is loaded."""
+        self._is_sound = is_sound
         self._path = os.path.join(state_dir, name) if state_dir else ""
         self._saved = self._load(warn) if self._path else {}
         self.entries: dict[str, Json] = dict(self._saved or {})  # replace a value; never change one in place
@@ -37,7 +44,10 @@ class StateFile:
         try:
             document = Document(json.loads(stored), self._path)
             if document.required("format", int) <= FORMAT:
-                return document.mapping("entries")
+                entries = document.mapping("entries")
+                if not all(map(self._is_sound, entries.values())):
+                    raise ValueError
+                return entries
         except (ValueError, FormatError):
             warn(f"{self._path} is damaged, so what it remembered is lost")
             return None

@@ -6,6 +6,7 @@ of the path and the bytes, so a version that comes back is stored once.
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
 import os
@@ -42,6 +43,7 @@ class Backups:
         self._total_limit = total_limit
         self._sizes: dict[str, int] | None = None  # oldest first
         self._total = 0
+        self._unsynced: list[str] | None = None
         self.latest: str | None = None  # the id of the version that was kept last
 
     def keep(self, entry: Entry) -> str | None:
@@ -58,13 +60,28 @@ class Backups:
         header = json.dumps({"format": FORMAT, "path": entry.path, **owner}).encode() + b"\n"
         os.makedirs(self._directory, 0o700, exist_ok=True)
         self._make_room(name, len(header) + len(content))
-        files.replace_file(os.path.join(self._directory, name), header + content, files.Permissions(0o600))
+        with locate(os.path.join(self._directory, name)) as kept:
+            files.replace(kept, [header, content], files.Permissions(0o600), durable=self._unsynced is None)
+        if self._unsynced is not None:
+            self._unsynced.append(name)
         self.latest = name
         return name
 
+    @contextlib.contextmanager
+    def synced_afterwards(self) -> Iterator[None]:
+        """What is kept within the block survives a kill at once, and a power cut after the block."""
+        self._unsynced = unsynced = []
+        try:
+            yield
+        finally:
+            self._unsynced = None
+            for name in unsynced:
+                with contextlib.suppress(OSError), locate(os.path.join(self._directory, name)) as kept:
+                    files.sync(kept)
+
     def versions(self, path: str | None = None) -> list[Backup]:
         """Of one file or of all, oldest first."""
-        backups = (self._describe(name) for name, _ in self._stored())
+        backups = filter(None, (self._describe(name) for name, _ in self._stored()))
         return [backup for backup in backups if path in (None, backup.path)]
 
     def find(self, wanted: str) -> Backup:
@@ -87,14 +104,15 @@ class Backups:
             self.keep(entry)
             files.replace(entry, [content], backup.permissions)
 
-    def _describe(self, name: str) -> Backup:
+    def _describe(self, name: str) -> Backup | None:
+        """None for one that is damaged, which must not hide the others."""
         location = os.path.join(self._directory, name)
         with open(location, "rb") as file:
             line, status = file.readline(), os.fstat(file.fileno())
         try:
             header = Document(json.loads(line), location)
         except ValueError:
-            raise FormatError(f"the backup {location} is damaged") from None
+            return None
         if header.required("format", int) > FORMAT:
             raise FormatError(f"the backup {location} was written by a newer trueup")
         permissions = files.Permissions(*(header.required(key, int) for key in files.Permissions._fields))

@@ -61,13 +61,19 @@ def replace(
     entry: Entry,
     chunks: Iterable[bytes],
     permissions: Permissions = UNMANAGED,
-    approve: Callable[[str], None] | None = None,
+    validate: Callable[[str], None] | None = None,
+    make_way: Callable[[], None] | None = None,
+    *,
+    durable: bool = True,
 ) -> None:
     """Puts a new file in the entry's place, keeping the old one's unmanaged permissions and attributes.
 
-    `approve` gets the path of the finished file just before it goes live, and may raise to stop that.
+    `validate` gets a path to the finished file, and then `make_way` is called. Either may raise to stop it.
+    Unless it is `durable`, a power cut may spoil the file until `sync` has been called.
     """
-    with _staging(entry) as staged:
+    with contextlib.ExitStack() as sweeping, _staging(entry) as staged:
+        if validate:
+            sweeping.enter_context(swept_if_killed(staged))
         old = entry.status()
         inherits = old is not None and stat.S_ISREG(old.st_mode)
         descriptor, named = _create(staged, 0o600 if inherits or permissions.mode is not None else 0o666)
@@ -78,11 +84,45 @@ def replace(
                 _inherit(entry, descriptor, permissions)
             else:
                 _apply(descriptor, permissions)
-            os.fsync(descriptor)
+            if durable:
+                os.fsync(descriptor)
+            if make_way and not validate:
+                make_way()  # while the new file has no name, so that a kill leaves nothing
             if not named:
                 os.link(_path_of(descriptor), staged.name, dst_dir_fd=staged.directory, follow_symlinks=True)
-        if approve:
-            approve(staged.path)
+        if validate:
+            validate(staged.path)
+            if make_way:
+                make_way()
+    if durable:
+        _sync_directory(entry)
+
+
+def sync(entry: Entry) -> None:
+    descriptor = entry.open(os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+    _sync_directory(entry)
+
+
+@contextlib.contextmanager
+def swept_if_killed(entry: Entry) -> Iterator[None]:
+    """Has another process remove the entry if this one dies within the block."""
+    import subprocess
+
+    script = 'read -r finished || /bin/rm -f -- "$0"'
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script, entry.name],
+        stdin=subprocess.PIPE,
+        cwd=_path_of(entry.directory),
+        start_new_session=True,
+    ) as sweeper:
+        try:
+            yield
+        finally:
+            sweeper.communicate(b"\n")
 
 
 def make_link(entry: Entry, target: str, permissions: Permissions = UNMANAGED) -> None:
@@ -90,6 +130,7 @@ def make_link(entry: Entry, target: str, permissions: Permissions = UNMANAGED) -
     with _staging(entry) as staged:
         os.symlink(target, staged.name, dir_fd=staged.directory)
         set_permissions(staged, permissions)
+    _sync_directory(entry)
 
 
 def make_directory(entry: Entry, permissions: Permissions = UNMANAGED) -> None:
@@ -182,7 +223,6 @@ def _staging(entry: Entry) -> Iterator[Entry]:
         if isinstance(error, OSError) and error.filename in (None, ".", staged.name, staged.path):
             error.filename, error.filename2 = entry.path, None
         raise
-    _sync_directory(entry)
 
 
 def _discard(staged: Entry) -> None:

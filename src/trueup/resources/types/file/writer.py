@@ -6,6 +6,7 @@ import os
 import shlex
 import stat
 from collections.abc import Iterable
+from functools import partial
 
 from trueup.host import accounts, files
 from trueup.host.backups import Backups
@@ -58,13 +59,8 @@ class Writer:
         if old_mode is None and permissions.mode is None:
             permissions = permissions._replace(mode=_NEW_FILE_MODE)
         self._require_replaceable(status)
-
-        def approve(staged: str) -> None:
-            if self._file.validate_cmd:
-                self._validate(self._file.validate_cmd, staged)
-            self._make_way(entry, status)
-
-        files.replace(entry, self._chunks(), permissions, approve)
+        validate = partial(self._validate, self._file.validate_cmd) if self._file.validate_cmd else None
+        files.replace(entry, self._chunks(), permissions, validate, partial(self._make_way, entry, status))
 
     def _make_link(self, entry: Entry, status: os.stat_result | None) -> None:
         if not self._file.target:
@@ -146,6 +142,10 @@ class Writer:
             self._run_validator(template, staged)
             return
         with locate(staged) as original, locate(f"{self._file.staging_location}/{original.name}") as copy:
+            self._validate_copy(template, original, copy)
+
+    def _validate_copy(self, template: str, original: Entry, copy: Entry) -> None:
+        with files.swept_if_killed(copy):
             files.copy(original, copy)
             try:
                 self._run_validator(template, copy.path)
