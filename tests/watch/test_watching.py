@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from trueup.engine.run import Engine
 from trueup.operations.local_fleet import LocalFleet
 
 BASE = """
@@ -192,3 +193,86 @@ def test_secrets_stay_out_of_the_journal(node):
     node.settle()
     assert node.journal()
     assert "hunter" not in node.output + (node.fleet.state_dir("node") / "drift.jsonl").read_text()
+
+
+def test_a_repair_that_keeps_failing_is_not_tried_in_a_loop(node):
+    """Each try stages a file in the watched tree, which is an event."""
+    (node.root / "tree").mkdir()
+    (node.root / "tree/f").write_text("right")
+    (node.root / "source").mkdir()
+    (node.root / "source/f").write_text("right")
+    node.start(
+        code="""
+        file { "${root}/tree":
+          source => "${root}/source", recurse => true, validate_cmd => "echo >> ${root}/tries; false %",
+        }
+        """
+    )
+    (node.root / "tree/f").write_text("wrong")
+    node.until(lambda: "(fight)" in node.output)
+    assert node.count("tries") == 10
+
+
+def test_a_resource_that_never_settles_is_left_to_the_interval_run(node):
+    (node.root / "restless").write_text("theirs\n")
+    node.start(
+        code="""
+        file { "${root}/restless": content => 'ours' }
+        ~> exec { "/bin/echo theirs | /usr/bin/tee ${root}/restless >> ${root}/undone": refreshonly => true }
+        """
+    )
+    assert (node.count("undone"), "restless] is out of sync again at once" in node.output) == (1, True)
+
+
+def test_broken_code_leaves_the_last_good_catalog_watched(node):
+    manifest = node.root / "site.pp"
+    manifest.write_text(BASE)
+    node.fleet.start("node", ["apply", "--watch", str(manifest)], {"FACTER_root": str(node.root)})
+    node.until(lambda: "corrected" in node.output)
+    manifest.write_text("file {")
+    node.fleet.send_signal("node", signal.SIGUSR1)
+    node.until(lambda: "the run failed" in node.output)
+    node.conf.unlink()
+    node.until_right()
+
+
+def test_a_run_by_hand_is_waited_for(node):
+    node.start()
+    with Engine(node.fleet.state_dir("node"), lock_wait=30):
+        node.fleet.send_signal("node", signal.SIGUSR1)
+        node.until(lambda: "waiting: another run" in node.output)
+    node.until(lambda: node.count("always") == 2)
+    assert "Error" not in node.output
+
+
+def test_a_pause_that_ends_during_a_run_is_followed_by_another(node):
+    node.start(
+        code="""
+        exec { "/bin/rm ${root}/../state/node/pauses.json":
+          onlyif => "/usr/bin/test -e ${root}/../state/node/pauses.json", require => Exec[always],
+        }
+        """
+    )
+    node.command("pause", "--for", "1h", "--reason", "incident", "Exec[always]")
+    node.fleet.send_signal("node", signal.SIGUSR1)
+    node.until(lambda: node.count("always") == 2)
+
+
+def test_the_command_that_changed_a_file_without_diffs_is_not_shown(node):
+    node.start(code="""file { "${root}/key": content => 'right', show_diff => false }""")
+    os.system(f"exec 3> {node.root}/key; echo hunter3 >&3; sleep 0.1")
+    node.until(node.journal)
+    assert "hunter" not in node.output + json.dumps(node.journal())
+
+
+def test_damaged_state_is_survived(node):
+    state = node.fleet.state_dir("node")
+    state.mkdir(parents=True)
+    for name in ("history", "refreshes", "pauses"):
+        entries = {f"File[{node.conf}]": ["nonsense"]}
+        (state / f"{name}.json").write_text(json.dumps({"format": 1, "entries": entries}))
+    (state / "drift.jsonl").write_text('{"format": 1}\n7\n{"form')
+    node.start()
+    node.conf.unlink()
+    node.until(node.journal)
+    assert node.conf.read_text() == "right\n"

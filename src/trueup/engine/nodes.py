@@ -70,6 +70,10 @@ class Step(Vertex):
         self.loglevel: str = self._metaparameter("loglevel", _LogLevel) or "notice"
         self.result = ResourceResult(declaration.ref, declaration.location, tags=declaration.tags)
 
+    @property
+    def results(self) -> list[ResourceResult]:
+        return [self.result, *self.parts]
+
     def _metaparameter(self, name: str, kind: Kind[Value]) -> Value:
         value = self.declaration.parameters.get(name)
         try:

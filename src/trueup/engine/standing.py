@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from trueup.engine.nodes import Step, Vertex
 from trueup.engine.settings import Options
+from trueup.engine.walk import RunStopped
 from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Report, ResourceResult
 from trueup.resources.triggers import Trigger
@@ -26,8 +28,9 @@ class Standing:
     def triggers(self) -> Iterator[tuple[Step, Trigger]]:
         for step in self.steps:
             if not (step.result.skipped or step.deferred):
+                resource = step.unresolved  # resolving a tree drops the source that says its content counts
                 try:
-                    triggers = list(self._run.providers.choose(step.resource).watch(step.resource))
+                    triggers = list(self._run.providers.choose(resource).watch(resource))
                 except (OSError, TrueupError):
                     continue  # the run has reported why this resource cannot be read
                 yield from ((step, trigger) for trigger in triggers)
@@ -48,7 +51,9 @@ class Standing:
                 old = vertex.result
                 vertex.resource, vertex.parts = vertex.unresolved, []
                 vertex.result = ResourceResult(old.ref, old.location, old.containers, old.tags)
-        self._run.revisit(order, report, options._replace(only=frozenset(step.result.ref for step in steps)))
+        only = frozenset(step.result.ref for step in steps)
+        with suppress(RunStopped):  # what was done until then is still to be reported
+            self._run.revisit(order, report, options._replace(only=only))
 
     def clean(self, text: str) -> str:
         """The text without the catalog's secrets."""

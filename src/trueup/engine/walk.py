@@ -173,7 +173,7 @@ class Walk:
             step.whole = whole
         elif step.done or not all(earlier.done and not earlier.blocked_by for earlier in step.predecessors):
             return  # it has its own place in the order
-        step.notifies += whole.notifies
+        step.notifies = list(dict.fromkeys([*step.notifies, *whole.notifies]))
         if provider := self._admit(step, may_wait=False):
             self._apply(provider, [step])
         whole.blocked_by = whole.blocked_by or step.blocked_by

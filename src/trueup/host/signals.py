@@ -23,12 +23,15 @@ class Signals:
 
     def __enter__(self) -> Signals:
         self.descriptor, self._writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        # Python runs a handler only between two of its own steps: too late, if the next is a long sleep.
+        self._previous_writer = signal.set_wakeup_fd(self._writer, warn_on_full_buffer=False)
         self._previous = {number: signal.signal(number, self._hear) for number in (*_STOP, *_WAKE)}
         return self
 
     def __exit__(self, *_: object) -> None:
         for number, handler in self._previous.items():
             signal.signal(number, handler)
+        signal.set_wakeup_fd(self._previous_writer)
         os.close(self.descriptor)
         os.close(self._writer)
 
@@ -41,12 +44,12 @@ class Signals:
     def wake(self) -> None:
         """As SIGUSR1 does. Any thread may call it."""
         with suppress(BlockingIOError):
-            os.write(self._writer, b".")
+            os.write(self._writer, bytes([signal.SIGUSR1]))
 
     def woken(self) -> bool:
         """Whether a signal came since this was last asked. Until then, `descriptor` is readable."""
         with suppress(BlockingIOError):
-            return bool(os.read(self.descriptor, 1024))
+            return any(number in _STOP or number in _WAKE for number in os.read(self.descriptor, 1024))
         return False
 
     def _hear(self, number: int, _frame: FrameType | None) -> None:
@@ -54,4 +57,3 @@ class Signals:
             if self.stopping:
                 raise KeyboardInterrupt
             self.stopping = True
-        self.wake()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from trueup.model.diagnostics import FormatError, Location
+from trueup.model.documents import Document
 from trueup.model.drift import Drift, drifts_in
 from trueup.model.report import Report
 
@@ -35,8 +36,11 @@ class DriftJournal:
         for path in (self._older, self._path):
             with suppress(FileNotFoundError), open(path, "rb") as file:
                 for line in file:
-                    with suppress(ValueError):  # blank, or cut short
+                    written_in = FORMAT
+                    with suppress(ValueError, FormatError):  # blank, cut short or damaged
                         entry = json.loads(line)
-                        if isinstance(entry, dict) and entry.get("format") != FORMAT:
-                            raise FormatError("a later release of trueup wrote this", Location(path))
-                        yield Drift.from_wire(entry)
+                        written_in = Document(entry, path).required("format", int)
+                        if written_in == FORMAT:
+                            yield Drift.from_wire(entry)
+                    if written_in > FORMAT:
+                        raise FormatError("a later release of trueup wrote this", Location(path))

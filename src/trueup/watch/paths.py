@@ -130,6 +130,7 @@ class PathWatch:
         return True
 
     def _release(self, directory: str) -> None:
+        self.witness.release(directory)
         watch = self._watches.pop(directory, None)
         if watch is not None:
             self._directories[watch].discard(directory)

@@ -7,7 +7,6 @@ from trueup.host.accounts import user_name
 from trueup.model.report import Culprit
 
 _NO_LOGIN = b"4294967295"
-_MAX_COMMAND = 1000
 _MAX_ANCESTORS = 32
 _MAX_READ = 1 << 17
 
@@ -20,8 +19,8 @@ def describe_process(pid: int) -> Culprit:
     words = os.fsdecode(command).split("\0")[:-1]
     return Culprit(
         pid,
-        program=status["Name"],
-        command=shlex.join(words)[:_MAX_COMMAND] or None,
+        program=status["Name"] or "?",
+        command=shlex.join(words) or None,
         user=user_name(int(status["Uid"].split()[1])),
         login=user_name(int(login)) if login not in (b"", _NO_LOGIN) else _sudo_caller(pid, status),
     )
@@ -46,7 +45,7 @@ def _sudo_caller(pid: int, status: dict[str, str]) -> str | None:
 
 def _status(pid: int) -> dict[str, str]:
     lines = (line.partition(":\t") for line in os.fsdecode(_read(pid, "status")).split("\n", 12)[:12])
-    return {name: value for name, _, value in lines if value}
+    return {name: value for name, separator, value in lines if separator}
 
 
 def _read(pid: int, name: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Literal
 
 from trueup.engine.nodes import Step
@@ -11,23 +11,41 @@ from trueup.model.report import Culprit, Report, ResourceResult, new_transaction
 from trueup.watch import backoff
 from trueup.watch.backoff import Backoff
 from trueup.watch.suspects import Suspects, Suspicion
+from trueup.watch.witness import Witness
 
 DriftMode = Literal["repair", "report", "interval"]
+
+_MAX_COMMAND = 1000
 
 
 class Repairs:
     """For one applied catalog."""
 
-    def __init__(self, standing: Standing, mode: DriftMode, suspects: Suspects, fights: Backoff) -> None:
+    def __init__(
+        self, standing: Standing, mode: DriftMode, suspects: Suspects, fights: Backoff, witness: Witness
+    ) -> None:
         self._standing = standing
         self._mode = mode
         self._suspects = suspects
         self._fights = fights
+        self._witness = witness
         # What was last reported of each resource and not put right, so that it is not reported again.
         self._known = {result.ref: _gist(result) for result in standing.report.resources if result.events}
+        # The whole run left these wrong, so whoever touches them next is not to blame.
+        self._never_right = {step for step in standing.steps if step.blocked_by or step.result.pending}
 
-    def look(self, due: Mapping[Step, Suspicion], writers: dict[str, Culprit]) -> tuple[Report, list[Step]]:
-        """The caller holds the run lock. Returns a report of what is news, and the steps that changed."""
+    def unsettled(self, changed: Collection[Step]) -> list[Step]:
+        """Of the steps that the whole run changed, those that at once want the very same change again."""
+        made = {step: _differences(step) for step in changed}
+        dry = self._standing.options._replace(diff=False, diff_drift=False, hold=lambda _: "reported")
+        blocked = {step: step.blocked_by for step in self._never_right}
+        self._standing.recheck(changed, self._new_report(), dry)
+        for step, cause in blocked.items():
+            step.blocked_by = cause  # a dry look has put nothing right
+        return [step for step in changed if made[step] and _differences(step) == made[step]]
+
+    def look(self, due: Mapping[Step, Suspicion]) -> tuple[Report, list[Step]]:
+        """The caller holds the run lock. Returns a report of what is news, and the steps that wrote."""
         started, report = time.monotonic(), self._new_report()
         fighting = {step.result.ref: until for step in due if (until := self._not_before(step)) > started}
         outer_hold = self._standing.options.hold
@@ -39,33 +57,34 @@ class Repairs:
         self._standing.recheck(due, report, self._standing.options._replace(diff=True, hold=hold))
         now = time.monotonic()
         for step, suspicion in due.items():
-            results = [result for result in (step.result, *step.parts) if result.events]
+            results = [result for result in step.results if result.events]
             for result in results:
-                result.culprit = self._culprit(step, result, suspicion, writers)
+                result.culprit = self._culprit(step, result, suspicion)
+            if not any(result.failed or result.pending for result in results):
+                self._never_right.discard(step)
             if any(result.held == "fight" for result in results):
                 suspicion.fight, suspicion.due = True, fighting[step.result.ref]
             else:
-                self._suspects.settle(
-                    step, drifted=bool(results), seconds=(now - started) / len(due), now=now
-                )
-        for path in {path for step in due if step not in self._suspects.waiting for path in due[step].paths}:
-            writers.pop(path, None)
-        changed = [step for step in due if any(result.changed for result in (step.result, *step.parts))]
-        self._count(changed, report, now)
+                share = (now - started) / len(due)
+                self._suspects.settle(step, drifted=bool(results), seconds=share, now=now)
+        self._witness.forget(path for step in due for path in due[step].paths if not due[step].fight)
+        # An attempt that fails counts too: a service that cannot start causes events, like one that can.
+        wrote = [step for step in due if any(result.changed or result.failed for result in step.results)]
+        self._count(wrote, report, now)
         report.resources = list(self._news(report.resources))
         report.timings["total"] = now - started
-        return report, changed
+        return report, wrote
 
     def _not_before(self, step: Step) -> float:
         """A repair also waits if a service that it would restart has been restarted too often."""
         return max(self._fights.not_before(each.key) for each in (step, *self._standing.refreshed_by(step)))
 
-    def _count(self, changed: list[Step], report: Report, now: float) -> None:
+    def _count(self, wrote: list[Step], report: Report, now: float) -> None:
         disruptive = {
             str(result.ref) for result in report.resources if result.refreshed or result.refresh_failed
         }
-        disruptive |= {step.key for step in changed if step.resource.refreshable}
-        for key in disruptive | {step.key for step in changed}:
+        disruptive |= {step.key for step in wrote if step.resource.refreshable}
+        for key in disruptive | {step.key for step in wrote}:
             self._fights.note(key, backoff.DISRUPTIVE if key in disruptive else backoff.QUIET, now)
 
     def _news(self, results: list[ResourceResult]) -> Iterator[ResourceResult]:
@@ -76,18 +95,22 @@ class Repairs:
             if result.changed or (result.events and gist != before):
                 yield result
 
-    def _culprit(
-        self, step: Step, result: ResourceResult, suspicion: Suspicion, writers: dict[str, Culprit]
-    ) -> Culprit | None:
+    def _culprit(self, step: Step, result: ResourceResult, suspicion: Suspicion) -> Culprit | None:
         paths = list(suspicion.paths)
         if result.ref.type == step.result.ref.type == "File" and step.parts:  # a tree has many writers
             paths = [path for path in paths if f"{result.ref.title}/".startswith(os.path.join(path, ""))]
-        culprit = writers.get(paths[-1]) if paths else None
-        if culprit is None or culprit.command is None:
+        culprit = None if step in self._never_right else self._witness.culprit(paths)
+        if culprit is None or culprit.program is None:
             return culprit
         # A command that changed a secret probably holds one.
-        secret = step.resource.sensitive or any(event.redacted for event in result.events)
-        return culprit._replace(command=None if secret else self._standing.clean(culprit.command))
+        secret = (
+            step.resource.sensitive
+            or step.resource.values.get("show_diff") is False
+            or any(event.redacted for event in result.events)
+        )
+        clean = self._standing.clean  # before the command is cut short, which could leave half a secret
+        command = None if secret or not culprit.command else clean(culprit.command)[:_MAX_COMMAND]
+        return culprit._replace(program=clean(culprit.program), command=command)
 
     def _new_report(self) -> Report:
         whole = self._standing.report
@@ -105,3 +128,8 @@ class Repairs:
 
 def _gist(result: ResourceResult) -> object:
     return result.held, [(event.status, event.message) for event in result.events]
+
+
+def _differences(step: Step) -> list[object]:
+    events = ((result.ref, event) for result in step.results for event in result.events)
+    return [(ref, event.property, event.previous, event.desired) for ref, event in events if event.property]

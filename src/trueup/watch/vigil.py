@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from trueup.engine.pauses import Pauses
 from trueup.engine.standing import Standing
+from trueup.host.locks import LockBusy
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import Diagnostic, explain
 from trueup.model.presence import Pause
@@ -17,6 +18,7 @@ from trueup.watch.repairs import DriftMode
 from trueup.watch.watcher import Watcher
 
 _RETRY_SECONDS = 60.0  # after a failure that kept a run from starting, or ended the watching
+_LOCK_POLL_SECONDS = 0.5
 
 
 class VigilSettings(NamedTuple):
@@ -41,6 +43,7 @@ class Vigil:
         self._duties = duties
         self._signals = signals
         self._pauses = Pauses(state_dir, self._warn)
+        self._in_force: list[Pause] = []  # when last read, which is also before each run
         signs = [self._pauses.path, *(duties.superseded[:1] if duties.superseded else ())]
         self._watcher = Watcher(state_dir, signs, mode, self._warn)
 
@@ -68,29 +71,44 @@ class Vigil:
         started = time.monotonic()
         interval = self._interval * random.uniform(0.95, 1)  # to spread out nodes that started together
         try:
-            self._watcher.guard(run())
+            self._in_force = self._pauses.current()
+            self._watcher.guard(self._when_free(run))
         except Exception as error:
             self._duties.say(explain(error))
             self._watcher.guard(None)
             interval = min(interval, _RETRY_SECONDS)
         return started + interval * (1 + (time.monotonic() - started) // interval)
 
+    def _when_free(self, run: Callable[[], Standing | None]) -> Standing | None:
+        """A run by hand is waited for."""
+        said = False
+        while not self._signals.stopping:
+            try:
+                return run()
+            except LockBusy as error:
+                if not said:
+                    self._duties.say(Diagnostic(f"waiting: {error.message}", severity="notice"))
+                said = True
+                self._signals.sleep(_LOCK_POLL_SECONDS)
+        return None
+
     def _watch(self, until: float) -> None:
         """Ends early when a whole run is called for."""
-        pauses = self._pauses.current()
-        while (now := time.monotonic()) < until and not self._signals.stopping:
-            self._duties.on_idle(pauses)
-            expiry = min((now + pause.until - time.time() for pause in pauses), default=until)
+        while (now := time.monotonic()) < until and not self._run_is_called_for():
+            self._duties.on_idle(self._in_force)
+            expiry = min((now + pause.until - time.time() for pause in self._in_force), default=until)
             for report in self._watcher.reports(min(until, expiry), self._signals.descriptor):
-                try:
-                    self._journal.record(report)
-                    self._duties.on_repair(report)
-                except OSError as error:  # such as a full disk, which is no reason to stop repairing
-                    self._duties.say(explain(error))
-            before, pauses = pauses, self._pauses.current()
-            resumed = {pause.subject for pause in before} - {pause.subject for pause in pauses}
-            if self._signals.woken() or resumed or (self._duties.superseded and self._duties.superseded[1]()):
-                return
+                for tell in (self._journal.record, self._duties.on_repair):
+                    try:
+                        tell(report)
+                    except OSError as error:  # such as a full disk, which is no reason to stop repairing
+                        self._duties.say(explain(error))
+
+    def _run_is_called_for(self) -> bool:
+        before, self._in_force = self._in_force, self._pauses.current()
+        resumed = {pause.subject for pause in before} - {pause.subject for pause in self._in_force}
+        superseded = self._duties.superseded and self._duties.superseded[1]()
+        return self._signals.woken() or self._signals.stopping or bool(resumed or superseded)
 
     def _warn(self, message: str) -> None:
         self._duties.say(Diagnostic(message, severity="warning"))

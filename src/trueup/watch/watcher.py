@@ -2,7 +2,7 @@
 
 import select
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from trueup.engine.nodes import Step
@@ -20,6 +20,10 @@ from trueup.watch.units import UnitWatch
 from trueup.watch.witness import FRESH_SECONDS
 
 _MAX_PATHS = 1000  # remembered for one suspect
+# A busy log beside a managed file would wake us at each write. Past this rate, events are left to gather.
+_IDLE_ROUNDS_A_SECOND = 50
+
+_Writers = dict[object, set[Step]]  # by path or unit: the steps that have just written there
 
 
 class Watcher:
@@ -30,33 +34,29 @@ class Watcher:
         self._state_dir = state_dir
         self._signs = {PathChanged(path) for path in signs}
         self._mode = mode
+        self._warn = warn
         self._paths, self._units, self._fights = PathWatch(warn), UnitWatch(warn), Backoff()
+        self._witness = self._paths.witness
         self._steps: dict[Trigger, list[Step]] = {}
         self._triggers: dict[Step, list[Trigger]] = {}
         self._suspects = Suspects()
         self._repairs: Repairs | None = None
         self._signalled = False
+        self._idle_rounds: deque[float] = deque(maxlen=_IDLE_ROUNDS_A_SECOND)  # when each ended
         self.guard(None)
 
     def guard(self, standing: Standing | None) -> None:
         """Take over from a whole run. It is looked over once more, since it began before the watching did."""
         self._steps, self._triggers, self._suspects = defaultdict(list), defaultdict(list), Suspects()
         self._repairs = None
-        if standing and self._mode != "interval":
-            self._repairs = Repairs(standing, self._mode, self._suspects, self._fights)
-            self._fights.keep_only({step.key for step in standing.steps})
-            for step, trigger in standing.triggers():
-                self._steps[trigger].append(step)
-                self._triggers[step].append(trigger)
-        self._paths.witness.listen(fresh=False)
-        self._paths.witness.seen.clear()
+        ours = self._adopt(standing) if standing and self._mode != "interval" else {}
+        self._witness.listen(fresh=False)
+        self._witness.forget()
         self._paths.watch([*self._signs, *(each for each in self._steps if isinstance(each, PathChanged))])
         self._units.watch([each for each in self._steps if isinstance(each, UnitChanged)])
-        self._paths.witness.listen()
         self._signalled |= any(sighting.trigger in self._signs for sighting in list(self._paths.sightings()))
-        ours = self._written_by(s for s in self._triggers if any(r.changed for r in (s.result, *s.parts)))
         for step, triggers in self._triggers.items():
-            if not step.blocked_by and not any(self._is_our_doing(step, each, ours) for each in triggers):
+            if not step.blocked_by and not any(_is_our_doing(step, each, ours) for each in triggers):
                 self._suspects.add(step, time.monotonic())
 
     def reports(self, until: float, interruption: int) -> Iterator[Report]:
@@ -66,22 +66,47 @@ class Watcher:
             descriptors = [*self._paths.descriptors, *self._units.descriptors, interruption]
             if interruption in select.select(descriptors, [], [], max(0.0, wake_at - now))[0]:
                 return
-            self._collect(Counter())
+            if not self._suspects.waiting and time.monotonic() > now + FRESH_SECONDS:
+                self._witness.forget()  # it led to no suspicion then, and must not explain one now
+            self._collect({})
             if not self._signalled and (report := self._look()) and report.resources:
+                self._idle_rounds.clear()
                 yield report
+            else:
+                self._rest()
         self._signalled = False
 
     def close(self) -> None:
         self._paths.close()
         self._units.close()
 
-    def _collect(self, ours: Counter[object], *, fresh: bool = True) -> None:
-        self._paths.witness.listen(fresh=fresh)
+    def _adopt(self, standing: Standing) -> _Writers:
+        self._repairs = Repairs(standing, self._mode, self._suspects, self._fights, self._witness)
+        self._fights.keep_only({step.key for step in standing.steps})
+        for step, trigger in standing.triggers():
+            self._triggers[step].append(trigger)
+        changed = [step for step in self._triggers if any(result.changed for result in step.results)]
+        ours = self._written_by(changed)
+        for step in self._repairs.unsettled([step for step in changed if not step.blocked_by]):
+            self._warn(f"{step.key} is out of sync again at once, so it is left to the interval run")
+            del self._triggers[step]
+        for step, triggers in self._triggers.items():
+            for trigger in triggers:
+                self._steps[trigger].append(step)
+        return ours
+
+    def _rest(self) -> None:
+        self._idle_rounds.append(now := time.monotonic())
+        if len(self._idle_rounds) == _IDLE_ROUNDS_A_SECOND and now < self._idle_rounds[0] + 1:
+            time.sleep(1 / _IDLE_ROUNDS_A_SECOND)
+
+    def _collect(self, ours: _Writers, *, fresh: bool = True) -> None:
+        self._witness.listen(fresh=fresh)
         now = time.monotonic()
         for trigger, path, gone in self._paths.sightings():
             self._signalled |= trigger in self._signs
             for step in self._steps.get(trigger, ()):
-                if not self._is_our_doing(step, trigger, ours):
+                if not _is_our_doing(step, trigger, ours):
                     paths = self._suspects.add(step, now, REMOVAL_GRACE * gone).paths
                     if paths.pop(path, None) is not None or len(paths) < _MAX_PATHS:
                         paths[path] = trigger.content
@@ -98,14 +123,14 @@ class Watcher:
         ready = {step: due[step] for step in due if not (installing or self._must_wait(step, due[step], now))}
         report = None
         if ready:
-            self._paths.witness.listen()
+            self._witness.listen()
             try:
                 with Engine(self._state_dir):
-                    report, changed = self._repairs.look(ready, self._paths.witness.seen)
+                    report, wrote = self._repairs.look(ready)
             except LockBusy:
                 ready = {}
             else:
-                self._collect(self._written_by(changed), fresh=time.monotonic() < now + FRESH_SECONDS)
+                self._collect(self._written_by(wrote), fresh=time.monotonic() < now + FRESH_SECONDS)
         for step in due.keys() - ready.keys():
             self._suspects.put_off(due[step], now)
         return report
@@ -118,15 +143,17 @@ class Watcher:
             )
         )
 
-    def _written_by(self, changed: Iterable[Step]) -> Counter[object]:
-        """How many of the steps wrote to each place, and under (step, place) which ones."""
-        places = [(step, _place(trigger)) for step in changed for trigger in self._triggers[step]]
-        return Counter([*set(places), *(place for _, place in set(places))])
+    def _written_by(self, steps: Iterable[Step]) -> _Writers:
+        writers: _Writers = {}
+        for step in steps:
+            for trigger in self._triggers[step]:
+                writers.setdefault(_place(trigger), set()).add(step)
+        return writers
 
-    def _is_our_doing(self, step: Step, trigger: Trigger, ours: Counter[object]) -> bool:
-        """Whether another resource has just written there. To answer that would be to fight ourselves."""
-        place = _place(trigger)
-        return ours[place] > ours[step, place]
+
+def _is_our_doing(step: Step, trigger: Trigger, ours: _Writers) -> bool:
+    """Whether another resource has just written there. To answer that would be to fight ourselves."""
+    return any(writer is not step for writer in ours.get(_place(trigger), ()))
 
 
 def _place(trigger: Trigger) -> object:

@@ -61,10 +61,15 @@ def run(args: argparse.Namespace) -> int:
 def _keep_watch(args: argparse.Namespace, job: LocalRun, observer: Observer, signals: Signals) -> None:
     from trueup.watch.vigil import Duties, Vigil
 
+    standing: Standing | None = None
+
     def apply() -> Standing | None:
+        nonlocal standing
         done = apply_locally(job, observer)
         run_options.conclude(args, done.report)
-        return done.standing
+        if done.standing or done.report.resources:  # else the code is broken, and the last good stays
+            standing = done.standing
+        return standing
 
     duties = Duties(apply, lambda report: run_options.conclude(args, report), observer.on_message)
     Vigil(vigil_settings(args), duties, signals).keep()
