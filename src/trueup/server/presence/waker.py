@@ -10,7 +10,8 @@ import asyncio
 import logging
 import time
 from collections.abc import Set
-from enum import IntEnum
+from dataclasses import dataclass
+from functools import partial
 
 from trueup.model.diagnostics import TrueupError
 from trueup.server.compile.service import CatalogService
@@ -19,15 +20,22 @@ from trueup.server.presence.lines import Line, Lines
 from trueup.server.presence.previews import Previews
 from trueup.server.store import catalogs, deployments, groups
 
+# For a node that was woken and came back without its catalog. The longest is less than a line is held.
+_FIRST_DELAY, _LONGEST_DELAY = 2.0, 200.0
+
 log = logging.getLogger(__name__)
 
 
-class Cause(IntEnum):
-    """Why a node is examined. A greater one covers the lesser."""
+@dataclass(slots=True)
+class _Finding:
+    """How a node stood when last examined. It outlives the line, so no change falls between two lines."""
 
-    EXPORTS = 1
-    ARRIVAL = 2
-    CODE = 3  # or data, or classification
+    code: int  # how many changes of code, data or groups there had been
+    exports: int | None = None  # and how many of exports; None unless it needed no waking
+    catalog: str | None = None  # the one that it had
+    plugins: str | None = None  # a digest of its environment's
+    woken_for: str | None = None  # a catalog that it has not been seen with since
+    delay: float = 0.0
 
 
 class Waker:
@@ -35,7 +43,9 @@ class Waker:
         self._lines = lines
         self.previews = previews
         self._service = service
-        self._pending: dict[str, Cause] = {}  # oldest first
+        self._findings: dict[str, _Finding] = {}
+        self._code = self._exports = 0
+        self._pending: dict[str, None] = {}  # oldest first
         self._work = asyncio.Event()
         self.in_use = asyncio.Event()  # set once any agent has connected
         self.changed_at = 0.0  # when this server last saw the code or the groups change
@@ -43,54 +53,66 @@ class Waker:
     def arrived(self, line: Line) -> None:
         """A change may have come while the node had no line open."""
         self.in_use.set()
-        self._queue(line.peer.name, Cause.ARRIVAL)
+        self._findings.setdefault(line.peer.name, _Finding(self._code))
+        self._queue(line.peer.name)
 
     def code_changed(self) -> None:
-        self.in_use = asyncio.Event()  # set once any agent has connected
         self.changed_at = time.time()
-        for name in self._lines.by_node:
-            self._queue(name, Cause.CODE)
+        self._code += 1
+        self._queue(*self._lines.by_node)
 
     def topics_changed(self, topics: Set[str]) -> None:
         if topics & {deployments.TOPIC, groups.TOPIC}:
             self.code_changed()
         elif any(topic.startswith(catalogs.exports_topic("")) for topic in topics):
-            for name in self._lines.by_node:
-                self._queue(name, Cause.EXPORTS)
+            self._exports += 1
+            self._queue(*self._lines.by_node)
 
     async def work(self) -> None:
         """Deals with all that is pending, once there is something. Run one for each compile worker."""
         await self._work.wait()
         while self._pending:
             name = next(iter(self._pending))
-            cause, line = self._pending.pop(name), self._lines.by_node.get(name)
+            del self._pending[name]
             try:
-                if line and line.listens and await self._is_behind(line, cause):
-                    line.answer(run=True)
+                if (line := self._lines.by_node.get(name)) and line.listens:
+                    await self._examine(line, self._findings[name])
             except UnavailableError as error:
-                self._queue(name, cause)
+                self._queue(name)
                 await asyncio.sleep(error.retry_after)
             except TrueupError as error:
                 log.warning("%s is not woken, because it would get no catalog: %s", name, error)
         self._work.clear()
 
-    def _queue(self, name: str, cause: Cause) -> None:
-        self._pending[name] = max(cause, self._pending.get(name, cause))
+    def _queue(self, *names: str) -> None:
+        self._pending |= dict.fromkeys(names)
         self._work.set()
 
-    async def _is_behind(self, line: Line, cause: Cause) -> bool:
-        if (
-            cause is Cause.EXPORTS
-            and line.verified
-            and await self._service.fleet_answers_stand(line.peer.name)
-        ):
-            return False
+    async def _examine(self, line: Line, last: _Finding) -> None:
+        code, exports = self._code, self._exports
+        if await self._still_holds(line, last):
+            last.exports = exports
+            return
         preview = await self.previews.of(line.peer.name)
         if preview is None:
+            return
+        plugins = await self.previews.plugins(preview)
+        if not line.listens:
+            return  # it is examined again when it comes back
+        new_plugins = last.plugins not in (None, plugins)
+        # A catalog that reads the clock always differs. Waking it for that would never end.
+        behind = preview.etag != line.presence.catalog and (preview.delivery.repeatable or code != last.code)
+        last.code, last.catalog, last.plugins = code, line.presence.catalog, plugins
+        if not (behind or new_plugins):
+            last.exports, last.woken_for = exports, None
+            return
+        in_vain = behind and not new_plugins and preview.etag == last.woken_for
+        last.delay = min(2 * last.delay or _FIRST_DELAY, _LONGEST_DELAY) if in_vain else 0.0
+        last.exports, last.woken_for = None, preview.etag
+        asyncio.get_running_loop().call_later(last.delay, partial(line.answer, run=True))
+
+    async def _still_holds(self, line: Line, last: _Finding) -> bool:
+        """So that the renewal of a line, every few minutes, costs no compile."""
+        if last.exports is None or (last.code, last.catalog) != (self._code, line.presence.catalog):
             return False
-        if preview.etag != line.presence.catalog:
-            line.verified = False
-            # A catalog that reads the clock always differs. Waking it for that would never end.
-            return preview.delivery.repeatable or cause is Cause.CODE
-        before, line.plugins, line.verified = line.plugins, await self.previews.plugins(preview), True
-        return before not in (None, line.plugins)
+        return last.exports == self._exports or await self._service.fleet_answers_stand(line.peer.name)
