@@ -13,7 +13,7 @@ from trueup.puppet.types import arithmetic, operators
 from trueup.puppet.types.access import access, member
 from trueup.puppet.types.references import ClassType, ResourceType
 from trueup.puppet.types.text import interpolate, literal
-from trueup.puppet.types.values import RichValue
+from trueup.puppet.types.values import RichValue, as_joined
 
 
 def refuse(message: str) -> NoReturn:
@@ -31,9 +31,7 @@ def join(scope: Scope, parts: Sequence[Value]) -> str:
         text = "".join([part if type(part) is str else interpolate(part) for part in parts])
     if len(text) > scope.run.budget.limits.string_size:
         scope.run.budget.check_size(text)
-    if not text.isascii() and any(type(part) is BinaryText and not part.isascii() for part in parts):
-        return BinaryText(text)
-    return text
+    return text if text.isascii() and parts and type(parts[0]) is str else as_joined(text, parts)
 
 
 def render(scope: Scope, value: Value) -> None:

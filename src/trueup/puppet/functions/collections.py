@@ -14,7 +14,7 @@ from trueup.puppet.types import operators
 from trueup.puppet.types.iteration import iterate
 from trueup.puppet.types.keys import Hash, fingerprint, make_hash
 from trueup.puppet.types.ruby_text import to_s
-from trueup.puppet.types.values import Value, is_number
+from trueup.puppet.types.values import Value, as_joined, is_number
 from trueup.ruby.formats.errors import check_text_length
 
 
@@ -54,7 +54,7 @@ def join(items: list[Value], separator: str = "") -> str:
 def _joined(items: list[Value], separator: str) -> str:
     texts = [_joined(item, separator) if isinstance(item, list) else to_s(item) for item in items]
     check_text_length(sum(map(len, texts)) + len(separator) * len(texts))
-    return separator.join(texts)
+    return as_joined(separator.join(texts), texts)
 
 
 @builtin("Hash")

@@ -9,7 +9,7 @@ from trueup.puppet.types.base import Type
 from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.scalars import PatternType, RegexpType
 from trueup.puppet.types.unions import VariantType
-from trueup.puppet.types.values import Regexp, Value
+from trueup.puppet.types.values import Regexp, Value, as_derived
 from trueup.ruby.formats import regexps
 
 _FLAGS = {"E": regexps.EXTENDED, "I": regexps.IGNORECASE, "M": regexps.MULTILINE}
@@ -61,8 +61,8 @@ def regsubst(
     how = replacement if isinstance(replacement, str) else lambda found: replacement.get(found[0], "")
     once = "G" not in flags
     if isinstance(target, str):
-        return compiled.replace(target, how, once)
-    return [compiled.replace(text, how, once) for text in target]
+        return as_derived(compiled.replace(target, how, once), target)
+    return [as_derived(compiled.replace(text, how, once), text) for text in target]
 
 
 @builtin("Variant[String, Sensitive[String]], Variant[String, Regexp, Type[Regexp]]")
@@ -70,4 +70,4 @@ def split(text: str | Sensitive, pattern: Value) -> Value:
     """The parts between the matches, less any empty ones at the end. A string is a regular expression too."""
     if isinstance(text, Sensitive):
         return Sensitive(_compiled(pattern).split(text.unwrap()))
-    return _compiled(pattern).split(text)
+    return [as_derived(part, text) for part in _compiled(pattern).split(text)]

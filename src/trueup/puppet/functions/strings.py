@@ -9,17 +9,17 @@ from trueup.puppet.functions.declaration import Builtin
 from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.iteration import iterate
 from trueup.puppet.types.keys import make_hash
-from trueup.puppet.types.values import Value, is_number
+from trueup.puppet.types.values import Value, as_derived, is_number
 from trueup.ruby.formats import text
 
 
 def _on_each(name: str, change: Callable[[str], str], summary: str) -> Builtin:
     def run(value: Value) -> Value:
         if isinstance(value, str):
-            return change(value)
+            return as_derived(change(value), value)
         if is_number(value):
             return value
-        return [change(item) if isinstance(item, str) else item for item in iterate(value)]
+        return [run(item) if isinstance(item, str) else item for item in iterate(value)]
 
     forms = ["Variant[String, Numeric, Iterable[Variant[String, Numeric]]]"]
     return Builtin(name, forms, run, f"{summary} Works on each string of an array, and leaves numbers alone.")
@@ -28,7 +28,7 @@ def _on_each(name: str, change: Callable[[str], str], summary: str) -> Builtin:
 def _at_any_depth(name: str, change: Callable[[str], str], summary: str) -> Builtin:
     def run(value: Value) -> Value:
         if isinstance(value, str):
-            return change(value)
+            return as_derived(change(value), value)
         if isinstance(value, list):
             return [run(item) for item in value]
         if isinstance(value, dict):

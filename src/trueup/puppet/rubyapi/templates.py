@@ -12,6 +12,7 @@ from trueup.puppet.context import Context, Lambda
 from trueup.puppet.rubyapi.interpreter import PuppetRuby
 from trueup.puppet.rubyapi.mutation import template_may_mutate
 from trueup.puppet.rubyapi.scope import Scope, VariableTable, includes, scope_for
+from trueup.puppet.types.values import BinaryText, as_joined
 from trueup.ruby.errors import RubyError
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, RObject, RString
@@ -58,11 +59,13 @@ class Wrapper(RObject):
 
 
 def template(scope: Context, arguments: Sequence[Value], block: Lambda | None) -> str:
-    return "".join([_render(scope, *_read(scope, name)) for name in _strings("template", arguments)])
+    parts = [_render(scope, *_read(scope, name)) for name in _strings("template", arguments)]
+    return as_joined("".join(parts), parts)
 
 
 def inline_template(scope: Context, arguments: Sequence[Value], block: Lambda | None) -> str:
-    return "".join([_render(scope, text, None) for text in _strings("inline_template", arguments)])
+    parts = [_render(scope, text, None) for text in _strings("inline_template", arguments)]
+    return as_joined("".join(parts), parts)
 
 
 def _strings(function: str, arguments: Sequence[Value]) -> list[str]:
@@ -86,6 +89,15 @@ def _decode(path: str, content: bytes) -> str:
     return content.decode(errors="surrogateescape")
 
 
+def _as_puppet_text(output: str) -> str:
+    """Bytes from a binary string stand in Ruby's text as lone surrogates, and make all of it binary."""
+    try:
+        output.encode()
+    except UnicodeEncodeError:
+        return BinaryText(output.encode(errors="surrogateescape").decode(errors="surrogateescape"))
+    return output
+
+
 def _render(scope: Context, text: str, path: str | None) -> str:
     if "<%" not in text:
         return text
@@ -95,7 +107,7 @@ def _render(scope: Context, text: str, path: str | None) -> str:
         output = rt.render(text, path or _INLINE, Wrapper(ruby_scope, path), trim_mode="-")
         if template_may_mutate(text):
             ruby_scope.keep_changes()
-        return output
+        return _as_puppet_text(output)
     except TrueupError as error:
         origin = error.exception.origin if isinstance(error, RubyError) else None
         if isinstance(origin, TrueupError) and origin.location:

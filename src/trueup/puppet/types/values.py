@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, TypeGuard
 
 from trueup.ruby.formats import regexps
@@ -29,6 +29,17 @@ class BinaryText(str):
     """A String that Ruby code gave in its binary encoding. Puppet writes one in a catalog as a Binary."""
 
     __slots__ = ()
+
+
+def as_derived(text: str, source: str) -> str:
+    """Text that was made from binary text is binary too."""
+    return BinaryText(text) if type(source) is BinaryText else text
+
+
+def as_joined(text: str, parts: Sequence[Value]) -> str:
+    """Joined text has the encoding of the first part that is not ASCII, or else of the first part."""
+    strings = (part for part in parts if isinstance(part, str) and not part.isascii())
+    return as_derived(text, next(strings, parts[0] if parts else ""))
 
 
 class RichValue:
