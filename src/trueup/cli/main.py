@@ -18,6 +18,11 @@ COMMANDS = {
     "agent": "Keep this host in the state that a server describes",
     "server": "Serve catalogs, files and certificates to agents",
     "demo": "Watch a server and three agents at work, in temporary folders",
+    "push": "Apply a manifest or a playbook to other hosts over SSH, with no agent",
+    "run": "Run a command, script or task on many hosts, in batches",
+    "jobs": "List, follow and stop what `run` does through the server",
+    "bootstrap": "Install, enrol or upgrade agents over SSH",
+    "session": "Answer a push on this host; `push` starts it",
     "compile": "Print a node's catalog as JSON",
     "validate": "List all that trueup cannot run in manifests, modules or a control repository",
     "lookup": "Look a key up in Hiera",
@@ -36,6 +41,7 @@ COMMANDS = {
     "reports": "List runs, or show what one changed",
     "groups": "Give groups of nodes an environment, classes and parameters",
     "operators": "Give people and programs tokens for the server's API",
+    "audit": "List what operators did through the server",
     "database": "Back the server's data up, restore it, or move it to PostgreSQL",
 }
 _INTERRUPTED = 130

@@ -33,8 +33,8 @@ def print_text(text: str, colour: str | None = None, stream: TextIO | None = Non
     print(text, file=stream, flush=True)
 
 
-def print_diagnostic(diagnostic: Diagnostic) -> None:
-    text = f"{diagnostic.severity.capitalize()}: {diagnostic.render()}"
+def print_diagnostic(diagnostic: Diagnostic, prefix: str = "") -> None:
+    text = f"{prefix}{diagnostic.severity.capitalize()}: {diagnostic.render()}"
     print_text(text, _SEVERITY_COLOURS.get(diagnostic.severity), sys.stderr)
 
 

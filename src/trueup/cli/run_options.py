@@ -11,7 +11,7 @@ from trueup.model.report import Report
 from trueup.puppet.run import Observer
 
 
-def add_run_options(parser: argparse.ArgumentParser) -> None:
+def add_run_options(parser: argparse.ArgumentParser, *, on_this_host: bool = True) -> None:
     group = parser.add_argument_group("the run")
     group.add_argument(
         "--noop", action=argparse.BooleanOptionalAction, default=False, help="say what would change, and stop"
@@ -46,10 +46,11 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="as in Puppet: one run, with --diff and --detailed-exitcodes",
     )
-    group.add_argument(
-        "--certname", type=str.lower, metavar="NAME", help="this node's name (default: its FQDN)"
-    )
-    options.add_state_dir(parser)
+    if on_this_host:
+        group.add_argument(
+            "--certname", type=str.lower, metavar="NAME", help="this node's name (default: its FQDN)"
+        )
+        options.add_state_dir(parser)
 
 
 def engine_options(args: argparse.Namespace, *, unattended: bool = False) -> Options:

@@ -17,14 +17,15 @@ _NAMED = 5  # resources in the summary
 
 
 class RunPrinter:
-    def __init__(self, *, verbose: bool = False) -> None:
+    def __init__(self, *, verbose: bool = False, prefix: str = "") -> None:
+        self._prefix = prefix
         self._hidden = () if verbose else ("debug", "info")
 
     def message(self, message: Diagnostic) -> None:
         if message.severity == "notice":
-            output.print_text(f"Notice: {message.render()}")
+            output.print_text(f"{self._prefix}Notice: {message.render()}")
         elif message.severity not in self._hidden:
-            output.print_diagnostic(message)
+            output.print_diagnostic(message, self._prefix)
 
     def log(self, entry: LogEntry) -> None:
         text = entry.message if entry.source == "trueup" else f"{entry.source}: {entry.message}"
@@ -32,16 +33,16 @@ class RunPrinter:
         self.message(Diagnostic(text, entry.location if severity == "error" else None, severity))
 
 
-def print_result(result: ResourceResult) -> None:
+def print_result(result: ResourceResult, prefix: str = "") -> None:
     for event in result.events:
         word, colour = _EVENT_STYLES[event.status]
         subject = f"{result.ref} {event.property}" if event.property else str(result.ref)
         if event.status == "failure":
             place = f" ({result.location})" if result.location else ""
-            output.print_text(f"{word} {subject}: {event.message}{place}", colour, sys.stderr)
+            output.print_text(f"{prefix}{word} {subject}: {event.message}{place}", colour, sys.stderr)
         else:
             drift = " (drift)" if event.corrective else ""
-            output.print_text(f"{word} {subject}: {event.message}{drift}", colour)
+            output.print_text(f"{prefix}{word} {subject}: {event.message}{drift}", colour)
         if event.diff:
             output.print_text("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
     if result.culprit:

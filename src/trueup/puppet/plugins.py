@@ -70,8 +70,7 @@ class Plugins:
     def of_environment(
         cls, environment: Environment, options: FactOptions, say: Callable[[Diagnostic], None]
     ) -> "Plugins":
-        found = Modules(environment, Recorder(Node(""), environment.name, FileCache(None)))
-        return cls(environment, {module.name: module.path for module in found.all()}, options, say)
+        return cls(environment, module_folders(environment), options, say)
 
     @classmethod
     def synced(
@@ -84,14 +83,7 @@ class Plugins:
         return str(self.facts.value("networking.fqdn") or self.facts.value("networking.hostname")).lower()
 
     def add_client_facts(self, certname: str, *, noop: bool) -> None:
-        """The facts that Puppet's agent adds to Facter's. Modules choose their behaviour by them."""
-        for name, value in {
-            "clientcert": certname,
-            "clientversion": PUPPET_VERSION,
-            "clientnoop": noop,
-            "puppetversion": PUPPET_VERSION,
-            "trueup_version": __version__,
-        }.items():
+        for name, value in client_facts(certname, noop=noop).items():
             self.facts.add_value(name, value)
         self._surroundings.settings.update(certname=certname, noop=noop)
 
@@ -148,6 +140,22 @@ class Plugins:
         from trueup.puppet.rubynode.interpreter import NodeRuby
 
         return NodeRuby(self._compiler.context(Node("")), self._surroundings)
+
+
+def module_folders(environment: Environment) -> dict[str, str]:
+    found = Modules(environment, Recorder(Node(""), environment.name, FileCache(None)))
+    return {module.name: module.path for module in found.all()}
+
+
+def client_facts(certname: str, *, noop: bool) -> dict[str, Value]:
+    """The facts that Puppet's agent adds to Facter's. Modules choose their behaviour by them."""
+    return {
+        "clientcert": certname,
+        "clientversion": PUPPET_VERSION,
+        "clientnoop": noop,
+        "puppetversion": PUPPET_VERSION,
+        "trueup_version": __version__,
+    }
 
 
 def _parse_yaml(text: str, file: str) -> Any:

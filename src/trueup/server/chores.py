@@ -13,15 +13,16 @@ from trueup.server import check_ins
 from trueup.server.ca import authority
 from trueup.server.errors import UnavailableError
 from trueup.server.parts import Parts
-from trueup.server.presence import lines
+from trueup.server.presence import dispatcher, lines
 from trueup.server.presence.code_watch import watch_code
 from trueup.server.presence.waker import Waker
 from trueup.server.reports.intake import expire_reports
 from trueup.server.settings import DAY, ServerSettings
-from trueup.server.store import certificates, nodes, store
+from trueup.server.store import certificates, jobs, nodes, store
 
 _HOUR = 3600.0
 REQUEST_RETENTION = 30 * DAY
+JOB_RETENTION = 30 * DAY
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ def chores(parts: Parts) -> list[Coroutine[None, None, None]]:
         _every(tidying, functools.partial(_tidy, parts)),
         *([_every(0, parts.git.deploy_when_due), _every(_HOUR, parts.git.tidy)] if parts.git else []),
         _every(lines.TEND_SECONDS, parts.lines.tend),
+        _every(dispatcher.TEND_SECONDS, parts.dispatcher.tend),
         *(_waking(parts.waker, parts.settings) if parts.waker else []),
     ]
 
@@ -74,6 +76,7 @@ async def _warn_of_expiry(parts: Parts) -> None:
 async def _tidy(parts: Parts) -> None:
     await parts.store.write(authority.renew_revocation_list)
     await parts.store.write(certificates.expire, time.time() - REQUEST_RETENTION)
+    await parts.store.write(jobs.expire, time.time() - JOB_RETENTION)
     await parts.store.write(nodes.expire, time.time() - DAY)
     # A server that takes no reports was probably not told how long to keep them.
     if "reports" in parts.settings.services:

@@ -67,6 +67,7 @@ async def _started(parts: Parts) -> AsyncIterator[None]:
     await parts.identity.start()
     await parts.operators.start()
     await parts.classifier.start()
+    await parts.dispatcher.start()
     if parts.git:
         await parts.git.start()
     if parts.catalogs:

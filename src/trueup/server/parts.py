@@ -25,6 +25,7 @@ from trueup.server.files.service import FileService
 from trueup.server.layout import Layout
 from trueup.server.metrics import Metrics
 from trueup.server.operators import Operators
+from trueup.server.presence.dispatcher import Dispatcher
 from trueup.server.presence.lines import Lines
 from trueup.server.presence.previews import Previews
 from trueup.server.presence.waker import Waker
@@ -54,6 +55,7 @@ class Parts:
     files: FileService | None  # these two need code
     catalogs: CatalogService | None
     lines: Lines
+    dispatcher: Dispatcher
     waker: Waker | None  # with `catalogs`
 
 
@@ -94,6 +96,7 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         files=files,
         catalogs=catalogs,
         lines=lines,
+        dispatcher=Dispatcher(store, lines),
         waker=waker,
     )
 

@@ -8,6 +8,7 @@ Example:
 """
 
 import argparse
+import functools
 import os
 
 from trueup.agent.addresses import Address
@@ -49,6 +50,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="enforce the last good catalog when no new one can be had (default: yes, except with --test)",
     )
+    parser.add_argument(
+        "--jobs",
+        action=argparse.BooleanOptionalAction,
+        help="take commands, scripts and tasks from `trueup run` (default: yes, except with --noop)",
+    )
     _add_enrolment_options(parser)
     run_options.add_run_options(parser)
     add_fact_options(parser)
@@ -56,6 +62,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _add_enrolment_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("enrolment")
+    group.add_argument("--enrol-only", action="store_true", help="get a certificate, and exit with no run")
     group.add_argument(
         "--token", help="from `trueup ca token`; TRUEUP_TOKEN keeps it out of the process list"
     )
@@ -97,7 +104,7 @@ def _add_enrolment_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     once = args.once or args.test
-    default_wait = 0 if once else _DAEMON_CERTIFICATE_WAIT
+    default_wait = 0 if once or args.enrol_only else _DAEMON_CERTIFICATE_WAIT
     settings = AgentSettings(
         state_dir=args.state_dir,
         servers=tuple(args.server),
@@ -116,12 +123,17 @@ def run(args: argparse.Namespace) -> int:
     )
     with Signals() as signals:
         agent = Agent(settings, each_run, run_options.observer(args, signals), signals)
+        if args.enrol_only:
+            agent.await_certificate()
+            return 0
         if once:
             return run_options.conclude(args, agent.run_once().report)
         from trueup.agent.daemon import Daemon
 
         vigil, splay = vigil_settings(args), args.interval if args.splay is None else args.splay
-        Daemon(agent, signals, lambda report: run_options.conclude(args, report)).run(vigil, splay)
+        takes_commands = not args.noop if args.jobs is None else args.jobs
+        conclude = functools.partial(run_options.conclude, args)
+        Daemon(agent, signals, conclude, takes_commands=takes_commands).run(vigil, splay)
     return 0
 
 

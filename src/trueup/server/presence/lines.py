@@ -20,24 +20,22 @@ _CHECK_EVERY = 3  # rounds, since it visits every line
 
 
 class Line:
-    __slots__ = ("_answer", "is_open", "peer", "plugins", "presence", "since", "verified")
+    __slots__ = ("_answer", "is_open", "peer", "presence", "since")
 
     def __init__(self, peer: Peer, presence: Presence, is_open: Callable[[], bool]) -> None:
         self.peer, self.presence, self.is_open = peer, presence, is_open
         self.since = time.time()
-        self.verified = False  # whether the node was found to have its current catalog
-        self.plugins: str | None = None  # a digest of its environment's, at that time
-        self._answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._answer: asyncio.Future[dict[str, bool]] = asyncio.get_running_loop().create_future()
 
     @property
     def listens(self) -> bool:
         return not (self._answer.done() or self.presence.running)
 
-    def answer(self, *, run: bool) -> None:
+    def answer(self, *, run: bool, jobs: bool = False) -> None:
         if not self._answer.done():
-            self._answer.set_result(run)
+            self._answer.set_result({"run": run, "jobs": jobs})
 
-    async def wait(self) -> bool:
+    async def wait(self) -> dict[str, bool]:
         return await self._answer
 
 

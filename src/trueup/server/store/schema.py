@@ -207,6 +207,47 @@ reports = Table(
     Index("ix_reports_drift", "started_at", sqlite_where=DRIFTED, postgresql_where=DRIFTED),
 )
 
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", PlainText, primary_key=True),
+    Column("operator", PlainText, nullable=False),
+    Column("summary", PlainText, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("stopped", PlainText),
+    Column("revision", BigInteger, nullable=False),
+    Column("sealed_plan", LargeBinary, nullable=False),
+)
+
+job_turns = Table(
+    "job_turns",
+    metadata,
+    Column("job", PlainText, primary_key=True),
+    Column("node", PlainText, primary_key=True),
+    Column("batch", Integer, nullable=False),
+    Column("state", PlainText, nullable=False),
+    Column("step", Integer, nullable=False),
+    Column("runner", PlainText),  # the node whose agent takes that step
+    Column("claim", PlainText),
+    Column("due_at", Double),  # when the runner should have asked for the step, or have finished it
+    Column("patience", Double),  # how much later it may be
+    Column("revision", BigInteger, nullable=False),
+    Column("sealed_results", LargeBinary),
+    Index("ix_job_turns_state_runner", "state", "runner"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", PlainText, primary_key=True),
+    Column("at", Double, nullable=False, index=True),
+    Column("operator", PlainText, nullable=False),
+    Column("action", PlainText, nullable=False),
+    Column("subject", PlainText, nullable=False),
+    Column("detail", PlainText, nullable=False),
+)
+
 bucket = Table(
     "bucket",
     metadata,

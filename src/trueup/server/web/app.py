@@ -30,7 +30,7 @@ def make_app(parts: Parts) -> web.Application:
     if parts.catalogs and parts.files:
         app.add_routes(CatalogRoutes(parts, parts.catalogs, parts.files, gate).routes())
     if parts.waker:
-        app.add_routes(presence_routes.routes(parts.lines, parts.waker, gate))
+        app.add_routes(presence_routes.routes(parts.lines, parts.waker, parts.dispatcher, gate))
     if parts.files and "files" in services:
         app.add_routes(FileRoutes(parts, parts.files).routes(gate))
     if "reports" in services:

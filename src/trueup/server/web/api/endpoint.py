@@ -15,6 +15,7 @@ from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.operators import Operator, Role
 from trueup.server.parts import Parts
+from trueup.server.store import audit
 from trueup.server.web.messages import json_reply, query_number, read_body
 
 MAX_BODY_BYTES = 1024 * 1024
@@ -49,6 +50,7 @@ class Endpoint:
     handler: Callable[[Call], Awaitable[Json]]  # its docstring describes the endpoint
     reply: Json  # a JSON Schema
     fields: Mapping[str, Field] = field(default_factory=dict)
+    audits_itself: bool = False  # or else each change that it makes is recorded as the request
 
     @property
     def url(self) -> str:
@@ -60,6 +62,10 @@ class Endpoint:
         reply = await self.handler(Call(parts, operator, request.match_info.get("name", ""), fields))
         if self.method != "GET":
             log.info("%s: %s %s", operator.name, self.method, request.path)
+            if self.role > Role.VIEWER and not self.audits_itself:
+                action = self.handler.__name__.replace("_", " ")
+                subject = request.match_info.get("name") or fields.get("name", "")
+                await parts.store.write(audit.record, operator.name, action, subject)
         return json_reply(reply, headers={"Cache-Control": "no-store"})
 
     def _checked(self, given: Json) -> dict[str, Json]:

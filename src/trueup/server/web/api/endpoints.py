@@ -1,6 +1,17 @@
 """Every endpoint of the API."""
 
-from trueup.server.web.api import certificates, deployments, drift, groups, nodes, operators, queries, reports
+from trueup.server.web.api import (
+    audit,
+    certificates,
+    deployments,
+    drift,
+    groups,
+    jobs,
+    nodes,
+    operators,
+    queries,
+    reports,
+)
 
 ENDPOINTS = [
     *nodes.ENDPOINTS,
@@ -11,4 +22,6 @@ ENDPOINTS = [
     *certificates.ENDPOINTS,
     *groups.ENDPOINTS,
     *operators.ENDPOINTS,
+    *jobs.ENDPOINTS,
+    *audit.ENDPOINTS,
 ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server.ca import registrar
@@ -98,6 +100,7 @@ def _describe(summary: NodeSummary, sighting: Sighting | None) -> Json:
     return node | {
         **{field: iso_time(node[field]) for field in ("facts_at", "catalog_at", "report_at")},
         "state": states.connection_state(summary, sighting),
+        "connected_at": iso_time(sighting.since if sighting and sighting.until > time.time() else None),
         "pauses": [pause._asdict() for pause in states.pauses(sighting)],
     }
 
@@ -110,6 +113,7 @@ _NODE = shape(
     name="string",
     **dict.fromkeys(["environment", "code_id", "report_id", "status", "configuration_version"], "string?"),
     state={"enum": ["connected", "paused", "polling", "silent"]},
+    connected_at="time?",
     pauses=list_of(shape(subject="string", until="number", reason="string", by="string")),
     **dict.fromkeys(["facts_at", "catalog_at", "report_at"], "time?"),
     **dict.fromkeys(["noop", "cached_catalog"], "boolean?"),

@@ -152,6 +152,42 @@ def upgrade() -> None:
         Column("document", LargeBinary, nullable=False),
     )
     op.create_table(
+        "jobs",
+        Column("id", Text, primary_key=True),
+        Column("operator", Text, nullable=False),
+        Column("summary", Text, nullable=False),
+        Column("started_at", Double, nullable=False),
+        Column("ended_at", Double),
+        Column("stopped", Text),
+        Column("revision", BigInteger, nullable=False),
+        Column("sealed_plan", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "job_turns",
+        Column("job", Text, primary_key=True),
+        Column("node", Text, primary_key=True),
+        Column("batch", Integer, nullable=False),
+        Column("state", Text, nullable=False),
+        Column("step", Integer, nullable=False),
+        Column("runner", Text),
+        Column("claim", Text),
+        Column("due_at", Double),
+        Column("patience", Double),
+        Column("revision", BigInteger, nullable=False),
+        Column("sealed_results", LargeBinary),
+    )
+    op.create_index("ix_job_turns_state_runner", "job_turns", ["state", "runner"])
+    op.create_table(
+        "audit",
+        Column("id", Text, primary_key=True),
+        Column("at", Double, nullable=False),
+        Column("operator", Text, nullable=False),
+        Column("action", Text, nullable=False),
+        Column("subject", Text, nullable=False),
+        Column("detail", Text, nullable=False),
+    )
+    op.create_index("ix_audit_at", "audit", ["at"])
+    op.create_table(
         "bucket",
         Column("node", Text, primary_key=True),
         Column("checksum", Text, primary_key=True),

@@ -1,0 +1,51 @@
+"""List, follow and stop the jobs that `trueup run` starts through a server.
+
+Example:
+  trueup jobs show 5f3a9c01d2e4
+"""
+
+import argparse
+
+from trueup.cli import options, output
+from trueup.cli.job_output import StepPrinter
+from trueup.cli.server_options import Actions, ago, api
+from trueup.operations.server_jobs import follow_job
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = Actions(parser)
+    options.add_json(actions.add_with_api("list", _list))
+    showing = actions.add_with_api("show", _show)
+    options.add_json(showing)
+    for action in (showing, actions.add_with_api("stop", _stop)):
+        action.add_argument("job", metavar="ID", help="of the job")
+
+
+def run(args: argparse.Namespace) -> int:
+    args.action(args)
+    return 0
+
+
+def _list(args: argparse.Namespace) -> None:
+    """List the latest jobs."""
+    jobs = api(args).call("GET", "jobs")
+    if args.json:
+        output.print_json(jobs)
+        return
+    rows = []
+    for job in jobs:
+        counts = ", ".join(f"{count} {state}" for state, count in sorted(job["counts"].items()))
+        rows.append([job["id"], ago(job["started_at"]), job["operator"], counts, job["summary"]])
+    output.print_table(["id", "started", "by", "nodes", "what"], rows)
+
+
+def _show(args: argparse.Namespace) -> None:
+    """Show what each step brought, and follow the job to its end."""
+    printer = StepPrinter(as_json=args.json)
+    printer.conclude(follow_job(api(args), args.job, printer.tell))
+
+
+def _stop(args: argparse.Namespace) -> None:
+    """Leave out the nodes whose turn has not begun. The others finish theirs."""
+    api(args).call("DELETE", "jobs", args.job)
+    output.print_text(f"stopped {args.job}")

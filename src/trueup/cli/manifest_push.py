@@ -1,0 +1,72 @@
+"""`trueup push` for Puppet code: live progress, and a recap for each host."""
+
+import argparse
+import os
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from trueup.cli import code_options, output, run_options
+from trueup.cli.batch_options import batching
+from trueup.cli.fact_options import fact_options
+from trueup.cli.inventory_options import connections_of
+from trueup.cli.job_output import print_tally
+from trueup.cli.run_output import RunPrinter, print_result, summary
+from trueup.model.diagnostics import TrueupError
+from trueup.model.report import Report
+from trueup.puppet.run import Observer
+from trueup.push.batches import in_batches
+from trueup.push.manifests import ManifestJob, Site, push_manifest
+from trueup.push.ssh import Sessions
+
+T = TypeVar("T")
+
+
+def push_to_inventory(args: argparse.Namespace) -> dict[str, Report]:
+    """The report of each host that had its turn."""
+    hosts, connections = connections_of(args)
+    site, sessions = Site(_job(args)), Sessions()
+    reports: dict[str, Report] = {}
+    printing = threading.Lock()
+
+    def take_turn(name: str) -> str:
+        connection, observer = connections[name], _observer(f"{name}: ", printing, verbose=args.verbose)
+        reports[name], ending = push_manifest(site, connection, sessions.open(connection), observer)
+        return ending
+
+    tally = in_batches(hosts, batching(args), args.forks, take_turn)
+    for name, ending in tally.endings.items():
+        recap = summary(reports[name]) if ending in ("ok", "failed") else ending
+        output.print_text(f"{name}: {recap}", None if ending == "ok" else "red")
+    print_tally(tally)
+    return {name: reports[name] for name in connections if name in reports}
+
+
+def _job(args: argparse.Namespace) -> ManifestJob:
+    if args.file is None and args.code is None:
+        raise TrueupError("there is nothing to push", hint="give a FILE or --code DIR")
+    if args.extra_vars or args.start_at_task or args.force_handlers:
+        raise TrueupError("--extra-vars, --start-at-task and --force-handlers are for playbooks")
+    if args.file and args.file.endswith(".rb"):
+        raise TrueupError("a Chef recipe cannot be pushed", hint="run `trueup apply` on the host")
+    return ManifestJob(
+        environment=code_options.environment(args, args.file),
+        compile_options=code_options.compile_options(args),
+        fact_options=fact_options(args),
+        engine_options=run_options.engine_options(args),
+        mounts={name: os.path.abspath(folder) for name, folder in args.mount or ()},
+        lock_wait=args.wait_for_lock,
+    )
+
+
+def _observer(prefix: str, printing: threading.Lock, *, verbose: bool) -> Observer:
+    def in_turn(show: Callable[[T], None]) -> Callable[[T], None]:
+        def shown(news: T) -> None:
+            with printing:
+                show(news)
+
+        return shown
+
+    printer = RunPrinter(verbose=verbose, prefix=prefix)
+    on_result = in_turn(lambda result: print_result(result, prefix))
+    return Observer(in_turn(printer.message), in_turn(printer.log), on_result, lambda: False)

@@ -1,0 +1,90 @@
+"""Installs, enrols and starts agents over SSH. Where one is there already, it upgrades it."""
+
+import json
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from importlib.resources import files
+from typing import NamedTuple
+
+from trueup.ansible.connection import Connection
+from trueup.model.diagnostics import TrueupError
+from trueup.model.documents import Document
+from trueup.model.jobs import StepResult
+from trueup.model.target import Unreachable
+from trueup.operations.wheels import Wheels
+from trueup.push.node.installer import SERVICE
+from trueup.push.session import Listener, Session
+from trueup.server.client import ApiClient
+
+_ENTRIES = "trueup.push.node.installer"
+_TOKEN_SECONDS = 600
+_POLL_SECONDS = 0.5
+
+
+class Enrolment(NamedTuple):
+    servers: Sequence[str]  # as agents reach them
+    api: ApiClient
+    role: str | None
+    wait: float  # for an agent to connect
+
+
+def bootstrap(
+    connection: Connection, session: Session, wheels: Wheels, enrolment: Enrolment | None
+) -> StepResult:
+    """With no `enrolment`, it only installs."""
+    payload = {"wheels": wheels.archive.digest, "package": wheels.package, "offline": wheels.offline}
+    listener = Listener(lambda topic, data: None, wheels.archive.answer)
+    try:
+        with closing(session):
+            answer = session.call(f"{_ENTRIES}:install", payload, connection.become, listener=listener)
+            host = Document(answer, "the host's answer")
+            done = ["installed"] if host.flag("changed") else []
+            if enrolment:
+                done += _start_agent(connection, session, host, enrolment)
+    except TrueupError as error:
+        return StepResult("unreachable" if isinstance(error, Unreachable) else "failed", error.message)
+    return StepResult("ok", stdout=", ".join(done) or "up to date")
+
+
+def _start_agent(connection: Connection, session: Session, host: Document, enrolment: Enrolment) -> list[str]:
+    name = host.optional("certname", str) or certname_for(connection.name, host.required("fqdn", str))
+    token = None
+    if host.optional("certname", str) is None:
+        made = enrolment.api.call("POST", "tokens", name=name, role=enrolment.role, seconds=_TOKEN_SECONDS)
+        token = made["token"]
+    payload = {
+        "name": name,
+        "token": token,
+        "settings": f"[agent]\nserver = {json.dumps(list(enrolment.servers))}\n",
+        "unit": files("trueup.operations").joinpath(SERVICE).read_text(),
+    }
+    former_line = _connected_at(name, enrolment.api)
+    answer = session.call(f"{_ENTRIES}:start_agent", payload, connection.become)
+    done = Document(answer, "the host's answer").strings("done")
+    _await_agent(name, former_line if "started" in done else None, enrolment)
+    if not session.call(f"{_ENTRIES}:agent_runs", None, connection.become):
+        raise TrueupError(f"the agent has stopped; `journalctl -u {SERVICE}` there says why")
+    return done
+
+
+def certname_for(listed: str, fqdn: str) -> str:
+    """A host may add a domain to the name that the inventory gives it, but cannot choose another's name."""
+    listed = listed.lower()
+    return fqdn if fqdn.startswith(f"{listed}.") else listed
+
+
+def _await_agent(name: str, former_line: str | None, enrolment: Enrolment) -> None:
+    deadline = time.monotonic() + enrolment.wait
+    while time.monotonic() < deadline:
+        if _connected_at(name, enrolment.api) not in (None, former_line):
+            return
+        time.sleep(_POLL_SECONDS)
+    raise TrueupError(f"the agent {name} did not connect; `journalctl -u {SERVICE}` there may say why")
+
+
+def _connected_at(name: str, api: ApiClient) -> str | None:
+    with suppress(TrueupError):  # the server knows no node until it has sent its facts
+        moment: str | None = api.call("GET", "nodes", name)["connected_at"]
+        return moment
+    return None

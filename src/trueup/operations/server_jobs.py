@@ -1,0 +1,42 @@
+"""Follows a job that a server carries out."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+
+from trueup.model.diagnostics import TrueupError
+from trueup.model.jobs import StepResult, Taken
+from trueup.model.values import Json
+from trueup.push.batches import Tally
+from trueup.server.client import ApiClient
+
+_POLL_SECONDS = 0.25
+_SERVER_WAIT_SECONDS = 120.0
+
+
+def follow_job(api: ApiClient, job_id: str, tell: Callable[[Taken], None]) -> Tally:
+    """Until it ends. It waits for a server that is being restarted."""
+    endings: dict[str, str] = {}
+    told: Counter[str] = Counter()
+    job = api.call("GET", "jobs", job_id)
+    while True:
+        for turn in job["turns"]:
+            node = turn["node"]
+            for step, result in list(zip(job["steps"], turn["results"], strict=False))[told[node] :]:
+                tell(Taken(node, step["phase"], step["host"], StepResult.from_wire(result)))
+            endings[node], told[node] = turn["state"], len(turn["results"])
+        if job["ended_at"]:
+            return Tally(endings, job["stopped"])
+        job = _news(api, job_id, job["revision"])
+
+
+def _news(api: ApiClient, job_id: str, revision: int) -> Json:
+    deadline = time.monotonic() + _SERVER_WAIT_SECONDS
+    while True:
+        time.sleep(_POLL_SECONDS)
+        try:
+            return api.call("GET", "jobs", job_id, after=revision)
+        except TrueupError as error:
+            if time.monotonic() > deadline:
+                hint = f"the job goes on when the server is back; `trueup jobs show {job_id}` follows it"
+                raise TrueupError(error.message, hint=hint) from error

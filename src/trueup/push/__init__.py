@@ -1,0 +1,1 @@
+"""Work on other hosts over SSH, with nothing installed there but Python."""

@@ -1,0 +1,116 @@
+"""A host's part in `trueup bootstrap`.
+
+Each release is a virtual environment of its own, and one link says which is in use. So an installation
+that fails half way leaves the running agent as it was.
+"""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import re
+import shutil
+import sys
+
+from trueup.facts.gather import gather
+from trueup.host.commands import Command, Completed, run, which
+from trueup.host.files import Permissions, read_file, replace_file
+from trueup.host.locks import locked
+from trueup.model.diagnostics import TrueupError
+from trueup.model.values import Json
+from trueup.push.node.serving import Controller
+
+RELEASES = "/opt/trueup/releases"
+PROGRAM = "/usr/local/bin/trueup"
+SETTINGS = "/etc/trueup/trueup.toml"
+SERVICE = "trueup-agent.service"
+
+_IDENTITY = "/var/lib/trueup/agent/ssl/summary.json"
+_PYTHONS = ("python3", "python3.13", "python3.12", "python3.11")
+_INSTALL_SECONDS = 1800.0
+
+
+def install(payload: Json, controller: Controller) -> Json:
+    if os.geteuid() != 0:
+        raise TrueupError("installing the agent needs root: use --become, or log in as root")
+    os.umask(0o022)
+    os.makedirs(RELEASES, exist_ok=True)
+    release = os.path.join(RELEASES, payload["wheels"])
+    wanted, former = os.path.join(release, "bin", "trueup"), os.path.realpath(PROGRAM)
+    with locked(os.path.join(RELEASES, ".lock"), what="another installation"):
+        if former != wanted:
+            _build(release, controller.unpacked(payload["wheels"]), payload)
+            os.symlink(wanted, link := os.path.join(release, "link"))
+            os.makedirs(os.path.dirname(PROGRAM), exist_ok=True)
+            run(Command(["mv", "--force", "--no-target-directory", link, PROGRAM])).check()
+            for other in glob.glob(os.path.join(RELEASES, "*")):
+                if other != release and not former.startswith(f"{other}/"):
+                    shutil.rmtree(other)
+    facts = gather(lambda _: None)
+    return {
+        "changed": former != wanted,
+        "certname": json.loads(read_file(_IDENTITY) or b"{}").get("certname"),
+        "fqdn": str(facts.value("networking.fqdn")).lower(),
+    }
+
+
+def start_agent(payload: Json) -> Json:
+    done = []
+    settings = read_file(SETTINGS) or b""
+    if not re.search(rb"(?m)^(\xef\xbb\xbf)?\s*\[agent\]", settings):
+        os.makedirs(os.path.dirname(SETTINGS), exist_ok=True)
+        replace_file(SETTINGS, settings + (b"\n" if settings else b"") + payload["settings"].encode())
+        done.append("configured")
+    if payload["token"]:
+        enrol = [PROGRAM, "agent", "--enrol-only", "--certname", payload["name"]]
+        run(Command(enrol, env={"TRUEUP_TOKEN": payload["token"]})).check()
+        done.append("enrolled")
+    unit = f"/etc/systemd/system/{SERVICE}"
+    if read_file(unit) != payload["unit"].encode():
+        replace_file(unit, payload["unit"].encode(), Permissions(0o644))
+        _systemctl("daemon-reload").check()
+        done.append("wrote the unit")
+    _systemctl("enable", SERVICE).check()
+    if done or not agent_runs(None):
+        _systemctl("restart", SERVICE).check()
+        done.append("started")
+    return {"done": done}
+
+
+def agent_runs(payload: Json) -> bool:
+    """Whether the service is running, and from the release that is in use."""
+    pid = _systemctl("show", "--value", "--property=MainPID", SERVICE).check().stdout.strip()
+    command = read_file(f"/proc/{pid}/cmdline") or b""
+    return os.fsdecode(command).startswith(os.path.dirname(os.path.realpath(PROGRAM)))
+
+
+def _systemctl(*arguments: str) -> Completed:
+    return run(Command(["systemctl", *arguments], timeout=_INSTALL_SECONDS))
+
+
+def _build(release: str, wheels: str, payload: Json) -> None:
+    """With a wheel of pip, it needs none of the packages in which distributions keep pip and ensurepip."""
+    pip_wheels = glob.glob(os.path.join(glob.escape(wheels), "pip-*.whl"))
+    python = os.path.join(release, "bin", "python")
+    pip = [os.path.join(pip_wheels[0], "pip")] if pip_wheels else ["-m", "pip"]
+    sources = ["--find-links", wheels, *(["--no-index"] if payload["offline"] else [])]
+    commands = [
+        [_python(), "-m", "venv", "--clear", *(["--without-pip"] if pip_wheels else []), release],
+        [python, *pip, "install", "--quiet", *sources, os.path.join(wheels, payload["package"])],
+        [os.path.join(release, "bin", "trueup"), "agent", "--help"],
+    ]
+    try:
+        for argv in commands:
+            run(Command(argv, timeout=_INSTALL_SECONDS, cwd="/")).check()
+    except TrueupError:
+        shutil.rmtree(release, ignore_errors=True)
+        raise
+
+
+def _python() -> str:
+    check = "import sys; sys.exit(sys.version_info < (3, 11))"
+    for program in (sys.executable, *map(which, _PYTHONS)):
+        if program and run(Command([program, "-c", check])).ok:
+            return program
+    raise TrueupError("the agent needs Python 3.11 or later, and the host has none")

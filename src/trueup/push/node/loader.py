@@ -1,0 +1,79 @@
+"""The first code that runs on a host. It is sent as text, so it imports nothing of trueup's.
+
+It makes sure that the node runtime is unpacked in a private folder, and hands over to it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+WANTED = b"trueup-send"
+ARCHIVE = ".archive.zip"  # kept beside what it held, to be passed on to another user's process
+_UNUSED_SECONDS = 30 * 86400
+
+
+def start(digest: str) -> None:
+    folder = cached(digest)
+    if folder is None:
+        os.write(1, WANTED + b"\n")
+        size = int(sys.stdin.buffer.readline())
+        folder = unpack(digest, sys.stdin.buffer.read(size))
+    sys.path.insert(0, folder)
+    from trueup.push.node.serving import serve
+
+    serve(folder)
+
+
+def cached(digest: str) -> str | None:
+    cache = _private_cache()
+    if cache is None or not os.path.isdir(folder := os.path.join(cache, digest)):
+        return None
+    os.utime(folder)
+    return folder
+
+
+def unpack(digest: str, archive: bytes) -> str:
+    """Into the cache or, for a user who has no safe home, a folder that goes with this process."""
+    import atexit
+    import io
+    import shutil
+    import tempfile
+    import zipfile
+
+    cache = _private_cache()
+    scratch = tempfile.mkdtemp(prefix="trueup-", dir=cache)
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    folder = os.path.join(scratch, digest)
+    os.mkdir(folder, 0o700)
+    with zipfile.ZipFile(io.BytesIO(archive)) as files:
+        for entry in files.infolist():
+            os.chmod(files.extract(entry, folder), entry.external_attr >> 16 & 0o700)
+    with open(os.path.join(folder, ARCHIVE), "wb") as copy:
+        copy.write(archive)
+    if cache is None:
+        return folder
+    for other in os.scandir(cache):
+        if other.stat().st_mtime < os.stat(folder).st_mtime - _UNUSED_SECONDS:
+            shutil.rmtree(other.path, ignore_errors=True)
+    try:
+        os.rename(folder, os.path.join(cache, digest))
+    except OSError:  # another session was quicker
+        return folder
+    return os.path.join(cache, digest)
+
+
+def _private_cache() -> str | None:
+    """None if anyone but this user and root could change what is in it."""
+    folder = os.path.expanduser("~")
+    for name in ("", ".cache", "trueup", "push"):
+        folder = os.path.join(folder, name)
+        try:
+            if name and not os.path.isdir(folder):
+                os.mkdir(folder, 0o700)
+            status = os.stat(folder)
+        except OSError:
+            return None
+        if status.st_uid not in (0, os.geteuid()) or status.st_mode & 0o022:
+            return None
+    return folder if status.st_uid == os.geteuid() else None

@@ -1,0 +1,100 @@
+"""A host's part in the push of a manifest: it tells its facts, and applies the catalog that it is sent."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import NoReturn
+
+from trueup.engine.run import Engine
+from trueup.engine.settings import Options, Services
+from trueup.facts.gather import default_external_dirs, gather
+from trueup.model import report_wire
+from trueup.model.catalog import Catalog
+from trueup.model.diagnostics import Diagnostic, TrueupError
+from trueup.model.files import FileMetadata, FileQuery
+from trueup.model.report import LogEntry, Report, ResourceResult, new_transaction_uuid
+from trueup.model.values import Json
+from trueup.push.node.serving import Controller
+from trueup.resources.module_types import find_module_type
+
+
+def tell_facts(payload: Json, controller: Controller) -> Json:
+    def warn(message: Diagnostic) -> None:
+        controller.tell("warning", str(message))
+
+    return dict(_services(payload, controller, warn).facts)
+
+
+def apply_catalog(payload: Json, controller: Controller) -> Json:
+    catalog, chosen = Catalog.from_wire(payload["catalog"]), payload["options"]
+    options = Options(**{**chosen, **{name: frozenset(chosen[name]) for name in ("tags", "skip_tags")}})
+    report = Report(catalog.name, new_transaction_uuid(), catalog.environment)
+    report.configuration_version, report.catalog_uuid = catalog.version, catalog.catalog_uuid
+
+    def tell_result(result: ResourceResult) -> None:
+        if result.events:
+            controller.tell("progress", report_wire.to_wire(Report("", "", resources=[result])))
+
+    def tell_entry(entry: LogEntry) -> None:
+        controller.tell("progress", report_wire.to_wire(Report("", "", logs=[entry])))
+
+    services = _services(payload, controller, lambda _: None)._replace(
+        on_log=tell_entry, on_result=tell_result, should_stop=lambda: controller.gone
+    )
+    with Engine(_state_dir(), lock_wait=payload["lock_wait"]) as engine:
+        try:
+            engine.apply(catalog, report, services, options)
+        except TrueupError as error:  # it is in the report already
+            tell_entry(LogEntry("err", error.message, location=error.location))
+    return report_wire.to_wire(report)
+
+
+def _services(payload: Json, controller: Controller, warn: Callable[[Diagnostic], None]) -> Services:
+    plugins, files = controller.unpacked(payload["plugins"]), _ControllerFiles(controller)
+    if payload["installed"]:
+        from trueup.push.installed import services_with_ruby
+
+        return services_with_ruby(plugins, payload, files, _state_dir(), warn)
+
+    def refuse_yaml(text: str, file: str) -> NoReturn:
+        controller.tell("need", f"the external facts in {file} are YAML")
+        raise TrueupError("YAML needs an installed trueup")
+
+    lib, chosen = os.path.join(plugins, "lib"), payload["facts"]
+    own_dirs = chosen["external_dirs"] or default_external_dirs()
+    facts = gather(
+        warn,
+        external_dirs=[os.path.join(plugins, "facts.d"), *own_dirs],
+        lib_dirs=[lib],
+        parse_yaml=refuse_yaml,
+        **{name: chosen[name] for name in ("legacy", "time_limit", "cloud_metadata")},
+    )
+    for name, value in payload["client_facts"].items():
+        facts.add_value(name, value)
+    return Services(facts, files, find_type=lambda name: find_module_type(name, [plugins]), lib_dirs=(lib,))
+
+
+def _state_dir() -> str:
+    """The one that an agent on this host uses, so that the two share a lock."""
+    own = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    usual = os.path.join("/var/lib" if os.geteuid() == 0 else own, "trueup")
+    return os.environ.get("TRUEUP_STATE_DIR") or usual
+
+
+class _ControllerFiles:
+    """A `FileServer` that asks the controller."""
+
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+
+    def metadata(self, url: str, query: FileQuery) -> FileMetadata | None:
+        found = self._controller.ask("metadata", {"name": url, **query._asdict()})
+        return None if found is None else FileMetadata.from_wire(found)
+
+    def listing(self, url: str, query: FileQuery) -> list[FileMetadata] | None:
+        found = self._controller.ask("listing", {"name": url, **query._asdict()})
+        return None if found is None else list(map(FileMetadata.from_wire, found))
+
+    def content(self, url: str) -> Iterator[bytes]:
+        return self._controller.download("content", url)
