@@ -27,6 +27,7 @@ def site(tmp_path, monkeypatch):
         ("facts.json", '\ufeff{"os": "é"}\r\n'),
         ("facts.json", '{"name": "n", "values": {"os": "é"}}'),
         ("facts.yaml", "os: é\r\n"),
+        ("facts.yaml", "--- !ruby/object:Puppet::Node::Facts\nname: web\nvalues: {os: é, trusted: {}}\n"),
     ],
 )
 def test_compile_prints_the_catalog(site, tmp_path, capsys, name, text):

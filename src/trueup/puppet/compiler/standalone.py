@@ -13,6 +13,8 @@ from trueup.puppet.compiler.compiler import CompileResult
 from trueup.puppet.node import Node, trusted_facts
 from trueup.puppet.types.values import BinaryText
 
+_SERVER_FACTS_TAG = "!ruby/object:Puppet::Node::Facts"  # on the files in Puppet Server's yaml/facts
+
 
 def read_node(name: str, facts_file: str | None) -> Node:
     """The file holds facts, bare or under `values` as `puppet facts find` prints them."""
@@ -60,6 +62,7 @@ def _read_document(path: str) -> Json:
     if path.endswith((".yaml", ".yml")):
         from trueup.ruby.formats import yaml_load
 
+        text = text.replace(_SERVER_FACTS_TAG, "", 1)
         return yaml_load.load(text, path, symbol=str, timestamp=str)
     try:
         return json.loads(text)
