@@ -37,7 +37,7 @@ class Loader:
         if not (decrypt and is_encrypted(data)):
             return data, False
         data = self.vault.decrypt(data, Location(path))
-        self.vault.redactor.learn(data)
+        self.vault.hide(data.decode(errors="surrogateescape"))
         return data, True
 
     def load(self, path: str) -> Value:
@@ -45,7 +45,7 @@ class Loader:
             data, secret = self.read(path)
             self._documents[path] = self.parse(decoded(data, path), path)
             if secret:
-                self.vault.redactor.learn(self._documents[path])
+                self.vault.hide(self._documents[path])
         return self._documents[path]
 
     def variables(self, path: str) -> dict[str, Value]:
@@ -144,7 +144,7 @@ class _Builder(yaml.CSafeLoader):
 
         def reveal() -> Source:
             text = vault.decrypt(sealed.encode(), sealed.location).decode(errors="surrogateescape")
-            vault.redactor.learn(text)
+            vault.hide(text)
             return Source.at(text, sealed.location)
 
         return Vaulted(reveal)

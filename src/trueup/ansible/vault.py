@@ -1,11 +1,13 @@
 """Reads what `ansible-vault` encrypted, and remembers it so that it can be kept out of sight."""
 
 import os
+import threading
 from collections.abc import Sequence
 
 from trueup.engine.redaction import Redactor
 from trueup.host.commands import Command, run
 from trueup.model.diagnostics import Location, TrueupError, UnsupportedError
+from trueup.model.values import Value, walk
 
 _HEADER = b"$ANSIBLE_VAULT;"
 _ROUNDS = 10_000
@@ -38,7 +40,18 @@ class Vault:
     def __init__(self, passwords: Sequence[bytes] = ()) -> None:
         self._passwords = passwords
         self._opened: dict[bytes, bytes] = {}
-        self.redactor = Redactor()
+        self._redactor = Redactor()
+        self._lock = threading.Lock()  # hosts run side by side
+
+    def hide(self, secret: Value) -> None:
+        """Each line counts by itself too, since a diff marks each one."""
+        lines = [part.splitlines() for part in walk(secret) if isinstance(part, str) and "\n" in part]
+        with self._lock:
+            self._redactor.learn([secret, lines])
+
+    def clean(self, text: str) -> str:
+        with self._lock:
+            return self._redactor.clean(text)
 
     def decrypt(self, data: bytes, location: Location) -> bytes:
         if data not in self._opened:

@@ -1,6 +1,9 @@
 """What `apply` and `agent` share: their flags, and how a run ends."""
 
 import argparse
+import functools
+import operator
+from collections.abc import Callable, Mapping
 
 from trueup.cli import options
 from trueup.cli.pause_options import pauses_of
@@ -8,7 +11,10 @@ from trueup.cli.run_output import RunPrinter, print_result, print_summary
 from trueup.engine.settings import Options
 from trueup.host.signals import Signals
 from trueup.model.report import Report
+from trueup.model.values import Json
 from trueup.puppet.run import Observer
+
+_FAILED = 4
 
 
 def add_run_options(parser: argparse.ArgumentParser, *, on_this_host: bool = True) -> None:
@@ -77,13 +83,33 @@ def conclude(args: argparse.Namespace, report: Report) -> int:
         for result in report.resources:
             print_result(result)
     print_summary(report)
+    return exit_code(args, report)
+
+
+def exit_code(args: argparse.Namespace, report: Report) -> int:
+    """Also writes the report, if asked."""
+    _write_report(args, lambda to_wire: to_wire(report))
+    if args.detailed_exitcodes or args.test:
+        return report.detailed_exit_code
+    return int(report.status == "failed")
+
+
+def exit_code_of_all(args: argparse.Namespace, reports: Mapping[str, Report]) -> int:
+    """The same for several hosts. One on which nothing could run is a failure, unless that goes for all."""
+    _write_report(args, lambda to_wire: {name: to_wire(report) for name, report in reports.items()})
+    if not (args.detailed_exitcodes or args.test):
+        return int(any(report.status == "failed" for report in reports.values()))
+    codes = {report.detailed_exit_code for report in reports.values()}
+    if codes == {1}:
+        return 1
+    return functools.reduce(operator.or_, (_FAILED if code == 1 else code for code in codes), 0)
+
+
+def _write_report(args: argparse.Namespace, build: Callable[[Callable[[Report], Json]], Json]) -> None:
     if args.report:
         import json
 
         from trueup.model import report_wire
 
         with open(args.report, "w", encoding="utf-8") as file:
-            json.dump(report_wire.to_wire(report), file, indent=2)
-    if args.detailed_exitcodes or args.test:
-        return report.detailed_exit_code
-    return int(report.status == "failed")
+            json.dump(build(report_wire.to_wire), file, indent=2)

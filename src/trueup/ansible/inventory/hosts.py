@@ -24,7 +24,7 @@ class Inventory:
         self.hosts: dict[str, dict[str, Value]] = {}
         self.groups = {"all": Group(), "ungrouped": Group()}
         self.folders: list[str] = []  # each may hold group_vars and host_vars
-        self._loader = loader
+        self.loader = loader
         self._members: dict[str, list[str]] | None = None
         self._variables: dict[tuple[str, str | None], Variables] = {}
 
@@ -85,7 +85,7 @@ class Inventory:
         for names in (["all"], groups):
             for folder in folders:
                 yield from (self._stored(folder, "group_vars", name) for name in names)
-        yield self.hosts.get(host, {"ansible_connection": "local"})
+        yield self.hosts.get(host, {"ansible_connection": "local"} if host in patterns.LOCAL_NAMES else {})
         yield from (self._stored(folder, "host_vars", host) for folder in folders)
         is_address = host.replace(".", "").isdigit()
         yield {
@@ -95,7 +95,7 @@ class Inventory:
         }
 
     def _stored(self, folder: str, kind: str, name: str) -> Variables:
-        return {} if "/" in name else self._loader.variables_named(os.path.join(folder, kind), name)
+        return {} if "/" in name else self.loader.variables_named(os.path.join(folder, kind), name)
 
     def _rank(self, name: str) -> tuple[int, float, str]:
         priority = self.groups[name].variables.get("ansible_group_priority", 1)

@@ -1,8 +1,9 @@
-"""Compile a manifest for this host and apply it, with no server.
+"""Apply a manifest or a playbook to this host, with no server.
 
 Examples:
   trueup apply site.pp --modulepath modules --noop --diff
   trueup apply -e 'package { "nginx": ensure => installed }'
+  trueup apply site.yml -e port=8080 --check
 """
 
 import argparse
@@ -11,6 +12,7 @@ import sys
 
 from trueup.cli import code_options, options, run_options
 from trueup.cli.fact_options import add_fact_options, fact_options
+from trueup.cli.playbook_options import add_playbook_options, is_playbook
 from trueup.cli.watch_options import add_watch_options, vigil_settings
 from trueup.engine.standing import Standing
 from trueup.host.signals import Signals
@@ -22,9 +24,12 @@ from trueup.puppet.run import Observer
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "manifest", nargs="?", metavar="FILE", help="a manifest, a folder of them, or - for standard input"
+        "manifest",
+        nargs="?",
+        metavar="FILE",
+        help="a playbook, a manifest, a folder of manifests, or - for standard input",
     )
-    parser.add_argument("-e", "--execute", metavar="CODE", help="apply this code in place of a file")
+    parser.add_argument("--execute", metavar="CODE", help="apply this code in place of a file; -e does too")
     parser.add_argument(
         "--mount",
         type=options.assignment,
@@ -37,9 +42,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     code_options.add_code_options(parser)
     run_options.add_run_options(parser)
     add_fact_options(parser)
+    add_playbook_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if is_playbook(args.manifest):
+        from trueup.cli.playbook_apply import apply_playbook
+
+        return apply_playbook(args)
+    if args.extra_vars:  # -e is Puppet's flag as well as Ansible's
+        args.execute = args.extra_vars[-1]
     job = LocalRun(
         environment=_environment(args),
         state_dir=args.state_dir,

@@ -1,0 +1,254 @@
+"""Builds a play's tasks, blocks and roles. Imports are followed at once, includes when they run."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from trueup.ansible import search
+from trueup.ansible.loader import VARIABLE_SUFFIXES
+from trueup.ansible.modules import table as modules
+from trueup.ansible.playbook import keywords
+from trueup.ansible.playbook.invocations import FREE_FORM, IMPORTS, INCLUDES, invocation_of, is_plain_module
+from trueup.ansible.playbook.model import (
+    Block,
+    Context,
+    Invocation,
+    Play,
+    Role,
+    RoleTasks,
+    Step,
+    Task,
+    declared_variables,
+    tasks_of,
+)
+from trueup.ansible.playbook.project import Project
+from trueup.ansible.templating import lookups
+from trueup.ansible.templating.templar import Templar
+from trueup.ansible.values import (
+    Variables,
+    as_flag,
+    as_list,
+    as_mapping,
+    check_variable_name,
+    is_template,
+    place_of,
+)
+from trueup.model.diagnostics import LimitError, Location, TrueupError
+from trueup.model.values import Value
+
+MAX_NESTING = 50
+_ROLE_OPTIONS = (
+    *("name", "role", "apply", "public", "allow_duplicates", "rolespec_validate"),
+    *(f"{part}_from" for part in ("tasks", "vars", "defaults", "handlers")),
+)
+
+
+class Steps:
+    def __init__(self, project: Project, play: Play) -> None:
+        self._project = project
+        self._loader = project.loader
+        self._play = play
+
+    def of_list(self, written: Value, context: Context) -> list[Step]:
+        if written is not None and not isinstance(written, list):
+            raise TrueupError("tasks should be a list", place_of(written))
+        steps: list[Step] = []
+        for entry in written or ():
+            try:
+                steps += self._step(as_mapping(entry, "a task", place_of(written)), context)
+            except TrueupError as error:
+                error.location = error.location or place_of(entry) or place_of(written)
+                self._project.on_error(error)
+        return steps
+
+    def of_file(self, path: str, context: Context) -> list[Step]:
+        return self.of_list(self._loader.load(path), _entering(context, os.path.dirname(path)))
+
+    def of_roles(self, entries: Value, context: Context, *, public: bool = True) -> list[RoleTasks]:
+        """From a play's `roles` or a role's `dependencies`."""
+        roles = []
+        for entry in as_list(entries):
+            written = entry if isinstance(entry, dict) else {"role": entry}
+            parameters = {name: value for name, value in written.items() if name not in keywords.ROLE}
+            options = {"name": written.get("role", written.get("name")), "public": public}
+            try:
+                self._project.check_reach(written)
+                inner = context.within(written).given(parameters)
+                identity = repr({key: value for key, value in written.items() if key not in ("role", "name")})
+                roles.append(self._role(self._static(options, inner), inner, identity))
+            except TrueupError as error:
+                error.location = error.location or place_of(entry)
+                self._project.on_error(error)
+        return roles
+
+    def included(self, action: str, arguments: Variables, context: Context) -> list[Step]:
+        """What an include or import stands for, given its rendered arguments."""
+        applied = as_mapping(arguments.get("apply"), "'apply'")
+        keywords.check(applied, keywords.BLOCK, "'apply'")
+        self._project.check_reach(applied)
+        context = context.within(applied)
+        if action.endswith("_role"):
+            keywords.check(arguments, _ROLE_OPTIONS, action, "argument")
+            options = {"public": action == "import_role", "allow_duplicates": True, **arguments}
+            return [self._role({"name": arguments.get("role"), **options}, context, "{}")]
+        keywords.check(arguments, (FREE_FORM, "file", "apply"), action, "argument")
+        if not (name := arguments.get(FREE_FORM) or arguments.get("file")):
+            raise TrueupError(f"{action} needs a file")
+        folders = [*context.folders, *(role.path for role in context.roles), self._play.folder]
+        kind = "handlers" if context.of_handlers else "tasks"
+        return self.of_file(search.require(folders, kind, str(name).strip()), context)
+
+    def add_handlers(self, steps: list[Step]) -> None:
+        self._play.handlers.update({(task.location, task.name): task for task in tasks_of(steps)})
+
+    def _step(self, written: Variables, context: Context) -> list[Step]:
+        self._project.check_reach(written)
+        if not written.keys() & {"block", "rescue", "always"}:
+            return self._task(written, context)
+        keywords.check(written, keywords.BLOCK, "a block")
+        inner = context.within(written)
+        return [Block(*(self.of_list(written.get(part), inner) for part in ("block", "rescue", "always")))]
+
+    def _task(self, written: Variables, context: Context) -> list[Step]:
+        invocation = invocation_of(written, context, self._project, self._play.folder)
+        own, lookup = _own_keywords(written)
+        inner = context.within(
+            {**written, "delegate_to": "localhost"} if "local_action" in written else written
+        )
+        action, arguments = invocation.action, dict(invocation.arguments)
+        if action == "include":  # as before Ansible 2.16: an import if it can be, with parameters on its line
+            name = arguments.pop(FREE_FORM, None) or arguments.pop("file", None)
+            inner, arguments = inner.given({**arguments, **declared_variables(written)}), {FREE_FORM: name}
+            if "loop" in own or is_template(name):
+                invocation = Invocation("include_tasks", arguments)
+                return [Task(written.get("name"), invocation, inner, place_of(written), own, lookup, inner)]
+        if action in IMPORTS or action == "include":
+            if "loop" in own:
+                raise TrueupError(f"{action} cannot loop", hint=f"use {action.replace('import', 'include')}")
+            return self.included(action, self._static(arguments, inner), inner)
+        task = Task(written.get("name"), invocation, inner, place_of(written), own, lookup)
+        if action in INCLUDES:
+            keywords.check(written.keys() & keywords.TASK, keywords.INCLUDE, action)
+            quiet = {"no_log": written["no_log"]} if "no_log" in written else {}
+            return [replace(task, inner=context.within(quiet).given(declared_variables(written)))]
+        return [replace(task, refusal=_refusal(task))]
+
+    def _static(self, value: Value, context: Context) -> Value:
+        """Rendered with the variables that are known before any host is."""
+        roles = (*context.roles, *self._play.public_roles)
+        places = {"playbook_dir": self._play.folder, **{"role_path": role.path for role in context.roles[:1]}}
+        layers = [places, self._project.extra_variables, context.parameters, context.variables]
+        layers += [
+            *(role.variables for role in roles),
+            self._play.variables,
+            *(role.defaults for role in roles),
+        ]
+        return Templar(self._project.templates, layers, [self._play.folder]).render(value)
+
+    def _role(self, options: Variables, context: Context, identity: str) -> RoleTasks:
+        if not isinstance(options["name"], str):
+            raise TrueupError("a role needs a name")
+        name, path = self._project.find_role(options["name"], context, self._play.folder)
+        self._project.role_paths[path] = None
+        meta = as_mapping(self._part(path, "meta", "main"), "meta/main.yml")
+        collections = [*[name.rpartition(".")[0]] * (name.count(".") == 2), *as_list(meta.get("collections"))]
+        context = _entering(context, path).within({"collections": collections})
+        bare = Role(name, path, *(self._variables(path, part, options) for part in ("defaults", "vars")))
+        public = as_flag(options["public"], "'public'")
+        needed = self.of_roles(
+            meta.get("dependencies"), replace(context, roles=(bare, *context.roles)), public=public
+        )
+        roles = [*(each.role for each in needed), bare]
+        defaults = {key: value for role in roles for key, value in role.defaults.items()}
+        role = Role(
+            name, path, defaults, {key: value for role in roles for key, value in role.variables.items()}
+        )
+        if public:
+            self._play.public_roles.insert(0, role)
+        context = replace(context, roles=(role, *context.roles))
+        self.add_handlers(self._role_tasks(path, "handlers", options, _for_handlers(context, self._play)))
+        own = [
+            *self._argument_check(meta, options, context),
+            *self._role_tasks(path, "tasks", options, context),
+        ]
+        repeatable = as_flag(
+            options.get("allow_duplicates", meta.get("allow_duplicates")), "'allow_duplicates'"
+        )
+        tasks = RoleTasks(role, own, f"{path} {options.get('tasks_from')} {identity}", repeatable)
+        return RoleTasks(role, [*needed, tasks], "", repeatable=True) if needed else tasks
+
+    def _variables(self, path: str, part: str, options: Variables) -> Variables:
+        name = options.get(f"{part}_from")
+        if name and not any(
+            os.path.exists(os.path.join(path, part, name + each)) for each in VARIABLE_SUFFIXES
+        ):
+            raise TrueupError(f"the role has no {part}/{name}")
+        return self._loader.variables_named(os.path.join(path, part), name or "main")
+
+    def _role_tasks(self, path: str, part: str, options: Variables, context: Context) -> list[Step]:
+        name = options.get(f"{part}_from")
+        file = _role_file(path, part, name or "main")
+        if name and file is None:
+            raise TrueupError(f"the role has no {part}/{name}")
+        return self.of_file(file, context) if file else []
+
+    def _part(self, path: str, part: str, name: str) -> Value:
+        file = _role_file(path, part, name)
+        return self._loader.load(file) if file else None
+
+    def _argument_check(self, meta: Variables, options: Variables, context: Context) -> Iterator[Task]:
+        path, entry = context.roles[0].path, options.get("tasks_from", "main")
+        specs = as_mapping(self._part(path, "meta", "argument_specs") or meta, "argument_specs").get(
+            "argument_specs"
+        )
+        spec = as_mapping(as_mapping(specs, "argument_specs").get(entry), "an argument spec")
+        if spec and as_flag(options.get("rolespec_validate", True), "'rolespec_validate'"):
+            name = " - ".join(
+                filter(
+                    None, [f"Validating arguments against arg spec '{entry}'", spec.get("short_description")]
+                )
+            )
+            invocation = Invocation("validate_argument_spec", {"argument_spec": spec.get("options") or {}})
+            yield Task(name, invocation, context.within({"tags": "always"}), place_of(spec) or Location(path))
+
+
+def _role_file(path: str, part: str, name: str) -> str | None:
+    return next(
+        filter(os.path.isfile, (os.path.join(path, part, name + each) for each in VARIABLE_SUFFIXES)), None
+    )
+
+
+def _entering(context: Context, folder: str) -> Context:
+    if len(context.folders) >= MAX_NESTING:
+        raise LimitError(f"roles and task files are nested more than {MAX_NESTING} deep")
+    return replace(context, folders=(folder, *context.folders))
+
+
+def _for_handlers(context: Context, play: Play) -> Context:
+    """A handler runs long after its role was entered, when the role's conditions may no longer hold."""
+    inherited = {name: value for name, value in context.keywords.items() if name != "notify"}
+    return replace(context, keywords=inherited, when=play.context.when, of_handlers=True)
+
+
+def _own_keywords(written: Variables) -> tuple[dict[str, Value], str | None]:
+    own = {name: value for name, value in written.items() if name in keywords.OWN}
+    keywords.check(
+        as_mapping(own.get("loop_control"), "'loop_control'"), keywords.LOOP_CONTROL, "loop_control"
+    )
+    if "register" in own:
+        check_variable_name(own["register"])
+    lookup = None
+    for key in written:
+        if str(key).startswith("with_"):
+            if "loop" in own:
+                raise TrueupError("a task can have only one loop", place_of(key))
+            lookup, own["loop"] = key.removeprefix("with_"), written[key]
+            lookups.named(lookup, place_of(key))
+    return own, lookup
+
+
+def _refusal(task: Task) -> str | None:
+    for name in sorted(keywords.UNSUPPORTED):
+        if task.own.get(name) or task.context.keywords.get(name):
+            return f"the keyword '{name}' is not supported"
+    return modules.refusal(task.action) if is_plain_module(task.invocation) else None

@@ -1,0 +1,246 @@
+"""One task on one host: its loop, conditions, arguments and retries. It changes nothing that hosts share."""
+
+import contextlib
+import time
+from typing import NamedTuple
+
+from trueup.ansible.actions.job import Job
+from trueup.ansible.actions.table import ACTIONS, UNRENDERED
+from trueup.ansible.connection import Connection, connection_for
+from trueup.ansible.loader import decoded
+from trueup.ansible.modules.call import ModuleCall, Outcome
+from trueup.ansible.playbook.invocations import canonical_name
+from trueup.ansible.playbook.model import Task
+from trueup.ansible.running.hosts import Fleet, Host, Sessions
+from trueup.ansible.running.loops import item_variables, loop_items
+from trueup.ansible.running.results import Attempt, Done, Watched, of_loop
+from trueup.ansible.running.scopes import Scopes
+from trueup.ansible.running.settings import PlaybookRun
+from trueup.ansible.templating.templar import Templar
+from trueup.ansible.templating.undefined import UndefinedVariable
+from trueup.ansible.values import OMIT, Variables, as_flag, as_json, as_list, as_mapping, as_number
+from trueup.model.diagnostics import TrueupError, UnsupportedError, explain
+from trueup.model.target import Unreachable
+from trueup.model.values import Value
+
+_OF_CONNECTIONS = (
+    *("connection", "port", "remote_user", "key_file"),
+    *("become", "become_exe", "become_flags", "become_method", "become_password", "become_user"),
+)
+
+
+class Means(NamedTuple):
+    run: PlaybookRun
+    scopes: Scopes
+    fleet: Fleet
+    sessions: Sessions
+
+
+class Execution:
+    def __init__(self, task: Task, host: Host, means: Means) -> None:
+        self._task = task
+        self._host = host
+        self._means = means
+        self._run = means.run
+
+    def run(self) -> Done:
+        started = time.perf_counter()
+        templar = self._means.scopes.templar(self._task.context, self._host)
+        whole = Attempt()
+        if "loop" not in self._task.own:
+            attempts = [self._attempt(whole, templar)]
+        else:
+            try:
+                attempts = self._loop(templar)
+                whole.result = of_loop(attempts)
+            except TrueupError as error:
+                attempts = [self._attempt(whole, templar, error)]
+        return Done(whole.result, attempts, time.perf_counter() - started)
+
+    def _loop(self, outer: Templar) -> list[Attempt]:
+        task, control = self._task, self._task.own.get("loop_control") or {}
+        attempts: list[Attempt] = []
+        carried: dict[str, Value] = {}  # what earlier items have set
+        for item in item_variables(loop_items(task, outer), control, outer):
+            if attempts and "pause" in control:
+                time.sleep(as_number(outer.render(control["pause"]), "'pause'"))
+            templar = outer.over({**carried, **item})
+            label = _label(control.get("label", item[item["ansible_loop_var"]]), templar)
+            attempts.append(attempt := self._attempt(Attempt(item=item, label=label), templar))
+            attempt.result |= item
+            if task.action in ("set_fact", "include_vars"):
+                carried |= attempt.result.get("ansible_facts", {})
+            carried |= self._registered(attempt.result)
+            stop = as_list(control.get("break_when"))
+            if attempt.result.get("unreachable") or (stop and all(map(templar.over(carried).holds, stop))):
+                break
+        return attempts
+
+    def _attempt(self, attempt: Attempt, templar: Templar, loop_error: TrueupError | None = None) -> Attempt:
+        try:
+            self._read_flags(attempt, templar)
+            attempt.result = self._skipped(templar, loop_error) or self._with_retries(attempt, templar)
+            if attempt.result.get("changed"):
+                attempt.notify = [str(name) for name in as_list(self._keyword("notify", templar))]
+        except Unreachable as error:
+            attempt.result = {"changed": False, "unreachable": True, "msg": error.message}
+        except Exception as error:
+            problem = explain(error)
+            attempt.result, attempt.location = (
+                {"changed": False, "failed": True, "msg": problem.message},
+                problem.location,
+            )
+        return attempt
+
+    def _read_flags(self, attempt: Attempt, templar: Templar) -> None:
+        """A flag that names a missing variable is an error only if the task is not skipped."""
+        attempt.no_log = True  # until it is known
+        for name in ("ignore_errors", "ignore_unreachable", "no_log"):
+            with contextlib.suppress(UndefinedVariable):
+                setattr(attempt, name, self._flag(name, templar))
+
+    def _skipped(self, templar: Templar, loop_error: TrueupError | None) -> dict[str, Value] | None:
+        """A loop over a missing variable is harmless if the task's condition does not hold."""
+        try:
+            for condition in self._task.context.when:
+                if not templar.holds(condition):
+                    reason = {
+                        "skip_reason": "Conditional result was False",
+                        "false_condition": as_json(condition),
+                    }
+                    return {"changed": False, "skipped": True, **reason}
+        except UndefinedVariable as error:
+            raise loop_error or error from None
+        if loop_error:
+            raise loop_error
+        return None
+
+    def _with_retries(self, attempt: Attempt, templar: Templar) -> dict[str, Value]:
+        own = self._task.own
+        if self._task.refusal:
+            raise UnsupportedError(self._task.refusal)
+        until = as_list(own.get("until"))
+        if not until and own.get("retries") is None:
+            return self._once(attempt, templar)
+        retries = max(0, int(as_number(templar.render(own.get("retries", 3)), "'retries'")))
+        for number in range(1, retries + 2):
+            result = self._once(attempt, templar) | {"attempts": min(number, max(retries, 1))}
+            judge = templar.over(self._registered(result))
+            if all(map(judge.holds, until)) if until else not result["failed"]:
+                return result | {"attempts": number}
+            if number <= retries:
+                time.sleep(max(0.0, as_number(templar.render(own.get("delay", 5)), "'delay'")))
+        return {"msg": f"gave up after {retries} retries", **result, "failed": True}
+
+    def _once(self, attempt: Attempt, templar: Templar) -> dict[str, Value]:
+        outcome = self._act(attempt, templar)
+        attempt.events, result = outcome.events, {"changed": False, **outcome.result}
+        result.setdefault("failed", result.get("rc", 0) not in (0, "0"))
+        for stream in ("stdout", "stderr"):
+            if isinstance(result.get(stream), str):
+                result.setdefault(f"{stream}_lines", result[stream].splitlines())
+        for verdict in () if result.get("skipped") else ("changed", "failed"):
+            if conditions := as_list(self._task.own.get(f"{verdict}_when")):
+                result[verdict] = all(map(templar.over(self._registered(result)).holds, conditions))
+                result |= {"failed_when_result": result["failed"]} if verdict == "failed" else {}
+        return result
+
+    def _act(self, attempt: Attempt, templar: Templar) -> Outcome:
+        invocation, arguments = self._task.invocation, self._arguments(templar)
+        if self._task.inner or invocation.action == "meta":
+            return Outcome({"include_args": arguments})  # the play acts on them
+        attempt.check = self._flag("check_mode", templar, self._run.check)
+        attempt.facts_to_delegate = self._flag("delegate_facts", templar)
+        attempt.delegate = str(self._keyword("delegate_to", templar) or "") or None
+        diff = self._flag("diff", templar, self._run.diff) and not self._flag("no_log", templar)
+        job = Job(
+            invocation.action,
+            arguments,
+            templar,
+            attempt.check,
+            diff,
+            lambda call: self._send(call, attempt, templar),
+        )
+        if invocation.library:
+            source = decoded(templar.shared.loader.read(invocation.library)[0], invocation.library)
+            return job.send(job.call(job.action, arguments)._replace(source=source))
+        if job.action not in ACTIONS:
+            return job.run(job.action, arguments)
+        try:
+            return ACTIONS[job.action](job)
+        except (Unreachable, UndefinedVariable):
+            raise
+        except TrueupError as error:  # `failed_when` may overrule this, as it may a module
+            attempt.location = error.location
+            return Outcome({"failed": True, "msg": error.message})
+
+    def _arguments(self, templar: Templar) -> dict[str, Value]:
+        action, written, more, _ = self._task.invocation
+        arguments: dict[str, Value] = {}
+        for defaults in self._task.context.module_defaults:
+            for name, values in as_mapping(defaults, "'module_defaults'").items():
+                if canonical_name(name) == action:
+                    arguments = dict(as_mapping(templar.render(values), f"the defaults of {name}"))
+        arguments |= as_mapping(templar.render(more), f"the arguments of {action}")
+        kept = {name: written[name] for name in UNRENDERED.get(action, ()) if name in written}
+        rendered: dict[str, Value] = templar.render(
+            {name: value for name, value in written.items() if name not in kept}
+        )
+        return arguments | rendered | kept
+
+    def _send(self, call: ModuleCall, attempt: Attempt, templar: Templar) -> Outcome:
+        connection = self._connection(attempt.delegate, templar)
+        call = call._replace(
+            arguments=as_json(call.arguments), environment=self._environment(templar), watch=self._run.watch
+        )
+        if call.watch and call.upload and call.upload.data is None:
+            return Outcome({}, needs_upload=True)  # a call that may be repeated must be complete
+        outcome = self._means.sessions.send(connection, call)
+        if outcome.triggers and connection.local and call.check == self._run.check:
+            attempt.watched.append(Watched(call, connection.become, outcome.triggers))
+        return outcome
+
+    def _environment(self, templar: Templar) -> dict[str, str]:
+        environment: dict[str, str] = {}
+        for written in self._task.context.environment:
+            try:
+                parts = [part for part in as_list(templar.render(written)) if part is not OMIT]
+            except UndefinedVariable:
+                if self._task.action == "setup":
+                    continue  # it may name the very facts that are being gathered
+                raise
+            for part in parts:
+                environment |= {
+                    str(name): str(value) for name, value in as_mapping(part, "'environment'").items()
+                }
+        return environment
+
+    def _connection(self, delegate: str | None, templar: Templar) -> Connection:
+        keywords = {
+            name: self._keyword(name, templar)
+            for name in _OF_CONNECTIONS
+            if name in self._task.context.keywords
+        }
+        name = delegate or self._host.name
+        if delegate and delegate != self._host.name:
+            templar = self._means.scopes.templar(self._task.context, self._means.fleet.host(delegate))
+        connection = connection_for(name, templar, keywords)
+        return connection._replace(local=True) if name == self._run.here else connection
+
+    def _registered(self, result: Variables) -> Variables:
+        return {self._task.own["register"]: result} if "register" in self._task.own else {}
+
+    def _keyword(self, name: str, templar: Templar) -> Value:
+        value = templar.render(self._task.context.keywords.get(name))
+        return None if value is OMIT else value
+
+    def _flag(self, name: str, templar: Templar, default: bool = False) -> bool:
+        value = self._keyword(name, templar)
+        return default if value is None else as_flag(value, f"'{name}'")
+
+
+def _label(written: Value, templar: Templar) -> str:
+    try:
+        return str(templar.render(written))
+    except TrueupError:  # which is no reason for the item to fail
+        return "?"

@@ -1,0 +1,272 @@
+"""Lookups, for `lookup()`, `query()` and `with_*`. They run on the controller, and give data, never templates."""
+
+import glob
+import inspect
+import itertools
+import os
+import random
+import re
+import secrets
+import string
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from jinja2 import Undefined, UndefinedError
+
+from trueup.ansible import search
+from trueup.ansible.inventory import patterns
+from trueup.ansible.templating.collection_filters import flatten, subelements
+from trueup.ansible.templating.files import SYNTAX_OPTIONS
+from trueup.ansible.templating.text_filters import password_hash
+from trueup.ansible.templating.undefined import Missing, settled
+from trueup.ansible.values import OMIT, as_flag, as_list
+from trueup.ansible.words import split_arguments
+from trueup.host.commands import Command, run
+from trueup.model.diagnostics import LimitError, Location, TrueupError, UnsupportedError
+from trueup.model.values import Value
+
+if TYPE_CHECKING:
+    from trueup.ansible.templating.templar import Templar
+
+Terms = list[Value]
+MAX_SEQUENCE = 100_000
+
+
+def named(name: str, location: Location | None = None) -> Callable[..., Terms]:
+    short = re.sub(r"^(ansible\.(builtin|legacy)|community\.general)\.", "", name)
+    if short not in _LOOKUPS:
+        raise UnsupportedError(f"the lookup '{name}' is not supported", location)
+    return _LOOKUPS[short]
+
+
+def call(
+    templar: "Templar",
+    name: str,
+    /,
+    *terms: Value,
+    wantlist: bool = False,
+    errors: str = "strict",
+    **options: Value,
+) -> Value:
+    function = named(name)
+    try:
+        inspect.signature(function).bind(templar, terms, **options)
+    except TypeError as error:
+        raise UnsupportedError(f"the lookup '{name}' {error}") from None
+    try:
+        found = function(templar, list(terms) if function is first_found else settled(terms), **options)
+    except UndefinedError as error:
+        return Missing(error.message)
+    except TrueupError as error:
+        if errors == "strict":
+            raise
+        if errors == "warn":
+            templar.shared.warn(error.message, error.location)
+        return [] if wantlist else None
+    if wantlist or not found:
+        return found
+    if all(isinstance(item, str) for item in found):
+        return ",".join(found)
+    return found[0] if len(found) == 1 else found
+
+
+def first_found(
+    templar: "Templar",
+    terms: Terms,
+    files: Value = (),
+    paths: Value = (),
+    skip: bool = False,
+    kind: str = "files",
+) -> Terms:
+    names = []
+    for term in _defined(terms) or [{}]:
+        group = term if isinstance(term, Mapping) else {"files": term}
+        skip = as_flag(group.get("skip", skip), "'skip'")
+        folders = _split(group.get("paths", paths), "[,:;]") or [""]
+        names += [
+            os.path.join(folder, name)
+            for folder in folders
+            for name in _split(group.get("files", files), "[,;]")
+        ]
+    for name in names:
+        if found := search.find(templar.folders, kind, name):
+            return [found]
+    if not skip:
+        raise TrueupError(f"first_found found none of {', '.join(names)}")
+    return []
+
+
+def _defined(value: Value) -> Terms:
+    """A candidate that names a missing variable is passed over."""
+    if isinstance(value, (list, tuple)):
+        return [item for part in value for item in _defined(part)]
+    return [] if isinstance(value, Undefined) or value is None else [value]
+
+
+def _split(value: Value, separators: str) -> list[str]:
+    return [part for item in _defined(value) for part in re.split(separators, str(item))]
+
+
+def _file(templar: "Templar", terms: Terms, lstrip: bool = False, rstrip: bool = True) -> Terms:
+    contents = (
+        templar.shared.loader.read(search.require(templar.folders, "files", term))[0] for term in terms
+    )
+    texts = (content.decode(errors="surrogateescape") for content in contents)
+    return [
+        text.lstrip() if lstrip else text for text in (text.rstrip() if rstrip else text for text in texts)
+    ]
+
+
+def _template(
+    templar: "Templar", terms: Terms, template_vars: Value = None, convert_data: bool = True, **syntax: Value
+) -> Terms:
+    """Since Ansible 2.19, `convert_data` is accepted and does nothing."""
+    if unknown := syntax.keys() - set(SYNTAX_OPTIONS):
+        raise UnsupportedError(f"the lookup 'template' has no option '{min(unknown)}'")
+    inner = templar.over(template_vars or {})
+    return [inner.render_file(search.require(templar.folders, "templates", term), syntax) for term in terms]
+
+
+def _fileglob(templar: "Templar", terms: Terms) -> Terms:
+    found: Terms = []
+    for term in terms:
+        matches = (glob.glob(pattern) for pattern in search.candidates(templar.folders, "files", term))
+        found += next(filter(None, (sorted(filter(os.path.isfile, paths)) for paths in matches)), [])
+    return found
+
+
+def _pipe(templar: "Templar", terms: Terms) -> Terms:
+    folder = templar.folders[-1] if templar.folders else None
+    commands = (Command(["/bin/sh", "-c", str(term)], None, cwd=folder, keep_locale=True) for term in terms)
+    return [run(command).check().stdout.rstrip() for command in commands]
+
+
+def _vars(templar: "Templar", terms: Terms, default: Value = OMIT) -> Terms:
+    fallback = (Missing(name=name) if default is OMIT else default for name in terms)
+    return [templar.lazily(templar.raw(name, other)) for name, other in zip(terms, fallback, strict=True)]
+
+
+def _varnames(templar: "Templar", terms: Terms) -> Terms:
+    return [str(name) for term in terms for name in templar.names() if re.search(term, name)]
+
+
+def _dict(_: "Templar", terms: Terms) -> Terms:
+    if not all(isinstance(term, Mapping) for term in terms):
+        raise TrueupError("the lookup 'dict' needs a mapping")
+    return [{"key": key, "value": value} for term in terms for key, value in term.items()]
+
+
+def _subelements(_: "Templar", terms: Terms) -> Terms:
+    if len(terms) not in (2, 3):
+        raise TrueupError("the lookup 'subelements' needs a list, a key, and perhaps options")
+    parents, key, options = [*terms, {}][:3]
+    if isinstance(parents, Mapping) and parents.get("skipped"):
+        return []
+    parents = [
+        each
+        for each in (parents.values() if isinstance(parents, Mapping) else parents)
+        if not each.get("skipped")
+    ]
+    return subelements(parents, key, as_flag(options.get("skip_missing"), "'skip_missing'"))
+
+
+def _sequence(_: "Templar", terms: Terms, **options: Value) -> Terms:
+    return [item for term in terms or [""] for item in _counted(str(term), options)]
+
+
+def _counted(term: str, options: Mapping[str, Value]) -> Iterator[str]:
+    if short := re.fullmatch(r"(?:(\w+)-)?(\w+)(?:/(-?\w+))?(?::(.+))?", term):
+        given = {k: v for k, v in zip(("start", "end", "stride", "format"), short.groups(), strict=True) if v}
+    else:
+        given, _ = split_arguments(term)
+    given = {"start": 1, "stride": 1, "format": "%d", **options, **given}
+    pattern = given.pop("format")
+    if given.keys() - {"start", "stride"} not in ({"end"}, {"count"}):
+        raise TrueupError("the lookup 'sequence' takes start, stride, format, and either end or count")
+    start, stride = int(str(given["start"]), 0), int(str(given["stride"]), 0)
+    if "count" in given:
+        numbers = range(start, start + int(given["count"]) * stride, stride)
+    else:
+        numbers = range(start, int(str(given["end"]), 0) + (1 if stride > 0 else -1), stride)
+    if len(numbers) > MAX_SEQUENCE:
+        raise LimitError(f"a sequence may have at most {MAX_SEQUENCE:,} items")
+    return (pattern % number for number in numbers)
+
+
+def _password(templar: "Templar", terms: Terms, **options: Value) -> Terms:
+    passwords = []
+    for term in terms:
+        inline, path = split_arguments(term)
+        passwords.append(
+            _kept_password(os.path.join(*templar.folders[-1:], os.path.expanduser(path)), **options, **inline)
+        )
+    templar.shared.loader.vault.hide(passwords)
+    return passwords
+
+
+def _kept_password(
+    path: str,
+    length: Value = 20,
+    chars: Value = "ascii_letters,digits,.,:-_",
+    encrypt: str = "",
+    seed: Value = None,
+) -> str:
+    sets = chars if isinstance(chars, list) else [*chars.split(","), "," * (",," in chars)]
+    alphabet = "".join(getattr(string, name, name) for name in sets if name)
+    chooser = random.Random(seed) if seed else secrets.SystemRandom()
+    line = "".join(chooser.choice(alphabet) for _ in range(int(length)))
+    line += f" salt={secrets.token_hex(8)}" if encrypt else ""
+    if path != os.devnull:
+        line = _first_written(path, line)
+    password, _, salt = line.partition(" salt=")
+    return password_hash(password, encrypt, salt.partition(" ")[0] or None) if encrypt else password
+
+
+def _first_written(path: str, line: str) -> str:
+    """Hosts run side by side, and must all get the same password."""
+    import fcntl
+
+    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+    with open(path, "a+", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        if kept := file.read().rstrip():
+            return kept
+        file.write(f"{line}\n")
+    return line
+
+
+def _hostnames(templar: "Templar", terms: Terms) -> Terms:
+    groups = templar.raw("groups", {})
+    return patterns.select(terms, groups, set(groups.get("all", ())))
+
+
+def _items(terms: Terms) -> Terms:
+    return flatten(terms, levels=1, skip_nulls=False)
+
+
+_LOOKUPS: dict[str, Callable[..., Terms]] = {
+    "cartesian": lambda _, terms: [_items(list(row)) for row in itertools.product(*map(as_list, terms))],
+    "dict": _dict,
+    "env": lambda _, terms, default="": [os.environ.get(term.split()[0], default) for term in terms],
+    "file": _file,
+    "fileglob": _fileglob,
+    "first_found": first_found,
+    "flattened": lambda _, terms: flatten(terms),
+    "indexed_items": lambda _, terms: [list(pair) for pair in enumerate(_items(terms))],
+    "inventory_hostnames": _hostnames,
+    "items": lambda _, terms: _items(terms),
+    "lines": lambda templar, terms: [line for text in _pipe(templar, terms) for line in text.splitlines()],
+    "list": lambda _, terms: terms,
+    "nested": lambda _, terms: [_items(list(row)) for row in itertools.product(*map(as_list, terms))],
+    "password": _password,
+    "pipe": _pipe,
+    "random_choice": lambda _, terms: [random.choice(terms)] if terms else [],
+    "sequence": _sequence,
+    "subelements": _subelements,
+    "template": _template,
+    "together": lambda _, terms: [_items(list(row)) for row in itertools.zip_longest(*map(as_list, terms))],
+    "unvault": lambda templar, terms: _file(templar, terms, rstrip=False),
+    "varnames": _varnames,
+    "vars": _vars,
+}

@@ -1,0 +1,2 @@
+- name: In a collection
+  debug: msg="{{ role_name }} {{ ansible_role_name }}"

@@ -1,0 +1,2 @@
+depth: web files
+merged: {b: 2}

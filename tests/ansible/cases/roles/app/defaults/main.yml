@@ -1,0 +1,2 @@
+app_mode: safe
+app_port: 80

@@ -1,0 +1,2 @@
+- name: In app
+  debug: msg="{{ app_mode }} {{ only_default }} {{ included }}"

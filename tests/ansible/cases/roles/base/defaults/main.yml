@@ -1,0 +1,3 @@
+over_defaults: default
+only_default: default
+label: unlabelled

@@ -1,0 +1,2 @@
+- name: from the role
+  debug: msg=handled

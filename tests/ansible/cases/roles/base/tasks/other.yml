@@ -1,0 +1,2 @@
+- name: Another entry
+  debug: msg="{{ label }} {{ item | default('') }}"

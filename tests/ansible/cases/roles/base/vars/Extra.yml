@@ -1,0 +1,1 @@
+included: "{{ only_default }} included"

@@ -1,0 +1,2 @@
+over_play: role
+under_task: role

@@ -1,0 +1,3 @@
+- set_fact: {switch: false}
+- name: After the switch
+  debug: msg=reached

@@ -1,0 +1,2 @@
+- name: Included
+  debug: msg=included

@@ -1,0 +1,1 @@
+over_play_vars: file
