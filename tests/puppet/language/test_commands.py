@@ -72,6 +72,13 @@ def test_validate_passes_a_sound_repository(site, capsys):
     assert capsys.readouterr().out == "2 files, 0 errors, 0 warnings\n"
 
 
+def test_validate_takes_a_hiera_yaml_deep_in_a_module_for_data(site):
+    site.write({"site/web/data/nginx/hiera.yaml": ":hierarchy: [default]\n"})
+    assert main(["validate", "repository"]) == 0
+    site.write({"site/web/hiera.yaml": ":hierarchy: [default]\n"})
+    assert main(["validate", "repository"]) == 1
+
+
 def test_validate_lists_every_problem_with_its_line(site, capsys):
     uses = [
         "class web::uses (Web::Nothing $port) {",

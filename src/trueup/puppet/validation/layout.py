@@ -70,6 +70,11 @@ def _surroundings(place: Path) -> Environment:
     return Environment(modulepath=(str(module.parent if module else place),))
 
 
+def _may_be_layer(folder: Path, top: str) -> bool:
+    """Hiera reads the hiera.yaml of a module or an environment. One among a module's data is just data."""
+    return not any(_is_module(outer) for outer in folder.parents if outer.is_relative_to(top))
+
+
 def _files_under(top: str) -> Iterator[str]:
     seen = set()
     for folder, subfolders, names in os.walk(top, followlinks=True):
@@ -80,6 +85,8 @@ def _files_under(top: str) -> Iterator[str]:
         skipped = _SKIPPED_FOLDERS if _CODE_FOLDERS.intersection(subfolders) else ()
         subfolders[:] = sorted(name for name in subfolders if name not in skipped and name[0] != ".")
         is_library = "lib" in Path(folder).relative_to(os.path.dirname(top)).parts
+        suffixes = (".pp", ".epp", ".erb", ".rb") if is_library else (".pp", ".epp", ".erb")
+        is_layer = folder == top or _may_be_layer(Path(folder), top)
         for name in sorted(names):
-            if name.endswith((".pp", ".epp", ".erb", ".rb" if is_library else ".pp")) or name == "hiera.yaml":
+            if name.endswith(suffixes) or (name == "hiera.yaml" and is_layer):
                 yield os.path.join(folder, name)
