@@ -19,9 +19,12 @@ class Module:
     checks: ClassVar[bool] = True  # otherwise, check mode skips it
     delegates: ClassVar[bool] = False  # whether it hands the arguments that it does not know to another
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, more: Mapping[str, Argument[Any]] = {}) -> None:
+        """`more` are arguments that are too many and too alike to be attributes."""
+        for name, argument in more.items():
+            argument.name = name
         members = (each for base in reversed(cls.__mro__) for each in vars(base).values())
-        cls.declared = {each.name: each for each in members if isinstance(each, Argument)}
+        cls.declared = {each.name: each for each in (*members, *more.values()) if isinstance(each, Argument)}
 
     def __init__(self, task: Task, given: Mapping[str, Json]) -> None:
         self.task = task

@@ -99,6 +99,7 @@ def put(
     follow: bool = True,
     backup: bool = False,
     validate: str | None = None,
+    secret: bool = False,
 ) -> bool:
     """Gives a file this content. With `backup`, the result names the copy of what was replaced."""
     is_new = not os.path.lexists(path)
@@ -108,8 +109,9 @@ def put(
         validate_cmd=_shell_form(validate) if validate else None,
         validate_replacement="%s",
     )
+    file.sensitive = frozenset({"content"} if secret else ())
     changed = task.converge(file)
-    if changed and is_new and task.call.diff and isinstance(content, bytes):
+    if changed and is_new and task.call.diff and not secret and isinstance(content, bytes):
         task.events[-1].diff = unified_diff(Contents(b"", content), path, task.redactor)
     copy = (os.path.realpath(path) if follow else path) + suffix
     if changed and backup and os.path.lexists(copy):

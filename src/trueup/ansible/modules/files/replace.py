@@ -18,6 +18,9 @@ def _encoding(name: Json) -> str:
         raise ValueError from None
 
 
+Encoding = Kind("an encoding", _encoding)
+
+
 class Replace(EditsFile):
     """Replaces every match of a pattern in a file, or in the part between `after` and `before`."""
 
@@ -26,7 +29,7 @@ class Replace(EditsFile):
     replace = default(Str, "")
     after = optional(Str)
     before = optional(Str)
-    encoding = default(Kind("an encoding", _encoding), "utf-8")
+    encoding = default(Encoding, "utf-8")
     validate = optional(Str)
 
     def run(self) -> None:

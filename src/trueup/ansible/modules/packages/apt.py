@@ -215,9 +215,9 @@ class Apt(Module):
         if "://" not in source:
             self._converge([self._package_in(os.path.abspath(source))])
             return
-        from trueup.ansible.modules.network.http import downloaded
+        from trueup.ansible.modules.network.http import Client, downloaded
 
-        with downloaded(self.task, source, suffix=".deb") as path:
+        with downloaded(Client(self.task), source, suffix=".deb") as path:
             self._converge([self._package_in(path)])
 
     def _package_in(self, path: str) -> Package:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from trueup.ansible.modules import table
-from trueup.ansible.modules.arguments import Str, Strings, default, required
+from trueup.ansible.modules.arguments import Str, Strings, choice, default, flag, required
 from trueup.ansible.modules.module import Module
 from trueup.ansible.modules.task import Task
 from trueup.model.diagnostics import UnsupportedError
 from trueup.model.values import Json
+from trueup.resources.types.package.declaration import Package
 
 _MANAGERS = {"Debian": "apt", "RedHat": "dnf", "Suse": "zypper", "Archlinux": "pacman", "Alpine": "apk"}
 
@@ -38,3 +39,23 @@ class AnyPackage(Module):
 
     def run(self) -> None:
         self._chosen.run()
+
+
+class Apk(Module):
+    """Alpine's packages."""
+
+    name = default(Strings, [])
+    state = default(choice("absent", "installed", "latest", "present", "removed"), "present")
+    update_cache = flag()
+    no_cache = flag()
+    repository = default(Strings, [])
+
+    def run(self) -> None:
+        repositories = [f"--repository={url}" for url in self.repository]
+        self.task.options["apk"] = ["--no-cache"] * self.no_cache + repositories
+        if self.update_cache and not self.task.check:
+            self.task.run("apk", "update").check()
+        ensure = "absent" if self.state == "removed" else self.state
+        self.task.converge(
+            *(Package.build(name, {"ensure": ensure, "provider": "apk"}) for name in self.name)
+        )
