@@ -10,14 +10,13 @@ from functools import cache
 import tree_sitter
 import tree_sitter_ruby
 
+from trueup.ruby.compiler.tight_operators import first_misread, is_operator
+
 _DROPPED = frozenset({"comment", "empty_statement", "uninterpreted"})
 _BINDERS = frozenset({"assignment", "operator_assignment", "left_assignment_list", "exception_variable"})
 
 # After a name and a space, these begin an argument of a method, but an operator on a variable.
 AMBIGUOUS_FOLLOWER = re.compile(rb"[ \t]+(?:[-+*&/%?:]|<<|\[)")
-_TIGHT_OPERATOR = re.compile(rb"""(?:[@$]\w+[ \t]*\?|["'][ \t]*%)\S""")
-_TIGHT_QUESTION_MARK = re.compile(rb"[ \t]*\?\S")
-_MARKED_VARIABLES = frozenset({"instance_variable", "class_variable", "global_variable"})
 
 
 class SourceProblem(Exception):
@@ -80,16 +79,23 @@ def _parser() -> tree_sitter.Parser:
 
 
 def parse(source: bytes, variables: Collection[str]) -> Node:
-    root = _parser().parse(source).root_node
-    while operand := _misread_operand(root, source):  # one at a time, as it garbles all that follows
-        source = parenthesize(source, [operand])
+    root = first = _parser().parse(source).root_node
+    operators: list[int] = []
+    while span := first_misread(root, source, operators[-1] if operators else 0):
+        start, end = span
+        source = b" ".join((source[:start], source[start:end], source[end:]))
         root = _parser().parse(source).root_node
+        operators.append(start + 1)
     if root.has_error:
-        source = parenthesize(source, _likely_variables(root, source, variables))
+        spans = _likely_variables(root, source, variables)
+        source = parenthesize(source, spans)
+        operators = [each + 2 * sum(end <= each for _, end in spans) for each in operators]
         retried = _parser().parse(source).root_node
         if retried.has_error:
             raise _syntax_error(root)
         root = retried
+    if not all(is_operator(root, each) for each in operators):  # the spaces may have gone into a string
+        raise _syntax_error(first)
     return _convert(root, None, source, deque())
 
 
@@ -100,24 +106,6 @@ def parenthesize(source: bytes, spans: Collection[tuple[int, int]]) -> bytes:
         pieces += [source[position:start], b"(", source[start:end], b")"]
         position = end
     return b"".join([*pieces, source[position:]])
-
-
-def _misread_operand(root: tree_sitter.Node, source: bytes) -> tuple[int, int] | None:
-    """The first value whose operator was taken for the start of a literal: `@on?1:0` or `"%s"%[name]`."""
-    for match in _TIGHT_OPERATOR.finditer(source):
-        node = root.named_descendant_for_byte_range(match.start(), match.start() + 1)
-        if node is None or node.parent is None:
-            continue
-        if node.type in _MARKED_VARIABLES:
-            is_misread = node.parent.type != "conditional" and root.has_error
-            if is_misread and _TIGHT_QUESTION_MARK.match(source, node.end_byte):
-                return node.start_byte, node.end_byte
-        elif node.type == "string" and node.end_byte == match.start() + 1:
-            if node.parent.type == "chained_string":
-                return node.parent.start_byte, node.end_byte
-            if node.parent.type != "binary" and root.has_error:
-                return node.start_byte, node.end_byte
-    return None
 
 
 def _likely_variables(root: tree_sitter.Node, source: bytes, known: Collection[str]) -> set[tuple[int, int]]:
