@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.puppet.context import Context
-from trueup.puppet.rubyapi.loading import type_file
 from trueup.puppet.syntax import tree
 from trueup.puppet.syntax.source import Source
 from trueup.resources.attributes import Unsupported
@@ -90,8 +89,6 @@ class NameChecker:
     def _applicable(self, node: tree.Resource, name: str) -> Iterator[tuple[tree.Node, str, str]]:
         declaration = builtin_type(name)
         if declaration is None:
-            if type_file(self._context, name):
-                yield node, self._severity, f"{name} compiles, but trueup cannot apply a type written in Ruby"
             return
         for attribute in (each for body in node.bodies for each in body.attributes if each.name != "*"):
             declared = declaration.attributes.get(attribute.name)
