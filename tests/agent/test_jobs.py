@@ -31,22 +31,17 @@ def endings(outcome):
     return [node["status"] for node in outcome["nodes"].values()]
 
 
-def begin(site, *words):
-    """Starts a job and leaves it, as an operator who presses Ctrl-C does."""
-    site.fleet.start("operator", ["run", *words, "--state-dir", str(site.fleet.state_dir("server"))])
-    site.fleet.wait_until((site.root / "begun").exists, "the first step")
-    (site.root / "begun").unlink()
+def begin(site, gate, *options):
+    """Starts a job and leaves it. Its command notes the node, and ends once there is a file named `gate`."""
+    command = f"cd {site.root}; echo $TRUEUP_TARGET >> {gate}.log; until [ -e {gate} ]; do sleep .1; done"
+    site.fleet.start("operator", ["run", command, *options, f"--state-dir={site.fleet.state_dir('server')}"])
+    site.fleet.wait_until((site.root / f"{gate}.log").exists, "the first step")
     site.fleet.stop("operator")
     return json.loads(site.operate("jobs", "list", "--json"))[0]["id"]
 
 
 def outcome_of(site, job):
     return json.loads(site.operate("jobs", "show", job, "--json"))
-
-
-def held(site, gate):
-    """A command that notes its node, and ends once there is a file named `gate`."""
-    return f"cd {site.root}; echo $TRUEUP_TARGET >> {gate}.log; touch begun; until [ -e {gate} ]; do sleep .1; done"
 
 
 def test_steps_run_in_order_and_on_the_hosts_named(fleet):
@@ -94,14 +89,14 @@ def test_jobs_need_the_operator_role_and_are_audited(fleet):
 
 
 def test_stopping_lets_a_turn_finish_and_skips_the_rest(fleet):
-    job = begin(fleet, held(fleet, "stop"), "--on", "*", "--batch", "1", "--after", "true")
+    job = begin(fleet, "stop", "--on", "*", "--batch", "1", "--after", "true")
     fleet.operate("jobs", "stop", job)
     (fleet.root / "stop").touch()
     assert endings(outcome_of(fleet, job)) == ["ok", "skipped", "skipped"]
 
 
 def test_a_job_survives_its_server_and_runs_once_on_each_node(fleet):
-    job = begin(fleet, held(fleet, "restart"), "--on", "*", "--batch", "1")
+    job = begin(fleet, "restart", "--on", "*", "--batch", "1")
     fleet.fleet.stop("server")
     (fleet.root / "restart").touch()
     fleet.fleet.start_server(fleet.code, "--autosign", "*.auto", listen=fleet.address)
@@ -110,7 +105,7 @@ def test_a_job_survives_its_server_and_runs_once_on_each_node(fleet):
 
 
 def test_a_step_that_an_agent_died_in_is_not_taken_again(fleet):
-    job = begin(fleet, held(fleet, "crash"), "--on", "a.auto")
+    job = begin(fleet, "crash", "--on", "a.auto")
     fleet.fleet.send_signal("a.auto", signal.SIGKILL)
     fleet.fleet.stop("a.auto")
     (fleet.root / "crash").touch()

@@ -1,6 +1,7 @@
 """Daemons with a line open to a real server."""
 
 import json
+import signal
 
 import pytest
 
@@ -77,6 +78,18 @@ def test_a_pause_shows_on_the_server_and_holds_new_code_back(live):
     live.fleet.run("b.auto", "resume")
     live.operate("nodes", "--wait", "50s")
     assert (live.folder("b.auto") / "motd").read_text() == "third"
+
+
+def test_a_daemon_guards_what_a_run_by_hand_applied(live):
+    live.write("manifests/site.pp", CODE % ("trial", ""), environment="trial")
+    live.operate("groups", "set", "testers", "--pin", "b.auto", "--agent-environment")
+    motd = live.folder("b.auto") / "motd"
+    live.pull("b.auto", "--environment", "trial", "--wait-for-lock", "30s", status=2)
+    live.fleet.wait_until(lambda: "from the cached catalog" in live.fleet.output("b.auto"), "the takeover")
+    motd.write_text("tampered")
+    live.fleet.wait_until(lambda: motd.read_text() == "trial", "the repair")
+    live.fleet.send_signal("b.auto", signal.SIGUSR1)
+    live.fleet.wait_until(lambda: motd.read_text() == "third", "the usual environment")
 
 
 def test_agents_come_back_to_a_restarted_server_and_catch_up(live):

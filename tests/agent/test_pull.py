@@ -88,3 +88,24 @@ def test_a_deferred_value_is_made_on_the_node(site):
     (site.folder("h.auto") / "a").write_text("local")
     site.pull("h.auto", status=2)
     assert (site.folder("h.auto") / "b").read_text() == "local"
+
+
+def test_a_trial_of_another_environment_does_not_stick(site):
+    site.write("manifests/site.pp", MOTD % "usual")
+    site.write("manifests/site.pp", MOTD % "trial", environment="trial")
+    site.operate("groups", "set", "testers", "--pin", "i.auto", "--agent-environment")
+    site.pull("i.auto", "--environment", "trial", status=2)
+    assert (site.folder("i.auto") / "motd").read_text() == "trial"
+    site.pull("i.auto", status=2)
+    assert (site.folder("i.auto") / "motd").read_text() == "usual"
+
+
+def test_a_catalog_that_cannot_be_kept_is_reported_and_not_undone(site, nobody_home):
+    site.write("manifests/site.pp", MOTD % "old")
+    site.pull("j.auto", status=2)
+    (site.fleet.state_dir("j.auto") / "agent/.catalog.json.trueup-new").mkdir()  # fails as a full disk does
+    site.write("manifests/site.pp", MOTD % "new")
+    assert "could not be kept" in site.pull("j.auto", status=2)
+    assert len(site.reports("j.auto")) == 2
+    site.pull("j.auto", status=1, server=nobody_home)
+    assert (site.folder("j.auto") / "motd").read_text() == "new"

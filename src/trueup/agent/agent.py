@@ -1,9 +1,9 @@
 """An agent: it gets and keeps its certificate, and makes runs."""
 
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from trueup.agent.connection import Connection, ServerError
+from trueup.agent.errand import see_to_certificate
 from trueup.agent.identity import Identity, NotSignedError
 from trueup.agent.pull import Outcome, Pull, RunOptions
 from trueup.agent.settings import AgentSettings
@@ -15,16 +15,13 @@ from trueup.pki.names import CertificateError
 from trueup.puppet.plugins import Plugins
 from trueup.puppet.run import Observer
 
-if TYPE_CHECKING:
-    from trueup.agent.enrolment import Enrolment
-
 
 class Agent:
     def __init__(
         self, settings: AgentSettings, options: RunOptions, observer: Observer, signals: Signals
     ) -> None:
         self._settings = settings
-        self._options = options
+        self.options = options
         self._observer = observer
         self.say = observer.on_message
         self._signals = signals
@@ -41,7 +38,7 @@ class Agent:
             if self.identity.needs_upkeep and not offline:
                 self._upkeep()
             with closing(self.connect()) as connection:
-                pull = Pull(certname, self.state, connection, self._options, self._observer)
+                pull = Pull(certname, self.state, connection, self.options, self._observer)
                 outcome = pull.perform_offline(engine) if offline else pull.perform(engine)
             if connection.distrusted:
                 # The cause may be a revocation list or CA certificate that has expired since the last upkeep.
@@ -53,7 +50,7 @@ class Agent:
         while (certname := self.identity.certname) is None:
             try:
                 with Engine(self._settings.state_dir, lock_wait=self._settings.lock_wait):
-                    self._enrolment().enrol(self._settings.certname or self._host_name())
+                    see_to_certificate(self._settings, self.say, self._settings.certname or self._host_name())
             except (NotSignedError, ServerError) as error:
                 if not self._settings.wait_for_certificate:
                     raise
@@ -72,17 +69,10 @@ class Agent:
 
     def _upkeep(self) -> None:
         try:
-            self._enrolment().upkeep()
-        except (CertificateError, ServerError) as error:
+            see_to_certificate(self._settings, self.say, None)
+        except TrueupError as error:
             message = f"certificates could not be brought up to date: {error.message}"
             self.say(Diagnostic(message, severity="warning"))
 
-    def _enrolment(self) -> "Enrolment":
-        from trueup.agent.enrolment import Enrolment
-
-        return Enrolment(self._settings, self.state, self.say)
-
     def _host_name(self) -> str:
-        return Plugins.synced(
-            self.state.path("plugins"), "", self._options.facts, self.say
-        ).default_certname()
+        return Plugins.synced(self.state.path("plugins"), "", self.options.facts, self.say).default_certname()

@@ -36,7 +36,7 @@ class ServerError(TrueupError):
 
 
 class RefusedError(ServerError):
-    def __init__(self, message: str, status: int) -> None:
+    def __init__(self, message: str, status: int = 0) -> None:  # the default lets it be unpickled
         super().__init__(message)
         self.status = status
 

@@ -12,7 +12,7 @@ from trueup.engine.run import Engine
 from trueup.engine.settings import Options
 from trueup.engine.standing import Standing
 from trueup.model.catalog import Catalog
-from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError
+from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError, explain
 from trueup.model.report import Report
 from trueup.puppet.plugins import FactOptions, Plugins
 from trueup.puppet.run import Observer, Run
@@ -31,13 +31,19 @@ class RunOptions(NamedTuple):
 class Outcome(NamedTuple):
     report: Report
     standing: Standing | None  # None if no catalog was applied
-    etag: str | None  # of the catalog that the server gave, if it gave one
+    etag: str | None  # of the catalog that was asked for, if that could be had
 
 
 class _Fetched(NamedTuple):
     catalog: Catalog
     wire: Versioned
     plugins: Plugins
+
+
+class _LastGood(NamedTuple):
+    catalog: Catalog
+    wire: Versioned
+    wished: bool  # its environment is the one that `--environment` named, so later runs do not keep to it
 
 
 class Pull:
@@ -69,28 +75,39 @@ class Pull:
 
     def perform_offline(self, engine: Engine) -> Outcome:
         self._apply_last_good(engine, "explicitly_requested")
-        return Outcome(self._run.finish(self._state.state_dir), self._run.standing, None)
+        etag = self._last_good.wire.etag if self._last_good else None
+        return Outcome(self._run.finish(self._state.state_dir), self._run.standing, etag)
 
     def _apply_current(self, engine: Engine) -> bool:
         try:
             catalog, wire, plugins = self._fetch()
-        except TrueupError as error:
-            self._run.say(error.diagnostic)
+        except (TrueupError, OSError) as error:  # plugins may not fit on the disk
+            self._run.say(explain(error))
             return False
         self._etag = wire.etag
         files = RemoteFiles(self._state, self._routes, catalog)
         if not self._run.apply(engine, catalog, plugins, files):
             return False
         # A catalog that was only previewed must not be enforced later, when the server is away.
-        if not self._options.engine.noop and not (self._last_good and wire is self._last_good[1]):
-            self._state.write_json(LAST_GOOD, {"catalog": wire.document, "etag": wire.etag})
+        if not self._options.engine.noop:
+            self._remember(wire, wished=catalog.environment == self._options.environment)
             files.forget_others()
         return True
+
+    def _remember(self, wire: Versioned, *, wished: bool) -> None:
+        if self._last_good and wire is self._last_good.wire and wished == self._last_good.wished:
+            return
+        try:
+            self._state.write_json(LAST_GOOD, {"catalog": wire.document, "etag": wire.etag, "wished": wished})
+        except OSError as error:
+            self._state.remove(LAST_GOOD)  # to enforce the older one would undo this one
+            message = f"this catalog could not be kept as the last good one: {explain(error).message}"
+            self._run.say(Diagnostic(message, severity="warning"))
 
     def _apply_last_good(self, engine: Engine, cause: str) -> None:
         if self._last_good is None:
             return
-        catalog = self._last_good[0]
+        catalog = self._last_good.catalog
         self._run.report.cached_catalog_status = cause
         message = f"enforcing the last good catalog, a cached copy of version {catalog.version}"
         self._run.say(Diagnostic(message, severity="warning" if cause == "on_failure" else "notice"))
@@ -99,10 +116,9 @@ class Pull:
 
     def _fetch(self) -> _Fetched:
         """Start again whenever the server names another environment, since its plugins may differ."""
-        known_catalog, known = self._last_good or (None, None)
-        environment = (
-            self._options.environment or (known_catalog and known_catalog.environment) or "production"
-        )
+        known_catalog, known, wished = self._last_good or (None, None, False)
+        before = known_catalog.environment if known_catalog and not wished else "production"
+        environment = self._options.environment or before
         for _ in range(_MAX_ENVIRONMENT_CHANGES):
             self._run.report.environment = environment
             with self._run.timing("plugin_sync"):
@@ -128,11 +144,12 @@ class Pull:
         folder = self._state.path(plugin_copy.FOLDER)
         plugins = Plugins.synced(folder, environment, self._options.facts, self._run.say)
         plugins.add_client_facts(self._certname, noop=self._options.engine.noop)
+        plugins.keep_state_in(self._state.path(""))
         if self._options.environment:
             plugins.facts.add_value("agent_specified_environment", self._options.environment)
         return plugins
 
-    def _load_last_good(self) -> tuple[Catalog, Versioned] | None:
+    def _load_last_good(self) -> _LastGood | None:
         if not self._state.has(LAST_GOOD):
             return None
         kept = self._state.read_json(LAST_GOOD)
@@ -142,15 +159,16 @@ class Pull:
             self._run.say(Diagnostic(f"{self._state.path(LAST_GOOD)} is damaged", severity="warning"))
             return None
         # A state folder that was enrolled anew under another name holds another node's catalog.
-        return (
-            (catalog, Versioned(kept["catalog"], kept.get("etag")))
-            if catalog.name == self._certname
-            else None
-        )
+        if catalog.name != self._certname:
+            return None
+        return _LastGood(catalog, Versioned(kept["catalog"], kept.get("etag")), bool(kept.get("wished")))
 
     def _deliver(self, report: Report) -> None:
         try:
             Spool(self._state, self._observer.on_message).deliver(self._routes, report)
         except ServerError as error:
             message = f"the report waits for the next run: {error.message}"
+            self._observer.on_message(Diagnostic(message, severity="warning"))
+        except OSError as error:
+            message = f"the report could be neither delivered nor kept: {explain(error).message}"
             self._observer.on_message(Diagnostic(message, severity="warning"))

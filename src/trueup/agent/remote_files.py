@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from trueup.agent.routes import Routes
 from trueup.agent.state import AgentState
@@ -54,7 +55,8 @@ class RemoteFiles:
                 start += chunk
             yield chunk
         if len(start) <= MAX_KEPT_BYTES and hashlib.sha256(start).hexdigest() == name:
-            self._state.write(f"{_FOLDER}/{name}", bytes(start))
+            with suppress(OSError):  # the copy is a convenience, and the file's own disk may have room
+                self._state.write(f"{_FOLDER}/{name}", bytes(start))
 
     def forget_others(self) -> None:
         """Remove the copies that this catalog does not use."""

@@ -28,11 +28,14 @@ class Spool:
         """Send those that wait, oldest first, then this one. Raises ServerError if some must wait on."""
         try:
             self.flush(routes)
-            # Straight from memory, so that a node with a full disk can still say so.
-            self._send(routes, report.environment, _encoded(report))
+            self.send(routes, report)
         except ServerError:
             self.keep(report)
             raise
+
+    def send(self, routes: Routes, report: Report) -> None:
+        """Straight from memory, so that a node with a full disk can still say so."""
+        self._send(routes, report.environment, _encoded(report))
 
     def keep(self, report: Report) -> None:
         self._state.write(f"{_FOLDER}/{time.time_ns():020}.{report.environment}.json", _encoded(report))

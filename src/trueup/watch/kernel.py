@@ -1,6 +1,7 @@
-"""The system calls for watching files, which the standard library does not offer."""
+"""Calls of the C library that the standard library does not offer: to watch files, and to shed memory."""
 
 import ctypes
+import gc
 import os
 import struct
 from collections.abc import Iterator
@@ -87,6 +88,13 @@ class Fanotify:
         _checked(
             _libc.fanotify_mark(self.descriptor, action, ctypes.c_uint64(mask), _AT_FDCWD, os.fsencode(path))
         )
+
+
+def release_memory() -> None:
+    """Gives back what a whole run has left behind, which would else be held until the next."""
+    gc.collect()
+    if trim := getattr(_libc, "malloc_trim", None):  # musl has none, and needs none
+        trim(0)
 
 
 def _handle(path: str) -> bytes:

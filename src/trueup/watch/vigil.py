@@ -14,6 +14,7 @@ from trueup.model.diagnostics import Diagnostic, explain
 from trueup.model.presence import Pause
 from trueup.model.report import Report
 from trueup.watch.journal import DriftJournal
+from trueup.watch.kernel import release_memory
 from trueup.watch.repairs import DriftMode
 from trueup.watch.watcher import Watcher
 
@@ -72,7 +73,10 @@ class Vigil:
         interval = self._interval * random.uniform(0.95, 1)  # to spread out nodes that started together
         try:
             self._in_force = self._pauses.current()
+            self._watcher.guard(None)
+            release_memory()  # so that two catalogs are never held at once
             self._watcher.guard(self._when_free(run))
+            release_memory()
         except Exception as error:
             self._duties.say(explain(error))
             self._watcher.guard(None)
