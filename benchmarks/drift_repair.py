@@ -1,12 +1,13 @@
 """How fast drift is repaired, beside mgmt; what the idle agent costs; how fast a deployment arrives."""
 
+import argparse
 import json
 import statistics
 import time
 
 from tools.testbed import PROJECT, Host, Network, wait_until
 
-FEW, MANY, ENDURANCE = 46, 1000, 10_000
+FEW, MANY = 46, 1000
 SITE = """
 file {{ '/srv/managed': ensure => directory }}
 node 'web0.test' {{
@@ -22,6 +23,10 @@ MGMT = 'file "/srv/mgmt/{0}" {{ state => "exists", content => "file {0}\\n", mod
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hosts", type=int, default=5)
+    parser.add_argument("--repairs", type=int, default=10_000, help="over which memory must not grow")
+    args = parser.parse_args()
     with Network() as network:
         server = network.up("server")
         server.sh("apt-get install -qq git; git init -qb production /srv/control")
@@ -30,7 +35,7 @@ def main() -> None:
         server.run("systemd-run", "--service-type", "notify", "trueup", "server", *options)
         nodes = [
             network.up(f"web{n}", peers=n == 0, binds=[f"{PROJECT}/benchmarks:/opt/benchmarks"])
-            for n in range(5)
+            for n in range(args.hosts)
         ]
         for node in nodes:
             node.run("systemd-run", "--unit", "agent", "trueup", "agent", "--server", "server.test")
@@ -40,7 +45,7 @@ def main() -> None:
         deployments(server, nodes)
         commit(server, MANY, 0)
         server.sh("trueup deploy; trueup nodes --wait 2m")
-        among_many(nodes[0])
+        among_many(nodes[0], args.repairs)
 
 
 def commit(server: Host, files: int, version: int) -> None:
@@ -83,7 +88,7 @@ def deployments(server: Host, nodes: list[Host]) -> None:
     print(f"from `trueup deploy` to {len(nodes)} hosts: median {median:.2f} s, worst {worst:.2f} s")
 
 
-def among_many(node: Host) -> None:
+def among_many(node: Host, repairs: int) -> None:
     pid = node.sh("systemctl show -P MainPID agent").strip()
 
     def memory() -> float:
@@ -103,8 +108,8 @@ def among_many(node: Host) -> None:
     print(f"a stopped service runs again after: worst of 4, {max(tamper(node, 'unit', 'cron', 4)):.0f} ms")
     tamper(node, "files", "/srv/managed", MANY, MANY, 0.007)
     warm = memory()
-    tamper(node, "files", "/srv/managed", MANY, ENDURANCE, 0.007)
-    print(f"over {ENDURANCE} more repairs: {warm:.1f} MiB, then {memory():.1f} MiB")
+    tamper(node, "files", "/srv/managed", MANY, repairs, 0.007)
+    print(f"over {repairs} more repairs: {warm:.1f} MiB, then {memory():.1f} MiB")
 
 
 if __name__ == "__main__":

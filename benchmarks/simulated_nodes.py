@@ -36,6 +36,8 @@ class Connection:
 
     def __init__(self, host: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._host, self._reader, self._writer = host, reader, writer
+        self.extra_headers = ""
+        self.etag = ""  # of the latest reply
 
     @classmethod
     async def open(cls, address: str, context: ssl.SSLContext) -> Connection:
@@ -49,11 +51,12 @@ class Connection:
         )
         head = (
             f"{method} {path} HTTP/1.1\r\nHost: {self._host}\r\nX-Puppet-Version: 8.10.0\r\n"
-            f"Accept: {accepted}\r\nAccept-Encoding: gzip\r\n"
+            f"Accept: {accepted}\r\nAccept-Encoding: gzip\r\n{self.extra_headers}"
             f"Content-Type: {kind}\r\nContent-Length: {len(body)}\r\n\r\n"
         )
         self._writer.write(head.encode() + body)
         headers = (await self._reader.readuntil(b"\r\n\r\n")).lower()
+        self.etag = headers.partition(b"\r\netag: ")[2].partition(b"\r\n")[0].decode()
         length = headers.partition(b"\r\ncontent-length:")[2].partition(b"\r\n")[0]
         reply = await self._reader.readexactly(int(length)) if length else await self._chunks()
         if not headers.startswith(b"http/1.1 200"):

@@ -25,7 +25,7 @@ def files(folder: str, count: str, rounds: str, gap: str) -> list[float]:
         path = Path(folder, str(number % int(count)))
         right = path.read_bytes()
         started = time.perf_counter()
-        path.write_text("tampered\n")
+        path.write_text(f"tampered at {started}\n")
         # Sleeping on events, because polling would take a core from the program that is measured.
         while path.read_bytes() != right:
             if not select.select([events], [], [], PATIENCE)[0]:

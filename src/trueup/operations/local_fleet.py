@@ -70,6 +70,9 @@ class LocalFleet:
             check=False,
         )
 
+    def pid(self, name: str) -> int:
+        return self._processes[name].pid
+
     def send_signal(self, name: str, number: int) -> None:
         self._processes[name].send_signal(number)
 
