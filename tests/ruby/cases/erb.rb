@@ -22,3 +22,6 @@ ERB.new("<%= a %>").result_with_hash(a: 1) #=> "1"
 e = ERB.new("a\n<% if true -%>\n<%= nope %><% end %>", trim_mode: "-"); e.filename = "t.erb"; (e.result rescue $!.backtrace[0][/.*:\d+/]) #=> "t.erb:3"
 ERB.new("<% if true %>").result #=> !SyntaxError
 [ERB::Util.h("<a href='x'>&\""), ERB::Util.url_encode("a b/é~*")] #=> ["&lt;a href=&#39;x&#39;&gt;&amp;&quot;", "a%20b%2F%C3%A9~%2A"]
+ERB.new("a,<% _erbout = _erbout.chop %><%= 1 %><% _erbout += 'b' %>c").result #=> "a1bc"
+ERB.new("<% if false %>a<% elsif -%>\nb<% end %>", trim_mode: "-").result #=> "b"
+ERB.new("<% if true && -%>\n<% 1 -%>\na<% end %>", trim_mode: "-").result #=> "a"

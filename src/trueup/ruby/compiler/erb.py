@@ -12,6 +12,7 @@ _OPENING_WITH_TRIM = re.compile(r"<%[-%=#]?")
 _CLOSING = re.compile(r"%%>|%>")
 _CLOSING_WITH_TRIM = re.compile(r"-%>|%%>|%>")
 _PERCENT_LINE = re.compile(r"^%.*\n?", re.MULTILINE)
+_BUFFER_ASSIGNMENT = re.compile(rf"{BUFFER}\s*\+?=[^=~]")
 _LINE_END = re.compile(r"\r?\n")
 _UNSAFE_IN_LITERAL = re.compile(r"[^ !$-\[\]-~\u00a0-\ud7ff]")
 
@@ -32,6 +33,7 @@ class _Translation:
         self._template = template
         self._has_percent_lines = "%" in trim_mode
         self._trim = next((mode for mode in ("-", "<>", ">") if mode in trim_mode), "")
+        self._replaces_buffer = _BUFFER_ASSIGNMENT.search(template) is not None
         self._position = 0
         self._text: list[str] = []
         self._code: list[str] = []
@@ -55,9 +57,13 @@ class _Translation:
         self._text.append(self._template[self._position : end])
         self._position = end
 
+    def _output(self, value: str) -> str:
+        """A template that assigns to the buffer's variable leaves an ordinary String in it."""
+        return f"{BUFFER}.concat({value}.to_s)" if self._replaces_buffer else f"{BUFFER}.{EMIT}({value})"
+
     def _flush(self) -> None:
         if text := "".join(self._text):
-            self._code.append(f"{BUFFER}.{EMIT}({_literal(text)})" + "\n" * text.count("\n") + "; ")
+            self._code.append(self._output(_literal(text)) + "\n" * text.count("\n") + "; ")
         self._text.clear()
 
     def _percent_line(self, start: int) -> None:
@@ -84,7 +90,7 @@ class _Translation:
         if not closing:
             self._text.append(code)
         elif tag[0] == "<%=":
-            self._code.append(f"{BUFFER}.{EMIT}(({code})); ")
+            self._code.append(self._output(f"({code})") + "; ")
         else:
             self._code.append("\n" * code.count("\n") if tag[0] == "<%#" else f"{code}; ")
         self._drop_line_end(closing)
@@ -121,4 +127,4 @@ class _Translation:
             drops = self._trim == ">" or (self._trim == "<>" and starts_with_tag)
         if drops:
             self._position = end.end()
-            self._code.append("\n")
+            self._code[-1] = self._code[-1].removesuffix("; ") + "\n"  # the code may go on after it
