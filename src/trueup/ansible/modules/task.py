@@ -116,15 +116,15 @@ class Task:
             self.warn(f"{entry.source}: {entry.message}")
 
     def _record(self, results: Sequence[ResourceResult]) -> bool:
-        failures = []
+        failures: dict[str, str] = {}  # a batch that fails says the same of each resource
         for result in results:
             subject = "" if result.ref.type == "Action" else f"{result.ref.title}: "
             for event in result.events:
-                event.message = self.redactor.clean(subject + event.message)
+                words, event.message = event.message, self.redactor.clean(subject + event.message)
                 if event.status == "failure":
-                    failures.append(event.message)
+                    failures.setdefault(words, event.message)
                 else:
                     self.events.append(event)
         if failures:
-            raise TrueupError("\n".join(failures))
+            raise TrueupError("\n".join(failures.values()))
         return any(result.events for result in results)

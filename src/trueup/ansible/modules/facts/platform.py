@@ -184,6 +184,7 @@ def _is_chroot() -> bool:
 
 
 def _date_time() -> Facts:
+    time.tzset()  # an earlier task may have changed the zone
     now = datetime.now(timezone.utc)
     local, epoch = now.astimezone(), str(int(now.timestamp()))
     return {

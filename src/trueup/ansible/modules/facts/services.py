@@ -38,11 +38,13 @@ class ServiceFacts(Module):
             status = next((word for word in _AMISS if word in (load, activity)), activity)
             state = "running" if detail == "running" else "stopped"
             units[name] = {"name": name, "state": state, "status": status, "source": "systemd"}
-        for name, status, *_ in self._rows("systemctl", "list-unit-files", *listing):
-            state = "unknown" if "@." in name else "inactive"
+        files = {name: status for name, status, *_ in self._rows("systemctl", "list-unit-files", *listing)}
+        unloaded = [name for name in files if name not in units and "@." not in name]  # or aliases
+        states = dict(zip(unloaded, self.task.run("systemctl", "is-active", "--", *unloaded).stdout.split()))
+        for name, status in files.items():
             unit = units.setdefault(
-                name, {"name": name, "state": state, "status": status, "source": "systemd"}
+                name, {"name": name, "state": states.get(name, "unknown"), "source": "systemd"}
             )
-            if unit["status"] not in _AMISS:
+            if unit.get("status") not in _AMISS:
                 unit["status"] = status
         return units

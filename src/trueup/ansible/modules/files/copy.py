@@ -68,6 +68,8 @@ class Copy(PlacesFiles):
             raise TrueupError(f"the source's SHA-1 is {source.checksum}, not {self.checksum}")
         if os.path.exists(path) and not self.force:
             return
+        if self.src and not (into_directory or os.path.isdir(os.path.dirname(path) or ".")):
+            raise TrueupError(f"the directory {os.path.dirname(path)} does not exist")
         content = self._content(source, path)
         if into_directory:
             make_directories(self.task, self.dest, access._replace(mode=self.directory_mode))
@@ -92,7 +94,7 @@ class Copy(PlacesFiles):
     def _copy_tree(self, source: str) -> None:
         """As in Ansible, the source's modes are kept, and `mode` is for `dest` alone."""
         root = self.dest if source.endswith("/") else os.path.join(self.dest, os.path.basename(source))
-        self.result.update(src=source, dest=self.dest, checksum=None)
+        self.result.update(src=source, dest=root, checksum=None)
         make_directories(self.task, os.path.dirname(os.path.abspath(root)))
         for part in [source, *tree(source)]:
             self._copy_part(part, os.path.normpath(os.path.join(root, os.path.relpath(part, source))))

@@ -98,7 +98,13 @@ class Unarchive(PlacesFiles):
 
     def _signs_of_change(self) -> str:
         """What tar's comparison says, but for what the task overrides or only root can restore."""
-        signs = ["Mod time differs", "Size differs", "Contents differ", "Symlink differs", "No such file"]
+        signs = [
+            "Mod time differs",
+            "Size differs",
+            "Contents differ",
+            "Symlink differs",
+            r"tar: [^:].*No such file",
+        ]
         signs += ["Mode differs"] if self.mode is None else []
         if os.geteuid() == 0:
             signs += [

@@ -21,6 +21,7 @@ from trueup.ansible.modules.arguments import (
     optional,
 )
 from trueup.ansible.modules.module import Module
+from trueup.ansible.modules.packages.package import package_named
 from trueup.ansible.modules.task import Task
 from trueup.facts.machine import Machine
 from trueup.host.commands import Completed
@@ -46,7 +47,7 @@ def _updated_at() -> int:
 
 
 class Apt(Module):
-    """Debian packages. Of several, those that can be installed are, even if another fails."""
+    """Debian packages."""
 
     package = optional(Strings, "pkg", "name")
     state = default(
@@ -157,7 +158,7 @@ class Apt(Module):
             ensure = "purged" if self.purge else "absent"
         else:
             ensure = sign.removeprefix("=") + version if version else self.state
-        return [Package.build(name, {"ensure": ensure, "provider": "apt"}) for name in self._names(pattern)]
+        return [package_named(name, ensure=ensure, provider="apt") for name in self._names(pattern)]
 
     def _names(self, pattern: str) -> list[str]:
         if not re.search(r"[*?[]", pattern):
@@ -223,4 +224,4 @@ class Apt(Module):
     def _package_in(self, path: str) -> Package:
         answer = self.task.run("dpkg-deb", "--show", "--showformat=${Package} ${Version}", path).check()
         name, version = answer.stdout.split()
-        return Package.build(name, {"ensure": version, "source": path, "provider": "apt"})
+        return package_named(name, ensure=version, source=path, provider="apt")

@@ -26,10 +26,10 @@ from trueup.ansible.modules.arguments import (
 )
 from trueup.ansible.modules.files.placing import PlacesFiles, put, read_text, remove
 from trueup.ansible.modules.module import Module
+from trueup.ansible.modules.packages.package import package_named
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
 from trueup.resources.kinds import Kind
-from trueup.resources.types.package.declaration import Package
 
 _BY_HAND = "run dnf in a command"
 
@@ -84,9 +84,7 @@ class Dnf(Module):
                 self._transact(program, "upgrade", *names)
         else:
             ensure = "purged" if removing else self.state or "present"
-            self.task.converge(
-                *(Package.build(name, {"ensure": ensure, "provider": program}) for name in names)
-            )
+            self.task.converge(*(package_named(name, ensure=ensure, provider=program) for name in names))
         if self.autoremove:
             self._transact(program, "autoremove")
         self.result["results"] = [event.message for event in self.task.events]

@@ -22,6 +22,11 @@ def package_manager(task: Task) -> str:
     return _MANAGERS.get(family, "portage" if family == "Gentoo" else "unknown")
 
 
+def package_named(name: str, **parameters: Json) -> Package:
+    """Those of one task are installed together or not at all."""
+    return Package.build(name, parameters).but(all_or_none=True)
+
+
 class AnyPackage(Module):
     """Hands all its arguments to `apt`, `dnf` or `apk`, whichever the host has."""
 
@@ -56,6 +61,4 @@ class Apk(Module):
         if self.update_cache and not self.task.check:
             self.task.run("apk", "update").check()
         ensure = "absent" if self.state == "removed" else self.state
-        self.task.converge(
-            *(Package.build(name, {"ensure": ensure, "provider": "apk"}) for name in self.name)
-        )
+        self.task.converge(*(package_named(name, ensure=ensure, provider="apk") for name in self.name))

@@ -10,9 +10,9 @@ import sys
 from trueup.ansible.modules.arguments import Path, Str, Strings, choice, default, flag, optional
 from trueup.ansible.modules.files.placing import Mode
 from trueup.ansible.modules.module import Module
+from trueup.ansible.modules.packages.package import package_named
 from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError
-from trueup.resources.types.package.declaration import Package
 
 _PINNED = r"([A-Za-z0-9][\w.-]*)(?:==([\w.!+]+))?"
 _ACTIONS = {
@@ -56,9 +56,11 @@ class Pip(Module):
             self._leave_to(pip, wanted)
             return
         ensures = {pin[1]: pin[2] if pin[2] and self.state == "present" else self.state for pin in pins}
-        parameters = {"provider": "pip", "command": pip}
         self.task.converge(
-            *(Package.build(name, {"ensure": ensure, **parameters}) for name, ensure in ensures.items())
+            *(
+                package_named(name, ensure=ensure, provider="pip", command=pip)
+                for name, ensure in ensures.items()
+            )
         )
 
     def _requirements(self) -> list[str]:

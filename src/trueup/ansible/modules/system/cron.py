@@ -87,6 +87,7 @@ class CronJob(Module):
                 self.task, path, after, ANY_ACCESS._replace(mode=None if os.path.exists(path) else 0o644)
             )
         else:
+            self.result["state"] = self.state
             remove(self.task, path)
 
     def _edit_job(self, lines: list[str]) -> None:

@@ -43,7 +43,9 @@ class OpensshKeypair(PlacesFiles):
 
     def run(self) -> None:
         size = (self.type_ != "ed25519" and self.size) or _USUAL_SIZES[self.type_]
-        self.result.update(filename=self.path, type=self.type_, size=size)
+        self.result.update(
+            filename=self.path, type=self.type_, size=size, public_key="", fingerprint="", comment=""
+        )
         if os.path.isdir(self.path):
             raise TrueupError(f"{self.path} is a directory")
         if self.state == "absent":

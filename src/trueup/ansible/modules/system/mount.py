@@ -38,6 +38,7 @@ class MountPoint(Module):
             self.task.redactor.learn(self.opts)
         self.result.update({name: self.values[name] for name in ("src", "fstype", "dump", "passno", "fstab")})
         self.result.update(name=self.path, opts=self.task.redactor.clean(self.opts), backup_file="")
+        self.result["boot"] = "yes" if self.boot else "no"
         if self.state == "remounted":
             self._mount("remounted", "-o", "remount" if self.opts == "defaults" else f"remount,{self.opts}")
         elif self.state == "unmounted":

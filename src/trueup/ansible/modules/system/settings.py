@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import socket
 
 from trueup.ansible.modules.arguments import (
     Bool,
@@ -43,9 +44,13 @@ class Hostname(Module):
             else:
                 put_text(self.task, "/etc/hostname", f"{name}\n")
                 self.task.execute(f"named {name}", "hostname", name)
-        names = self.task.facts.get("networking", {})
-        facts = {"hostname": name.partition(".")[0], "nodename": name, "fqdn": names.get("fqdn", name)}
-        facts["domain"] = names.get("domain", "")
+        fqdn = socket.getfqdn()
+        facts = {
+            "hostname": name.partition(".")[0],
+            "nodename": name,
+            "fqdn": fqdn,
+            "domain": fqdn.partition(".")[2],
+        }
         self.result.update(name=name, ansible_facts={f"ansible_{key}": value for key, value in facts.items()})
 
 

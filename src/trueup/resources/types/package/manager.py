@@ -178,8 +178,8 @@ class PackageManager(Provider[Package]):
         self.forget()
         if done.ok:
             yield from self._verify(packages)
-        elif len(planned) == 1:
-            yield Failure(packages[0], done.complaint)
+        elif len(planned) == 1 or packages[0].values.get("all_or_none"):  # as other dialects have it
+            yield from (Failure(package, done.complaint) for package in packages)
         else:
             undone = [entry for entry in planned if not self._has_converged(entry.package)]
             for half in filter(None, (undone[: len(undone) // 2], undone[len(undone) // 2 :])):

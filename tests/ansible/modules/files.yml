@@ -1,0 +1,122 @@
+# Calls that touch only a temporary folder. files.json holds what Ansible answers.
+directories and modes:
+  - file: {path: "@/a/b", state: directory, mode: "0740"}
+  - file: {path: "@/decimal", state: directory, mode: 644}
+  - file: {dest: "@/octal", state: directory, mode: 0644}
+  - file: {name: "@/sticky/", state: directory, mode: "1777"}
+  - shell: chmod 755 decimal octal; touch a/f a/b/g; chmod 4755 a/f; ln -s f a/l
+  - file: {path: "@/a/f", mode: "u=rw,g+w,o-rx"}
+  - file: {path: "@/a/f", mode: "+w"}
+  - file: {path: "@/a", recurse: yes, mode: "u=rwX,go=rX"}
+  - file: {path: "@/a/f", state: directory}
+  - file: {path: "@/missing", mode: "0600"}
+  - file: {path: "@/a/f", mode: "rw"}
+  - file: {path: "@/a/f", colour: red}
+  - shell: find . -mindepth 1 -printf '%p %y %m\n' | sort
+  - file: {path: "@/a", state: absent}
+links and times:
+  - file: {path: "@/f", state: touch, mode: "0600"}
+  - file: {path: "@/g", state: touch, access_time: preserve, modification_time: preserve}
+  - file: {path: "@/f", modification_time: "202001020304.05"}
+  - file: {path: "@/l", src: f, state: link}
+  - file: {path: "@/l", src: "@/g", state: link, mode: "0640"}
+  - file: {path: "@/dangling", src: nowhere, state: link}
+  - file: {path: "@/dangling", src: nowhere, state: link, force: yes}
+  - file: {path: "@/g", src: f, state: link}
+  - file: {path: "@/h", src: "@/f", state: hard}
+  - shell: find . -mindepth 1 -printf '%p %y %m %n %l\n' | sort; date -r f +%F
+  - stat: {path: "@/l"}
+  - stat: {path: "@/l", follow: yes, checksum_algorithm: sha256}
+  - stat: {path: "@/nothing"}
+  - file: {path: "@/l", state: absent}
+copying on the host:
+  - shell: mkdir -p tree/sub out; echo one > tree/one; echo two > tree/sub/two; chmod 750 tree/one
+  - copy: {src: "@/tree/sub/two", dest: "@/out", remote_src: yes}
+  - copy: {src: "@/tree/one", dest: "@/kept", remote_src: yes, mode: preserve}
+  - copy: {src: "@/tree/one", dest: "@/plain", remote_src: yes}
+  - copy: {src: "@/tree/sub/two", dest: "@/kept", remote_src: yes, force: no}
+  - copy: {src: "@/tree/sub/two", dest: "@/checked", remote_src: yes, validate: "grep -q one %s"}
+  - copy: {src: "@/tree/one", dest: "@/no/such/place", remote_src: yes}
+  - copy: {src: "@/tree", dest: "@/out", remote_src: yes}
+  - copy: {src: "@/tree/", dest: "@/twin/", remote_src: yes}
+  - slurp: {src: "@/kept"}
+  - shell: find . -mindepth 1 -printf '%p %y %m\n' | sort; cat kept
+lines:
+  - lineinfile: {path: "@/etc/f", line: one}
+  - lineinfile: {path: "@/etc/f", line: one, create: yes, mode: 0600}
+  - shell: printf '#Port 1\nPort 2\nA é\nPort 3\nlast' > f
+  - lineinfile: {path: "@/f", regexp: '^#?Port\s', line: Port 4}
+  - lineinfile: {path: "@/f", regexp: '^#?Port', line: Port 5, firstmatch: yes}
+  - lineinfile: {path: "@/f", line: end}
+  - lineinfile: {path: "@/f", line: start, insertbefore: BOF}
+  - lineinfile: {path: "@/f", line: after, insertafter: ^Port}
+  - lineinfile: {path: "@/f", line: before, insertbefore: ^Port, firstmatch: yes}
+  - lineinfile: {path: "@/f", line: unanchored, insertbefore: nothing}
+  - lineinfile: {path: "@/f", regexp: '^A (.*)$', line: 'B \1', backrefs: yes}
+  - lineinfile: {path: "@/f", search_string: "t 2", line: 42}
+  - lineinfile: {path: "@/f", regexp: "(", line: x}
+  - lineinfile: {path: "@/f", line: x, validate: "false %s"}
+  - shell: cat f; ln -s f link
+  - lineinfile: {path: "@/link", regexp: ^Port, state: absent}
+  - lineinfile: {path: "@/f", line: end, state: absent, backup: yes}
+  - lineinfile: {path: "@/none", line: end, state: absent}
+  - shell: cat f f.*~; readlink link
+blocks and replacements:
+  - shell: printf 'one\n[a]\nx=1\n[b]\nx=1\ntwo' > f
+  - blockinfile: {path: "@/f", block: "first\nsecond"}
+  - blockinfile: {path: "@/f", block: "changed\n"}
+  - blockinfile: {path: "@/f", block: top, marker: "; {mark}", insertbefore: BOF, append_newline: yes}
+  - blockinfile: {path: "@/f", block: mid, marker: "/* {mark} */", insertafter: ^one, prepend_newline: yes}
+  - blockinfile: {path: "@/f", block: multi, marker: "<{mark}>", insertafter: '(?m)^\[a\]\nx'}
+  - blockinfile: {path: "@/new", block: text, create: yes}
+  - blockinfile: {path: "@/none", state: absent}
+  - shell: cat f new
+  - blockinfile: {path: "@/f", state: absent}
+  - replace: {path: "@/f", regexp: '^x=(1)$', replace: 'y=\1', after: '\[b\]'}
+  - replace: {path: "@/f", regexp: 'x=', replace: 'z=', after: one, before: '\[b\]'}
+  - replace: {path: "@/f", regexp: '^one\n', before: two}
+  - replace: {path: "@/f", regexp: t, after: nothing}
+  - replace: {path: "@/none", regexp: t}
+  - shell: cat f
+commands:
+  - command: {cmd: "touch made", chdir: "@/", creates: made}
+  - command: {argv: [rm, "@/made"], removes: "@/ma*"}
+  - command: {cmd: "false"}
+  - command: {cmd: "no-such-program"}
+  - command: {cmd: "sh -c 'cat > in'", stdin: text, chdir: "@/"}
+  - command: {cmd: "touch @/$NO_SUCH_VARIABLE >x", chdir: "@/"}
+  - shell: cat in; ls
+  - shell: printf 'a\n\n'; exit 3
+  - ping: {}
+  - wait_for: {path: "@/in", search_regex: "t(?P<rest>ext)"}
+  - wait_for: {path: "@/in", state: absent, timeout: 0}
+finding:
+  - shell: mkdir -p d/e; echo needle > d/a.log; touch d/.hidden.log d/e/b.log d/c.txt; touch -d 2020-01-01 d/c.txt
+  - find: {paths: "@/d", patterns: "*.log,*.txt", excludes: "a*"}
+  - find: {paths: "@/d", patterns: '.*b\.', use_regex: yes, recurse: yes}
+  - find: {paths: "@/d", file_type: directory}
+  - find: {paths: "@/d", age: 2w}
+  - find: {paths: "@/d", size: 2, contains: need, get_checksum: yes}
+archives:
+  - shell: mkdir -p top/sub out flat; echo one > top/sub/one; tar czf a.tgz top
+  - unarchive: {src: "@/a.tgz", dest: "@/out", remote_src: yes, list_files: yes}
+  - unarchive: {src: "@/a.tgz", dest: "@/flat", remote_src: yes, extra_opts: [--strip-components=1], mode: "u=rwX,go="}
+  - unarchive: {src: "@/a.tgz", dest: "@/missing", remote_src: yes}
+  - shell: find out flat -printf '%p %m\n' | sort
+cron files:
+  - cron: {name: one, job: /bin/true, user: root, minute: 5, cron_file: "@/jobs"}
+  - cron: {name: two, job: /bin/false, user: root, special_time: daily, disabled: yes, cron_file: "@/jobs"}
+  - cron: {name: one, job: /bin/true, user: root, hour: "*/2", cron_file: "@/jobs"}
+  - cron: {name: MAILTO, env: yes, job: root, user: root, cron_file: "@/jobs"}
+  - shell: cat jobs
+  - cron: {name: MAILTO, env: yes, state: absent, cron_file: "@/jobs"}
+  - cron: {name: two, state: absent, cron_file: "@/jobs"}
+  - cron: {name: one, state: absent, cron_file: "@/jobs"}
+  - shell: ls
+yum repositories:
+  - yum_repository: {name: a, description: A, baseurl: [http://a, http://b], gpgcheck: no, reposdir: "@/"}
+  - yum_repository: {name: b, file: a, description: B, metalink: http://c, enabled: yes, priority: 5, reposdir: "@/"}
+  - shell: cat a.repo
+  - yum_repository: {name: a, state: absent, reposdir: "@/"}
+  - yum_repository: {name: b, file: a, state: absent, reposdir: "@/"}
+  - shell: ls

@@ -1,0 +1,41 @@
+# Calls that change a host. Only the system tests make them, on twin hosts.
+accounts:
+  - group: {name: crew, gid: 2000}
+  - group: {name: anna, system: yes}
+  - user: {name: anna, groups: "crew,mail", shell: /bin/not-yet, password: "$6$salt$hash", comment: Änna}
+  - user: {name: anna, groups: [news], append: yes, password_lock: yes}
+  - user: {name: anna, password: "$6$salt$hash", password_expire_max: 90, expires: 2000000000}
+  - shell: id anna; getent passwd anna; getent shadow anna | cut -d ':' -f 2,5,8; stat -c '%a %U' /home/anna
+  - user: {name: anna, groups: "", password_lock: no, home: /srv/anna, move_home: yes, expires: -1}
+  - user: {name: app, system: yes, group: crew, createhome: no, home: /srv/deep/app}
+  - user: {name: app, password: "$6$other$hash", update_password: on_create}
+  - user: {name: lost, group: nothing}
+  - getent: {database: passwd, key: app}
+  - getent: {database: group, key: nothing, fail_key: no}
+  - shell: id anna; getent shadow anna app | cut -d ':' -f 2,8; find /srv -printf '%p %m %u %g\n' | sort
+  - cron: {name: tidy, user: anna, job: "true", weekday: 0}
+  - shell: crontab -u anna -l
+  - user: {name: anna, state: absent, remove: yes}
+  - group: {name: crew, state: absent}
+packages and services:
+  - apt: {name: [nginx], install_recommends: no, policy_rc_d: 101}
+  - apt: {name: [haproxy, no-such-package]}
+  - apt: {name: "nginx=0.1"}
+  - apt: {name: "nginx-comm*", state: latest}
+  - dpkg_selections: {name: nginx, selection: hold}
+  - apt: {name: nginx, state: absent}
+  - dpkg_selections: {name: nginx, selection: install}
+  - debconf: {name: nginx, question: nginx/colour, vtype: select, value: green}
+  - shell: apt-mark showmanual 'nginx*' haproxy; systemctl is-active nginx; debconf-show nginx
+  - systemd: {name: nginx, state: started, enabled: no}
+  - systemd: {name: nginx, state: reloaded}
+  - systemd: {name: nginx, state: stopped, enabled: yes, daemon_reload: yes}
+  - systemd: {name: nginx, masked: yes}
+  - systemd: {name: nginx, state: started}
+  - systemd: {name: nginx, masked: no, state: restarted}
+  - systemd: {name: no-such-unit, state: stopped}
+  - systemd: {name: systemd-journald, enabled: yes}
+  - shell: systemctl is-active nginx; systemctl is-enabled nginx
+  - shell: hostname before.test
+  - hostname: {name: renamed.test}
+  - shell: hostname; cat /etc/hostname
