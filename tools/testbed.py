@@ -9,8 +9,8 @@ import secrets
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
-import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +52,11 @@ class Network:
         host = Host(self, name)
         host.run("ln", "-s", "/opt/trueup/bin/trueup", "/usr/local/bin/trueup")
         return host
+
+    def up_bare(self, name: str, *, binds: Iterable[str | Path] = ()) -> Host:
+        """Boot a host that has no trueup."""
+        self.control("up", name, *(word for bind in binds for word in ("--bind", str(bind))))
+        return Host(self, name)
 
     def control(self, *arguments: str, stdin: str = "", status: int | Iterable[int] | None = 0) -> Result:
         done = subprocess.run(
@@ -113,9 +118,28 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 60) 
         time.sleep(0.2)
 
 
+def dependency_wheels() -> Path:
+    """A folder of the wheels that trueup needs on a host."""
+    wanted = _project()["dependencies"]
+    folder = _runtime() / "wheels"
+    if not folder.exists():
+        partial = tempfile.mkdtemp(dir=folder.parent)
+        download = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", partial]
+        choice = ["--python-version", HOST_PYTHON, "--only-binary=:all:", "--constraint", "constraints.txt"]
+        subprocess.run([*download, *choice, *wanted], cwd=PROJECT, check=True)
+        os.rename(partial, folder)
+    return folder
+
+
+def _project() -> dict:
+    import tomllib  # here, because tests that also run on Python 3.9 use `wait_until`
+
+    return tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+
+
 def _runtime() -> Path:
     """A virtual environment for the hosts' Python, holding trueup's pinned dependencies."""
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    project = _project()
     wanted = [*project["dependencies"], *project["optional-dependencies"]["postgresql"]]
     constraints = PROJECT / "constraints.txt"
     key = hashlib.sha256(repr(wanted).encode() + constraints.read_bytes()).hexdigest()[:12]

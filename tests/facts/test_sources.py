@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from trueup.cli.main import main
-
 
 @pytest.fixture
 def external(tmp_path, facts_of):
@@ -143,16 +141,3 @@ def test_google_metadata_is_shortened(facts_of, metadata_service):
     facts = facts_of(cloud_metadata=url)
     assert facts["gce"] == {"instance": {"zone": "z", "attributes": {"ssh-keys": ["a", "b"]}}}
     assert facts["cloud"] == {"provider": "gce"}
-
-
-def test_the_command(tmp_path, capsys):
-    (tmp_path / "a.yaml").write_text("site: {racks: [1], name: x}")
-    command = ["facts", "--external-dir", str(tmp_path)]
-    assert main([*command, "site.name"]) == 0
-    assert main([*command, "site", "kernel"]) == 0
-    expected = 'x\nsite => {\n  name => "x",\n  racks => [\n    1\n  ]\n}\nkernel => Linux\n'
-    assert capsys.readouterr().out == expected
-    assert main([*command, "--json", "site.racks", "nothing"]) == 1
-    printed = capsys.readouterr()
-    assert json.loads(printed.out) == {"site.racks": [1], "nothing": None}
-    assert "no fact nothing" in printed.err

@@ -60,7 +60,8 @@ def test_modules_bring_their_files_and_facts(push, write, tmp_path):
     write("modules/m/facts.d/rack", "#!/bin/sh\necho rack=7\n").chmod(0o755)
     write("modules/m/lib/trueup/facts/row.py", "from trueup.api import fact\nrow = fact('row')(lambda _: 3)")
     code = """
-        file { "${root}/tree": source => ['puppet:///modules/m/none', 'puppet:///modules/m/tree'], recurse => true }
+        $sources = ['puppet:///modules/m/none', 'puppet:///modules/m/tree']
+        file { "${root}/tree": source => $sources, recurse => true }
         file { "${root}/place": content => Sensitive("rack ${rack} row ${row}") }
     """
     assert "rack 7" not in push(code, "--diff", status=2)

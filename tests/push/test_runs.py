@@ -90,7 +90,8 @@ PARAMETERS = {
 def test_a_task_gets_typed_parameters_and_its_files(task):
     choices = [{"name": "t.ps1", "requirements": ["powershell"]}, {"name": "t.sh", "requirements": ["shell"]}]
     metadata = {"parameters": PARAMETERS, "files": ["m/files/"], "implementations": choices}
-    program = 'printf \'{"in": %s, "env": "%s", "_sensitive": 1}\' "$(cat)" "$PT_ports$(cat $PT__installdir/m/files/f)"'
+    program = """env=$PT_ports$(cat $PT__installdir/m/files/f)
+        printf '{"in": %s, "env": "%s", "_sensitive": 1}' "$(cat)" "$env" """
     value = json.loads(step(task(metadata, program, "name=1", "ports=[80, 443]"))["stdout"])
     del value["in"]["_installdir"]
     assert value["in"] == {"name": "1", "ports": [80, 443], "mode": "a", "_task": "m::t"}

@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import itertools
+import json
 import operator
 import shutil
 import signal
@@ -17,6 +18,7 @@ from pathlib import Path
 import pytest
 
 from tools.server_rig import Node, Server
+from trueup.model.jobs import Action, Plan, Step
 from trueup.operations.local_fleet import LocalFleet
 
 SITE = """
@@ -121,6 +123,29 @@ def test_a_server_without_the_key_does_not_start(site, database):
         "third", "server", "--services=ca", "--listen=127.0.0.1:0", "--database", database.url
     )
     assert (done.returncode, "there is no key" in done.stderr) == (1, True)
+
+
+def test_a_step_is_given_out_once_though_both_servers_are_asked_at_once(site):
+    first, second, _ = site
+    node = first.node("worker")
+    node.catalog()
+    plan = Plan([Step("main", Action("command", "true"))]).to_wire()
+    job = first.api("POST", "jobs", plan=plan, nodes=["worker"])["id"]
+
+    def post(server, route, **fields):
+        headers = {"Content-Type": "application/json"}
+        return (
+            node.at(server).request("POST", f"/trueup/v1/{route}/worker", json.dumps(fields), headers).json()
+        )
+
+    assert post(second, "presence")["jobs"]
+    with ThreadPoolExecutor() as threads:
+        given = list(threads.map(lambda n: post(site[n % 2], "steps", claim=str(n)), range(6)))
+    [winner] = [n for n, steps in enumerate(given) if steps]
+    assert post(site[1 - winner % 2], "steps", claim=str(winner)) == given[winner]  # after a lost reply
+    for server, status in ((second, "ok"), (first, "failed")):
+        post(server, "results", job=job, node="worker", step=0, result={"status": status})
+    assert first.api("GET", "jobs", job)["counts"] == {"ok": 1}
 
 
 def test_what_one_server_is_told_the_other_acts_on(site):

@@ -1,6 +1,7 @@
 """`trueup push` for Puppet code: live progress, and a recap for each host."""
 
 import argparse
+import functools
 import os
 import threading
 from collections.abc import Callable
@@ -68,5 +69,5 @@ def _observer(prefix: str, printing: threading.Lock, *, verbose: bool) -> Observ
         return shown
 
     printer = RunPrinter(verbose=verbose, prefix=prefix)
-    on_result = in_turn(lambda result: print_result(result, prefix))
+    on_result = in_turn(functools.partial(print_result, prefix=prefix))
     return Observer(in_turn(printer.message), in_turn(printer.log), on_result, lambda: False)

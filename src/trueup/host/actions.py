@@ -52,7 +52,8 @@ def _command(action: Action, folder: str) -> Command:
     if action.kind == "command":
         return Command(["/bin/sh", "-c", action.name])
     if action.kind == "converge":
-        return Command(["trueup", "agent", "--once", "--wait-for-lock", str(int(action.timeout))])
+        wait = f"--wait-for-lock={action.timeout:.0f}"
+        return Command(["trueup", "agent", "--once", "--no-cached-catalog", wait])
     paths = [_write(os.path.join(folder, name), content) for name, content in action.files.items()]
     argv = [*_interpreter(paths[0]), paths[0], *action.arguments]
     if action.kind == "script":

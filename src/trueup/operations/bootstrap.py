@@ -19,7 +19,7 @@ from trueup.server.client import ApiClient
 
 _ENTRIES = "trueup.push.node.installer"
 _TOKEN_SECONDS = 600
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 1.0
 
 
 class Enrolment(NamedTuple):
@@ -48,7 +48,7 @@ def bootstrap(
 
 
 def _start_agent(connection: Connection, session: Session, host: Document, enrolment: Enrolment) -> list[str]:
-    name = host.optional("certname", str) or certname_for(connection.name, host.required("fqdn", str))
+    name = host.optional("certname", str) or _certname(connection.name, host.required("fqdn", str))
     token = None
     if host.optional("certname", str) is None:
         made = enrolment.api.call("POST", "tokens", name=name, role=enrolment.role, seconds=_TOKEN_SECONDS)
@@ -62,25 +62,20 @@ def _start_agent(connection: Connection, session: Session, host: Document, enrol
     former_line = _connected_at(name, enrolment.api)
     answer = session.call(f"{_ENTRIES}:start_agent", payload, connection.become)
     done = Document(answer, "the host's answer").strings("done")
-    _await_agent(name, former_line if "started" in done else None, enrolment)
-    if not session.call(f"{_ENTRIES}:agent_runs", None, connection.become):
-        raise TrueupError(f"the agent has stopped; `journalctl -u {SERVICE}` there says why")
+    deadline = time.monotonic() + enrolment.wait
+    while _connected_at(name, enrolment.api) in (None, former_line if "started" in done else None):
+        late = time.monotonic() > deadline
+        if late or not session.call(f"{_ENTRIES}:agent_runs", None, connection.become):
+            said = session.call(f"{_ENTRIES}:agent_log", None, connection.become)
+            raise TrueupError(f"the agent {'has not connected' if late else 'has stopped'}. Its log:\n{said}")
+        time.sleep(_POLL_SECONDS)
     return done
 
 
-def certname_for(listed: str, fqdn: str) -> str:
+def _certname(listed: str, fqdn: str) -> str:
     """A host may add a domain to the name that the inventory gives it, but cannot choose another's name."""
     listed = listed.lower()
     return fqdn if fqdn.startswith(f"{listed}.") else listed
-
-
-def _await_agent(name: str, former_line: str | None, enrolment: Enrolment) -> None:
-    deadline = time.monotonic() + enrolment.wait
-    while time.monotonic() < deadline:
-        if _connected_at(name, enrolment.api) not in (None, former_line):
-            return
-        time.sleep(_POLL_SECONDS)
-    raise TrueupError(f"the agent {name} did not connect; `journalctl -u {SERVICE}` there may say why")
 
 
 def _connected_at(name: str, api: ApiClient) -> str | None:

@@ -42,7 +42,12 @@ def _bundled_pip() -> list[Path]:
 
 def _own_wheel(folder: Path) -> Path:
     """The same bytes each time, so that a host can tell that it has this release already."""
-    installed, info = importlib.metadata.distribution("trueup"), f"trueup-{__version__}.dist-info"
+    installed = next(iter(importlib.metadata.distributions(name="trueup")), None)
+    if installed is None:
+        raise TrueupError(
+            "this trueup was not installed by pip", hint="put a wheel of trueup in --wheels DIR"
+        )
+    info = f"trueup-{__version__}.dist-info"
     files = {f"trueup/{name}": Path(path).read_bytes() for name, path in files_under(PACKAGE, [""])}
     files |= {f"{info}/{name}": (installed.read_text(name) or "").encode() for name in _METADATA}
     files[f"{info}/WHEEL"] = _WHEEL

@@ -1,5 +1,7 @@
 """Find the files behind `puppet://` URLs: in modules, among their plugins, and in named mounts."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Mapping
 

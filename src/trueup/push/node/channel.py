@@ -20,7 +20,7 @@ from trueup.model.diagnostics import FormatError, LimitError, TrueupError
 from trueup.model.values import Json
 from trueup.push.node import loader
 
-MAX_MESSAGE_BYTES = 64 << 20
+MAX_ANSWER_BYTES = 64 << 20  # in all the messages that follow one of ours
 READY = b"trueup-ready"
 PASSWORD_PROMPT = "trueup-password:"
 OLD_PYTHON = 90  # an exit status
@@ -77,6 +77,7 @@ class Channel:
         self._poller.register(self._errors, select.POLLIN)
         self._unsent, self._received, self._said = bytearray(), bytearray(), bytearray()
         self._password = password
+        self._allowance = 0
         self._deadline = time.monotonic() + _START_SECONDS
 
     def start(self, runtime: Runtime | None) -> None:
@@ -98,11 +99,13 @@ class Channel:
     def send(self, message: Json) -> None:
         """It goes out during the next `receive`."""
         self._queue(frame(message))
+        self._allowance = MAX_ANSWER_BYTES
 
     def receive(self) -> dict[str, Json]:
         size = int.from_bytes(self._take(4), "big")
-        if size > MAX_MESSAGE_BYTES:
-            raise LimitError(f"the host's answer is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
+        self._allowance -= size
+        if self._allowance < 0:
+            raise LimitError(f"the host's answer is over the limit of {MAX_ANSWER_BYTES >> 20} MiB")
         with contextlib.suppress(ValueError, RecursionError):
             message = json.loads(self._take(size))
             if isinstance(message, dict):

@@ -72,14 +72,21 @@ def start_agent(payload: Json) -> Json:
         _systemctl("daemon-reload").check()
         done.append("wrote the unit")
     _systemctl("enable", SERVICE).check()
-    if done or not agent_runs(None):
+    if done or not _runs_current_release():
         _systemctl("restart", SERVICE).check()
         done.append("started")
     return {"done": done}
 
 
 def agent_runs(payload: Json) -> bool:
-    """Whether the service is running, and from the release that is in use."""
+    return _systemctl("is-active", SERVICE).ok
+
+
+def agent_log(payload: Json) -> str:
+    return run(Command(["journalctl", "--unit", SERVICE, "--lines=10", "--output=cat"])).stdout.strip()
+
+
+def _runs_current_release() -> bool:
     pid = _systemctl("show", "--value", "--property=MainPID", SERVICE).check().stdout.strip()
     command = read_file(f"/proc/{pid}/cmdline") or b""
     return os.fsdecode(command).startswith(os.path.dirname(os.path.realpath(PROGRAM)))
@@ -95,9 +102,10 @@ def _build(release: str, wheels: str, payload: Json) -> None:
     python = os.path.join(release, "bin", "python")
     pip = [os.path.join(pip_wheels[0], "pip")] if pip_wheels else ["-m", "pip"]
     sources = ["--find-links", wheels, *(["--no-index"] if payload["offline"] else [])]
+    package = os.path.join(wheels, payload["package"])
     commands = [
         [_python(), "-m", "venv", "--clear", *(["--without-pip"] if pip_wheels else []), release],
-        [python, *pip, "install", "--quiet", *sources, os.path.join(wheels, payload["package"])],
+        [python, *pip, "install", "--quiet", "--no-compile", *sources, package],
         [os.path.join(release, "bin", "trueup"), "agent", "--help"],
     ]
     try:
