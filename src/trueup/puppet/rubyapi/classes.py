@@ -1,10 +1,16 @@
 """The classes of Puppet's Ruby API: where native ones have their methods, and which files hold the rest."""
 
 from trueup.ruby.methods import Builtin
+from trueup.ruby.stdlib.index import with_libraries
 
 
 def _native(superclass: str | None, *tables: str, includes: tuple[str, ...] = ()) -> Builtin:
     return Builtin(superclass, tuple(f"trueup.puppet.rubyapi.{table}" for table in tables), includes)
+
+
+def _extended(name: str, table: str) -> Builtin:
+    own = with_libraries()[name]
+    return own._replace(tables=(*own.tables, f"trueup.puppet.rubyapi.{table}"))
 
 
 _GAPS = "puppet_module:NAMESPACE"
@@ -31,6 +37,7 @@ _NAMESPACES = (
 )
 
 NATIVE_CLASSES = {
+    **{name: _extended(name, "puppet_module:EXISTS") for name in ("File", "Dir")},
     **{name: _native(None, _GAPS) for name in _NAMESPACES.split()},
     "Puppet": _native(None, "puppet_module:PUPPET", "puppet_module:LOGGING", _GAPS),
     "Puppet::Error": _native("RuntimeError", "puppet_module:ERROR"),

@@ -14,6 +14,7 @@ from trueup.ruby.modules import RModule
 from trueup.ruby.values import Proc, RException, RHash, RObject, RString, symbol, truthy
 
 OBJECT = Methods()
+EXISTS = Methods()
 NAMESPACE = Methods()
 PARTIAL = Methods()
 PUPPET = Methods()
@@ -46,6 +47,12 @@ def translate_plural(rt: PuppetRuby, self: Value, singular: Value, plural: Value
 @OBJECT.method("to_pson")
 def to_pson(rt: PuppetRuby, self: Value, *options: Value) -> Value:
     return rt.send(rt.builtin("PSON"), "generate", self)
+
+
+@EXISTS.singleton("exists?")
+def exists(rt: PuppetRuby, self: RModule, path: Value) -> Value:
+    """Ruby 3.2 removed it from File and Dir, and Puppet puts it back."""
+    return rt.send(self, "exist?", path)
 
 
 @NAMESPACE.singleton("const_missing")

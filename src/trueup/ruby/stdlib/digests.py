@@ -19,6 +19,8 @@ DIGEST = Methods()
 HASHER = Methods()
 NAMED_HASHER = Methods()
 OPENSSL = Methods()
+PART = Methods()  # for a module of which we have only a part
+SSL = Methods()
 HMAC = Methods()
 KDF = Methods()
 PKCS5 = Methods()
@@ -120,6 +122,15 @@ HASHER.method("digest_length", "length", "size")(lambda rt, self: self.state.dig
 HASHER.method("block_length")(lambda rt, self: self.state.block_size)
 NAMED_HASHER.method("name")(lambda rt, self: RString(self.state.name.upper()))
 DIGEST.function("hexencode")(lambda rt, self, data: _FORMS["hexdigest"](bytes_of(rt, data)))
+
+
+@PART.singleton("const_missing")
+def _lacking_constant(rt: Runtime, self: Value, name: Value) -> None:
+    raise rt.unsupported(f"the constant {rt.to_s(self)}::{rt.name(name)}")
+
+
+SSL.constant("VERIFY_NONE", lambda rt: 0)
+SSL.constant("VERIFY_PEER", lambda rt: 1)
 OPENSSL.constant("OPENSSL_FIPS", lambda rt: False)
 OPENSSL.singleton("fips_mode")(lambda rt, self: False)
 OPENSSL.singleton("secure_compare", "fixed_length_secure_compare")(

@@ -37,11 +37,15 @@ NATIVE_FEATURES = frozenset(_NATIVE.split())
 RUBY_FEATURES = {name: file for file, (_, others) in _IN_RUBY.items() for name in (file, *others.split())}
 RUBY_CONSTANTS = {name: file for file, (constants, _) in _IN_RUBY.items() for name in constants.split()}
 
+_PART = ".stdlib.digests:PART"
 _HASHES = ("MD5", "SHA1", "SHA256", "SHA384", "SHA512")
 _ERRORS = {
     "StandardError": "JSON::JSONError OpenSSL::OpenSSLError SocketError Zlib::Error",
     "JSON::JSONError": "JSON::ParserError JSON::GeneratorError",
     "JSON::ParserError": "JSON::NestingError",
+    "OpenSSL::OpenSSLError": "OpenSSL::PKey::PKeyError OpenSSL::X509::CertificateError "
+    "OpenSSL::X509::RequestError OpenSSL::PKCS12::PKCS12Error OpenSSL::SSL::SSLError",
+    "OpenSSL::PKey::PKeyError": "OpenSSL::PKey::RSAError OpenSSL::PKey::ECError",
     "RuntimeError": "Psych::Exception Timeout::Error",
     "Psych::Exception": "Psych::SyntaxError Psych::DisallowedClass Psych::BadAlias",
     "Psych::BadAlias": "Psych::AliasesNotEnabled Psych::AnchorNotDefined",
@@ -74,6 +78,18 @@ _CLASSES = {
     "Marshal::Dump": Builtin("Object", (".stdlib.marshal:DUMP",)),
     "Open3": Builtin(None, (".stdlib.open3:OPEN3",)),
     "OpenSSL": Builtin(None, (".stdlib.digests:OPENSSL",)),
+    "OpenSSL::Cipher": Builtin("Object", (".stdlib.certificates:CIPHER",)),
+    "OpenSSL::PKCS12": Builtin("Object", (".stdlib.certificates:PKCS12",)),
+    "OpenSSL::PKey": Builtin(None, (".stdlib.certificates:PKEY", _PART)),
+    "OpenSSL::PKey::PKey": Builtin("Object", (".stdlib.certificates:KEY",)),
+    **{f"OpenSSL::PKey::{name}": Builtin("OpenSSL::PKey::PKey") for name in ("RSA", "EC")},
+    "OpenSSL::SSL": Builtin(None, (".stdlib.digests:SSL", _PART)),
+    "OpenSSL::X509": Builtin(None, (_PART,)),
+    "OpenSSL::X509::Certificate": Builtin(
+        "Object", (".stdlib.certificates:CERTIFICATE", ".stdlib.certificates:SIGNED")
+    ),
+    "OpenSSL::X509::Name": Builtin("Object", (".stdlib.certificates:NAME",)),
+    "OpenSSL::X509::Request": Builtin("Object", (".stdlib.certificates:SIGNED",)),
     "OpenSSL::Digest": Builtin("Object", (".stdlib.digests:NAMED_HASHER", ".stdlib.digests:HASHER")),
     **{f"OpenSSL::Digest::{name}": Builtin("OpenSSL::Digest") for name in (*_HASHES, "SHA224")},
     "OpenSSL::HMAC": Builtin("Object", (".stdlib.digests:HMAC",)),

@@ -1,0 +1,9 @@
+k = OpenSSL::PKey.read("-----BEGIN EC PRIVATE KEY-----\nMHcCAQEEIL/m0DQmC/d6HqY+jrHolekuDwDeLT8krrEdXQ5jj23doAoGCCqGSM49\nAwEHoUQDQgAEVFzFlsAYdM/Izfhs+bRZhFFW7g4mL3sHqatuLpyNQKHH27jPNoRp\nFmBrDvezMJb7/kZKPIlK1nOk+mlaNMChYA==\n-----END EC PRIVATE KEY-----\n")
+c = OpenSSL::X509::Certificate.new("-----BEGIN CERTIFICATE-----\nMIIBLTCB06ADAgECAgEHMAoGCCqGSM49BAMCMCAxDTALBgNVBAoMBFNob3AxDzAN\nBgNVBAMMBmEudGVzdDAeFw03MDAxMDEwMDAwMDBaFw03MDAxMDIwMDAwMDBaMCAx\nDTALBgNVBAoMBFNob3AxDzANBgNVBAMMBmEudGVzdDBZMBMGByqGSM49AgEGCCqG\nSM49AwEHA0IABFRcxZbAGHTPyM34bPm0WYRRVu4OJi97B6mrbi6cjUChx9u4zzaE\naRZgaw73szCW+/5GSjyJStZzpPppWjTAoWAwCgYIKoZIzj0EAwIDSQAwRgIhAI/R\n2ujKMXXbytH/hNF2awf/ZXBP60g3PY/QpItSo25DAiEAgaA47HyhiOdKsG3Y/9Kn\ng4yjncHMTwfVDzFbPm8dzrM=\n-----END CERTIFICATE-----\n")
+other = OpenSSL::PKey::EC.generate("prime256v1")
+[k.class, k.private?, c.subject.to_s, c.issuer.to_a, c.serial.to_i, c.not_after, c.check_private_key(k), c.check_private_key(other), c.verify(k), c.verify(other), OpenSSL::X509::Certificate.new(c.to_der).to_pem == c.to_pem, OpenSSL::PKCS12.create("secret", "a", k, c, []).to_der.getbyte(0)] #=> [OpenSSL::PKey::EC, true, "/O=Shop/CN=a.test", [["O", "Shop", 12], ["CN", "a.test", 12]], 7, 1970-01-02 00:00:00 UTC, true, false, true, false, true, 48]
+
+k = OpenSSL::PKey::RSA.new(1024); locked = k.to_pem(OpenSSL::Cipher.new("des3"), "secret")
+[k.to_pem.lines[0], k.public_key.to_pem.lines[0], locked.lines[1], OpenSSL::PKey::RSA.new(locked, "secret").to_der == k.to_der, OpenSSL::PKey::RSA.new(k.to_pem, "unused").private?] #=> ["-----BEGIN RSA PRIVATE KEY-----\n", "-----BEGIN PUBLIC KEY-----\n", "Proc-Type: 4,ENCRYPTED\n", true, true]
+
+[(OpenSSL::PKey::RSA.new("no key") rescue $!.is_a?(OpenSSL::PKey::PKeyError)), (OpenSSL::X509::Certificate.new("none") rescue $!.class), (OpenSSL::X509::Request.new("none") rescue $!.class)] #=> [true, OpenSSL::X509::CertificateError, OpenSSL::X509::RequestError]
