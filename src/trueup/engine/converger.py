@@ -38,7 +38,10 @@ class Converger(NamedTuple):
         """No step may depend on another of the batch."""
         plans = []
         for step, current in zip(steps, self._read(provider, steps)):
-            if plan := self._plan(provider, step, current):
+            plan = self._plan(provider, step, current)
+            if provider.has_chores(step.resource):
+                self._do_chores(provider, step)
+            if plan and not step.blocked_by:
                 if self.selection.is_noop(step):
                     self._hold_back(plan)
                 else:
@@ -95,6 +98,15 @@ class Converger(NamedTuple):
         )
         event.corrective = corrective
         return event
+
+    def _do_chores(self, provider: Provider[Any], step: Step) -> None:
+        if step.blocked_by or self.selection.is_noop(step):
+            return
+        try:
+            provider.do_chores(step.resource)
+        except Exception as error:
+            self.journal.fail(step, explain(error))
+        self.providers.host_changed()
 
     def _hold_back(self, plan: _Plan) -> None:
         for event in plan.events:

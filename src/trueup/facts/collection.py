@@ -63,6 +63,10 @@ class Facts(Mapping[str, Any]):
     def add_source(self, source: Source) -> None:
         self._sources.append(source)
 
+    def forget(self, name: str) -> None:
+        """The fact is resolved anew when it is next read."""
+        self._values.pop(name, None)
+
     def is_offered(self, name: str) -> bool:
         """Whether there is a way to resolve the fact yet."""
         return name in self._resolutions

@@ -80,7 +80,7 @@ class Augeas:
         self._library.free(paths)
         return found
 
-    def define_node(self, name: str, path: str, value: str) -> None:
+    def define_node(self, name: str, path: str, value: str | None) -> None:
         self.call("defnode", name, path, value, byref(c_int()))
 
     def preview(self, path: str) -> str | None:

@@ -108,6 +108,13 @@ class Provider(Generic[R]):
             name for name in names if values.get(name) is not None and not self.in_sync(name, wanted, current)
         ]
 
+    def has_chores(self, resource: R) -> bool:
+        """Whether reading left tidying up to be done. That is not a change of the resource."""
+        return False
+
+    def do_chores(self, resource: R) -> None:
+        """Called before `write`, and like it never under noop."""
+
     def shown(self, change: Change[R], name: str) -> tuple[Value, Value]:
         """The old and the new value of one property, as a report may hold them."""
         return change.current.values.get(name), change.wanted.values.get(name)

@@ -21,6 +21,7 @@ def warnings(site):
     [
         ("setcode { { :a => [:b, 1.5, false] } }", {"a": ["b", 1.5, False]}),
         ("setcode { false }", False),
+        ("setcode { [File.exists?('/dev/null'), Dir.exists?('/dev/null')] }", [True, False]),
         ("setcode 'echo one | tr o O'", "One"),
         ("setcode 'true'", None),
         ("setcode 'no-such-program'", None),
@@ -53,6 +54,16 @@ def test_the_heaviest_resolution_with_a_value_wins_and_a_core_fact_beats_weight_
         Facter.add(:timezone, weight: 1) { setcode { 'mine' } }
     """
     assert values(site, source, "timezone", "a", "kernel") == ["mine", "confined", "Linux"]
+
+
+def test_a_fact_without_a_value_exists_and_can_be_flushed(site):
+    source = """
+        count = 0
+        Facter.add(:counter) { setcode { count if (count += 1) > 1 } }
+        f = Facter.fact(:counter)
+        Facter.add(:a) { setcode { [f.value, f.value, f.flush, f.value, Facter[:no]] } }
+    """
+    assert values(site, source, "a") == [[None, None, None, 2, None]]
 
 
 def test_chunks_are_merged_or_aggregated(site):

@@ -6,6 +6,8 @@ import os
 import pytest
 
 from trueup.cli.main import main
+from trueup.puppet.options import CompileOptions
+from trueup.puppet.validation.validator import validate
 
 NOTE = """
   @doc = 'A short text.'
@@ -305,10 +307,11 @@ def test_secrets_reach_no_output(site, type_body, provider_body, value):
 @pytest.mark.parametrize(
     "deed",
     [
-        "File.write('HOST/kept', 'lost')",
+        "File.write('HOST/new', 'made')",
+        "File.write('HOST/kept', 'more', mode: 'a')",
         "File.delete('HOST/kept')",
         "FileUtils.mv('HOST/kept', Dir.mktmpdir)",
-        "File.symlink('HOST/kept', link = Dir.mktmpdir + '/link'); File.write(link, 'lost')",
+        "File.symlink('HOST/kept', link = Dir.mktmpdir + '/link'); File.write(link, 'lost', mode: 'a')",
     ],
 )
 def test_no_file_may_be_changed_while_reading(site, deed):
@@ -317,6 +320,18 @@ def test_no_file_may_be_changed_while_reading(site, deed):
     site.apply("note { 'a': ensure => present }", noop=True)
     assert "may not change files while the host is only being read" in site.failures[0]
     assert site.files() == {"kept": "whole"}
+
+
+def test_tidying_up_while_reading_is_put_off_and_held_back_by_noop(site):
+    tidy = "File.write(path, 'tidy'); File.chmod(0o600, path); File.read(path) == 'untidy'"
+    notes(site, provider_body=f"def exists?; {tidy}; end")
+    file = site.host / "a"
+    file.write_text("untidy")
+    file.chmod(0o644)
+    assert site.apply("note { 'a': ensure => present }", noop=True) == []
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("untidy", 0o644)
+    assert site.apply("note { 'a': ensure => present }") == []
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("tidy", 0o600)
 
 
 def test_temporary_files_may_be_used_while_reading(site):
@@ -382,3 +397,20 @@ def test_resource_and_describe_know_a_module_type(site, capsys):
     assert entry["doc"] == "A short text."
     assert {each["name"]: each["doc"] for each in entry["attributes"]}["text"] == "What it says."
     assert [each["name"] for each in entry["providers"]] == ["files"]
+
+
+def test_validate_names_what_cannot_be_loaded_and_runs_no_program(site):
+    notes(site, provider_body="system('touch HOST/ran')\ndef create = Net::FTP.open('x')")
+    site.provider("note", "broken", "require 'some_gem'")
+    site.provider("package", "my_gem", "", "{ parent: :gem }")
+    site.type("faulty", "newparam(:a); newparam(:a)")
+    findings = validate([f"{site.modulepath}/demo/lib"], CompileOptions(), [site.modulepath])
+    said = {os.path.basename(each.location.file): each.message for each in findings.problems}
+    assert said.keys() == {"files.rb", "broken.rb", "my_gem.rb", "faulty.rb"}
+    assert "Net" in said["files.rb"]
+    assert (
+        said["broken.rb"] == "the provider broken of note cannot be loaded: cannot load such file -- some_gem"
+    )
+    assert "built-in package provider gem" in said["my_gem.rb"]
+    assert said["faulty.rb"] == "the type faulty cannot be loaded: faulty declares a twice"
+    assert site.files() == {}

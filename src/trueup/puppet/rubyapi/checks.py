@@ -33,6 +33,13 @@ def check_file(path: str, scope: Context) -> list[Diagnostic]:
         return [error.diagnostic]
     if not (is_template or re.search(r"/lib/puppet/(parser/)?functions/", path)):
         return []  # the rest runs on nodes, where more of Puppet is loaded
+    return gaps_in(rt, path)
+
+
+def gaps_in(rt: PuppetRuby, path: str) -> list[Diagnostic]:
+    """Warnings of what a sound file uses and this interpreter lacks."""
+    source = (rt.top.recorder.read_file(path) or b"").decode(errors="surrogateescape")
+    is_template = not path.endswith(".rb")
     ruby = template_to_ruby(source, "-") if is_template else source.removeprefix("\ufeff")
     root = parse(ruby.replace("\r\n", "\n").encode(errors="surrogateescape") + b"\n", ())
     first_lines = {gap: line for line, gap in sorted(_gaps(rt, root, guarded=False), reverse=True)}

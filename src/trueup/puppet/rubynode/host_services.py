@@ -22,6 +22,17 @@ def fact(rt: NodeRuby, self: Value, name: Value) -> Value:
     return rt.to_ruby(rt.surroundings.facts.value(rt.to_s(name)))
 
 
+@HOST.singleton("fact?")
+def has_fact(rt: NodeRuby, self: Value, name: Value) -> bool:
+    known = rt.surroundings.facts
+    return known.value(rt.to_s(name)) is not None or known.is_offered(rt.to_s(name).lower())
+
+
+@HOST.singleton("forget_fact")
+def forget_fact(rt: NodeRuby, self: Value, name: Value) -> None:
+    rt.surroundings.facts.forget(rt.to_s(name))
+
+
 @HOST.singleton("facts")
 def facts(rt: NodeRuby, self: Value) -> Value:
     return rt.to_ruby(dict(rt.surroundings.facts))
@@ -42,8 +53,7 @@ def add_fact(rt: NodeRuby, self: Value, name: Value, resolution: Value, weight: 
 
 @HOST.singleton("which")
 def which(rt: NodeRuby, self: Value, program: Value) -> Value:
-    folders = [*variables(rt).get("PATH", "").split(":"), *commands.SYSTEM_PATH]
-    return rt.to_ruby(commands.which(rt.to_s(program), folders))
+    return rt.to_ruby(commands.which(rt.to_s(program), variables(rt).get("PATH", "").split(":")))
 
 
 @HOST.singleton("as_account")

@@ -14,14 +14,16 @@ from trueup.puppet.context import Context
 from trueup.puppet.rubyapi.classes import AUTOLOADS, NATIVE_CLASSES
 from trueup.puppet.rubyapi.interpreter import PuppetRuby
 from trueup.puppet.rubynode.surroundings import Surroundings
-from trueup.puppet.rubynode.world import NodeWorld
+from trueup.puppet.rubynode.world import Chore, NodeWorld
 from trueup.resources.resource import Resource
 from trueup.ruby.methods import Builtin
 from trueup.ruby.values import RObject
 
 _PROCESSOR_SECONDS = 120.0  # for one call into a type or provider
 
+_NODE_TABLES = ("host_services:HOST", "run_services:RUN", "network:NETWORK")
 _AUTOLOADS = {
+    "Object": {"Net": "net/http", "OpenURI": "open-uri", "TCPSocket": "trueup/tcp_socket"},
     "Puppet": {"FileServing": "puppet/file_serving", "Resource": "puppet/resource"},
     "Puppet::Util": {
         "Diff": "puppet/util/diff",
@@ -45,9 +47,8 @@ class NodeRuby(PuppetRuby):
     libraries = (*PuppetRuby.libraries, os.path.join(os.path.dirname(__file__), "lib"))
     native_classes = {  # noqa: RUF012
         **{name: each for name, each in NATIVE_CLASSES.items() if name != "Puppet::Resource"},
-        "Trueup::Node": Builtin(
-            None, ("trueup.puppet.rubynode.host_services:HOST", "trueup.puppet.rubynode.run_services:RUN")
-        ),
+        "Trueup::AugeasTree": Builtin("Object", ("trueup.puppet.rubynode.augeas_binding:TREE",)),
+        "Trueup::Node": Builtin(None, tuple(f"trueup.puppet.rubynode.{table}" for table in _NODE_TABLES)),
     }
     autoloads = {name: {**each, **_AUTOLOADS.get(name, {})} for name, each in AUTOLOADS.items()}  # noqa: RUF012
 
@@ -73,17 +74,19 @@ class NodeRuby(PuppetRuby):
         return self.call(receiver, name, *given)
 
     @contextlib.contextmanager
-    def working_on(self, subject: Resource | None, *, writing: bool = False) -> Iterator[None]:
+    def working_on(
+        self, subject: Resource | None, *, writing: bool = False, chores: list[Chore] | None = None
+    ) -> Iterator[None]:
         """All calls into types and providers are made within this. Only `writing` ones may change files."""
         host = self.host
-        earlier = self.subject, host.may_write, host.hides_commands, self._processor_deadline
-        self.subject, host.may_write = subject, writing
+        earlier = self.subject, host.may_write, host.chores, host.hides_commands, self._processor_deadline
+        self.subject, host.may_write, host.chores = subject, writing, chores
         host.hides_commands = bool(subject and subject.sensitive)
         self._processor_deadline = time.process_time() + _PROCESSOR_SECONDS
         try:
             yield
         finally:
-            self.subject, host.may_write, host.hides_commands, self._processor_deadline = earlier
+            self.subject, host.may_write, host.chores, host.hides_commands, self._processor_deadline = earlier
             if not host.may_write:
                 host.close_all()
 

@@ -17,6 +17,7 @@ from trueup.puppet.rubynode.resources import (
     load_type,
     offspring,
 )
+from trueup.puppet.rubynode.world import Chore
 from trueup.resources.context import Context
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.resource import Resource
@@ -37,6 +38,7 @@ class RubyProvider(Provider[Resource]):
         self._instances: dict[str, Value] = {}  # by title, for the resources of a built-in type
         self._prefetched: dict[str, Value] | None = None  # by title
         self._prefetch_error: str | None = None
+        self._chores: dict[str, list[Chore]] = {}
         self.forget()
 
     @classmethod
@@ -71,6 +73,14 @@ class RubyProvider(Provider[Resource]):
     def differences(self, wanted: Resource, current: Resource) -> Sequence[str]:
         names: list[str] = self._ask(wanted, "differences")
         return names
+
+    def has_chores(self, resource: Resource) -> bool:
+        return bool(self._chores.get(resource.title))
+
+    def do_chores(self, resource: Resource) -> None:
+        with self.rt.working_on(resource, writing=True):
+            for chore in self._chores.pop(resource.title):
+                chore()
 
     def shown(self, change: Change[Resource], name: str) -> tuple[Value, Value]:
         previous, desired = self._ask(change.wanted, "shown", name, REDACTED)
@@ -151,7 +161,9 @@ class RubyProvider(Provider[Resource]):
         return applier_of(self.rt, self._instance(resource))
 
     def _ask(self, resource: Resource, question: str, *arguments: Value, writing: bool = False) -> Value:
-        with self.rt.working_on(resource, writing=writing):
+        with self.rt.working_on(
+            resource, writing=writing, chores=self._chores.setdefault(resource.title, [])
+        ):
             return self.rt.ask(self._applier(resource), question, *arguments)
 
 

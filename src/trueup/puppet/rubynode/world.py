@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import functools
 import os
 import stat
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from trueup.ruby.world import Command, Finished, World
 
 T = TypeVar("T")
 Account = tuple[str | int | None, str | int | None]  # a user and a group
+Chore = Callable[[], None]
 
 _WRITING_TIME_LIMIT = 3600.0  # a clone or a download may well outlast the limit of other commands
 _KERNEL_FOLDERS = ("/proc/", "/sys/", "/dev/")
@@ -24,7 +26,8 @@ _DEFAULT_MODE = 0o666
 class _Draft:
     """The new content of a file that Ruby has open. It takes the file's place whole, or not at all."""
 
-    def __init__(self, permissions: files.Permissions) -> None:
+    def __init__(self, permissions: files.Permissions, chores: list[Chore] | None = None) -> None:
+        self.chores = chores  # where it goes instead, if it was written while reading
         self.content = bytearray()
         self.permissions = permissions
         self.is_saved = False
@@ -41,6 +44,9 @@ class NodeWorld(World):
         self._drafts: dict[str, _Draft] = {}
         self._scratch: set[str] = set()  # what Ruby has itself put in the temporary folder
         self.may_write = False
+        # Some providers tidy up as they read, as vcsrepo gives what it fetched to the owner. Given this list,
+        # a new owner, mode or content for an existing file is put off rather than refused.
+        self.chores: list[Chore] | None = None
         self.hides_commands = False
         self.account: Account = (None, None)
 
@@ -61,15 +67,19 @@ class NodeWorld(World):
 
     def environment(self) -> dict[str, str]:
         # trueup's own settings may hold an enrolment token.
-        return {name: value for name, value in os.environ.items() if not name.startswith("TRUEUP_")}
+        variables = {name: value for name, value in os.environ.items() if not name.startswith("TRUEUP_")}
+        folders = filter(None, [*variables.get("PATH", "").split(":"), *commands.SYSTEM_PATH])
+        return {**variables, "PATH": ":".join(dict.fromkeys(folders))}
 
     def output(self, stream: str, data: bytes) -> None:
         if text := data.decode(errors="surrogateescape").rstrip("\n"):
             self._log("notice" if stream == "stdout" else "warning", text)
 
     def write(self, path: str, data: bytes, flags: int, mode: int = _DEFAULT_MODE, offset: int = 0) -> None:
-        self.permit("write", path)
-        if flags & os.O_TRUNC or path not in self._drafts:
+        if flags & os.O_TRUNC and self._puts_off(path) and os.path.isfile(path):
+            self._drafts[path] = _Draft(files.UNMANAGED, self.chores)
+        elif flags & os.O_TRUNC or path not in self._drafts:
+            self.permit("write", path)
             with locate(path, follow=not flags & (os.O_NOFOLLOW | os.O_EXCL)) as entry:
                 if not (flags & os.O_TRUNC and self._is_replaceable(path, entry, flags)):
                     _write_in_place(entry, data, flags, mode, offset)
@@ -100,6 +110,10 @@ class NodeWorld(World):
             self.close(path)
 
     def change(self, action: str, path: str, *args: Any) -> None:
+        if self.chores is not None and action in ("chmod", "chown", "lchown") and self._puts_off(path):
+            if not _has_permissions(action, path, *args):
+                self.chores.append(functools.partial(self.change, action, path, *args))
+            return
         self.permit(action, path)
         if action in ("rename", "link"):
             self.permit(action, args[0])
@@ -136,10 +150,18 @@ class NodeWorld(World):
         return Finished(done.status, done.stdout_bytes, done.stderr_bytes)
 
     def _save(self, path: str, draft: _Draft) -> None:
-        if not draft.is_saved:
-            draft.is_saved = True
-            self._rewrite(path, bytes(draft.content), draft.permissions)
-            draft.permissions = files.UNMANAGED
+        if draft.is_saved:
+            return
+        draft.is_saved = True
+        rewrite = functools.partial(self._rewrite, path, bytes(draft.content), draft.permissions)
+        draft.permissions = files.UNMANAGED
+        if draft.chores is None:
+            rewrite()
+        elif files.read_file(path) != bytes(draft.content):
+            draft.chores.append(rewrite)
+
+    def _puts_off(self, path: str) -> bool:
+        return self.chores is not None and not (self.may_write or self._is_scratch(path))
 
     def _is_scratch(self, path: str) -> bool:
         """Whether it is, or lies in, something new in the temporary folder. Links out of there are not."""
@@ -170,6 +192,12 @@ def _write_in_place(entry: Entry, data: bytes, flags: int, mode: int, offset: in
         if offset and file.seekable():
             file.seek(offset)
         file.write(data)
+
+
+def _has_permissions(action: str, path: str, *wanted: int) -> bool:
+    status = os.stat(path, follow_symlinks=action != "lchown")
+    actual = (stat.S_IMODE(status.st_mode),) if action == "chmod" else (status.st_uid, status.st_gid)
+    return all(value in (-1, has) for value, has in zip(wanted, actual, strict=True))
 
 
 def _change(action: str, entry: Entry, *args: Any) -> None:

@@ -17,7 +17,7 @@ module Facter
     end
 
     def value = Facter.value(name)
-    def flush; end
+    def flush = Trueup::Node.forget_fact(name)
 
     def add(options = {}, &body)
       define_resolution(options[:name], options, &body)
@@ -48,7 +48,7 @@ module Facter
     def each(&block) = to_hash.each(&block)
 
     def fact(name)
-      Util::Fact.new(name) unless value(name).nil?
+      Util::Fact.new(name) if Trueup::Node.fact?(name)
     end
     alias [] fact
 

@@ -111,7 +111,10 @@ class Trueup::Applier
 
   def describe(name)
     property = @resource.property(name)
-    worded(property, :change_to_s, @current[name], property.should) if own?(property, :change_to_s)
+    return worded(property, :change_to_s, @current[name], property.should) if own?(property, :change_to_s)
+    return unless name != 'ensure' && own?(property, :is_to_s) && own?(property, :should_to_s)
+
+    "#{name} changed #{shown(name, '[redacted]').join(' to ')}"
   end
 
   def sync(name)

@@ -4,7 +4,6 @@ class Puppet::ResourceApi::PuppetContext
 
   def initialize(type)
     @type = type
-    @failures = []
   end
 
   %i[debug info notice warning err].each do |level|
@@ -22,8 +21,8 @@ class Puppet::ResourceApi::PuppetContext
   def processing(title, _current, _wanted, message = 'processing', &work) = attempt(title, message, &work)
   def processed(title, _current, _wanted) = debug(title, 'processed')
   def attribute_changed(title, attribute, _current, _wanted, message: nil) = debug(title, message || "#{attribute} changed")
-  def failed(titles, message: 'failed') = @failures << "#{Array(titles).join(', ')}: #{message}"
-  def failed? = @failures.any?
+  def failed(titles, message: 'failed') = note_failure("#{Array(titles).join(', ')}: #{message}")
+  def failed? = !!@failures&.any?
   def log_exception(error, message: 'failed', trace: false) = err("#{message}: #{error.message}")
   def feature_support?(feature) = type.feature?(feature)
   def device = Trueup::Node.unsupported('managing a remote device')
@@ -33,14 +32,18 @@ class Puppet::ResourceApi::PuppetContext
     @failures = []
     yield
     raise Puppet::Error, @failures.join('; ') if failed?
+  ensure
+    @failures = nil
   end
 
   private
+
+  def note_failure(message) = @failures ? @failures << message : err(message)
 
   def attempt(titles, message)
     debug(titles, message)
     yield
   rescue StandardError => e
-    @failures << "#{message} failed: #{e.message}"
+    note_failure([e.backtrace&.first.to_s[/.*?:\d+/], "#{message} failed", e.message].compact.join(': '))
   end
 end
