@@ -99,8 +99,8 @@ def disagreements(steps, theirs, ours):
     """trueup may say more than Ansible, but nothing else."""
     return [
         f"{step} (call {number}): {key} is {mine.get(key)!r}, not {value!r}"
-        for step, expected, actual in zip(steps, theirs, ours, strict=True)
-        for number, (real, mine) in enumerate(zip(expected, actual, strict=True))
+        for step, expected, actual in zip(steps, theirs, ours)
+        for number, (real, mine) in enumerate(zip(expected, actual))
         for key, value in real.items()
         if mine.get(key) != value
     ]

@@ -123,22 +123,22 @@ class Unarchive(PlacesFiles):
                 if self._is_wanted(each.filename)
             }
             for path, member in members.items():
-                make_directories(self.task, os.path.dirname(path), self.access)
+                self._make_way(path)
                 self._extract(bundle, member, path)
         return [member.filename for member in members.values()]
 
     def _is_wanted(self, name: str) -> bool:
-        return any(fnmatch.fnmatch(name, pattern) for pattern in self.include or self.exclude) == bool(
-            self.include
-        )
+        return name.strip("./") != "" and any(
+            fnmatch.fnmatch(name, pattern) for pattern in self.include or self.exclude
+        ) == bool(self.include)
+
+    def _make_way(self, path: str) -> None:
+        root, folder = os.path.realpath(self.dest), os.path.dirname(path)
+        if os.path.commonpath([root, os.path.realpath(folder)]) != root:
+            raise TrueupError(f"a link would take {path} out of {self.dest}")
+        make_directories(self.task, folder, self.access)
 
     def _extract(self, bundle: zipfile.ZipFile, member: zipfile.ZipInfo, path: str) -> None:
-        root = os.path.realpath(self.dest)
-        if (
-            path != os.path.normpath(self.dest)
-            and os.path.commonpath([root, os.path.realpath(os.path.dirname(path))]) != root
-        ):
-            raise TrueupError(f"a link would take {member.filename!r} out of {self.dest}")
         stored = member.external_attr >> 16
         bits = stored & 0o777 or (0o777 if member.is_dir() else 0o666) & ~umask()
         access = self.access._replace(mode=bits if self.mode is None else self.mode)
