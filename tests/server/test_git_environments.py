@@ -1,10 +1,19 @@
+import asyncio
 import hmac
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from tests.git_repositories import Repository
 from tools.server_rig import Node, Server
 from trueup.operations.local_fleet import LocalFleet
+from trueup.puppet.deployment.git import GitError
+from trueup.server.code import git_source
+from trueup.server.settings import RepositorySettings
+from trueup.server.store.database import Database, Storage
+from trueup.server.store.engines import sqlite_url
+from trueup.server.store.store import Store
 
 SECRET = "shared with the git host"
 
@@ -78,8 +87,49 @@ def test_a_branch_cannot_make_the_server_quote_its_own_files(server, control):
     (control.folder / "environment.conf").symlink_to(server.state_dir / "server/storage.json")
     control.commit({})
     control.git("switch", "production")
-    assert "leads out of the repository" in deploy(server, "nosy").stderr
+    assert "must be a regular file" in deploy(server, "nosy").stderr
     control.git("branch", "-D", "nosy")
+
+
+def test_a_branch_that_cannot_be_deployed_holds_up_no_other(server, control):
+    branch = "a" * 240
+    control.git("branch", branch)
+    control.commit({})
+    results = server.api("POST", "deployments")
+    control.git("update-ref", "-d", f"refs/heads/{branch}")
+    assert [result["action"] for result in results] == ["failed", "deployed"]
+    assert "Traceback" not in server.log
+
+
+def test_a_webhook_is_not_forgotten_while_the_repository_is_down(tmp_path, monkeypatch):
+    monkeypatch.setattr(git_source, "RETRY_SECONDS", 0.01)
+    store = Store(Database(Storage(sqlite_url(tmp_path / "db"), tmp_path / "key")))
+    source = git_source.GitSource(RepositorySettings(str(tmp_path / "control")), tmp_path, store)
+
+    async def scenario():
+        source.deploy_soon()
+        with pytest.raises(GitError):
+            await source.deploy_when_due()
+        Repository(tmp_path / "control", "production").commit(version("late"))
+        await asyncio.wait_for(source.deploy_when_due(), 120)
+        return await source.deploy()
+
+    assert [result.action for result in asyncio.run(scenario())] == ["unchanged"]
+    store.close()
+
+
+def test_data_behind_a_link_out_of_the_repository_is_read_afresh(server, control):
+    node = server.node("linked")
+    with tempfile.NamedTemporaryFile() as outside:  # where a worker can reach it
+        data = Path(outside.name)
+        data.chmod(0o644)
+        (control.folder / "modules/m/files/link").symlink_to(data)
+        control.commit({"manifests/site.pp": "notify { file('m/link'): }"})
+        (control.folder / "modules/m/files/link").unlink()
+        deploy(server)
+        for text in ("before", "after"):
+            data.write_text(text)
+            assert list(node.resources()) == [f"Notify[{text}]"]
 
 
 def test_only_a_signed_webhook_deploys(server, control):

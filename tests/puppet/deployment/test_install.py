@@ -151,3 +151,23 @@ def test_what_a_server_refuses(forge, install, text, message):
     forge.publish("acme-escape", "1.0.0", {"../../outside": ""})
     with pytest.raises(TrueupError, match=message):
         install(text, trusted=False, local_repositories=False)
+
+
+@pytest.mark.parametrize("inner", ["modules/a/out", "alias", "modules/b/../a/out"])
+def test_a_link_in_one_module_cannot_carry_another_outside(install, control, library, tmp_path, inner):
+    (tmp_path / "outside").mkdir()
+    (library.folder / "out").symlink_to(tmp_path / "outside")
+    library.commit({})
+    (control / "alias").symlink_to("modules/a/out")
+    source = f"git: '{library.folder}'"
+    with pytest.raises(TrueupError, match=r"Puppetfile:2: .*(inside the module|is a link)"):
+        install(f"mod 'a', {source}\nmod 'b', {source}, install_path: '{inner}'")
+    assert list((tmp_path / "outside").iterdir()) == []
+
+
+def test_a_tag_does_not_stand_in_for_the_branch_of_its_name(install, control, library):
+    library.commit({"v": "tag"})
+    library.git("tag", "main")
+    library.commit({"v": "branch"})
+    install(f"mod 'a', git: '{library.folder}', branch: 'main'")
+    assert (control / "modules/a/v").read_text() == "branch"

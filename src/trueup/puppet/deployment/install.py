@@ -1,6 +1,7 @@
 """Install the modules of a Puppetfile."""
 
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -37,8 +38,9 @@ class Outcome(NamedTuple):
 
 def install_modules(puppetfile: Path, options: InstallOptions, tell: Callable[[Outcome], None]) -> None:
     """Everything is fetched before anything is replaced, so a failure leaves the modules as they were."""
-    root = puppetfile.parent
+    root = Path(os.path.abspath(puppetfile.parent))
     listed = read_puppetfile(puppetfile, trusted=options.trusted)
+    _check_none_nested(root, listed.modules)
     installer = _Installer(root, Forge(options.forge or listed.forge, options.cache / "forge"), options)
     known = {} if options.update else lock.read_lock(root / lock.NAME)
     locked: dict[str, Locked] = {}
@@ -52,7 +54,7 @@ def install_modules(puppetfile: Path, options: InstallOptions, tell: Callable[[O
             except TrueupError as error:
                 error.location = error.location or wanted.location
                 raise
-            moves += [(staged, root / wanted.path)] if staged else []
+            moves += [(staged, _inside(root, wanted.path, wanted.location))] if staged else []
             floating = not wanted.pinned and entry is not known.get(wanted.path)
             outcomes.append(
                 Outcome(wanted.path, "installed" if staged else "unchanged", entry.version, floating)
@@ -62,7 +64,7 @@ def install_modules(puppetfile: Path, options: InstallOptions, tell: Callable[[O
             with suppress(FileNotFoundError):
                 target.rename(staged.with_suffix(".old"))
             staged.rename(target)
-    wanted_folders = {root / module.path for module in listed.modules}
+    wanted_folders = {_plain(root / module.path) for module in listed.modules}
     for mark in sorted(_inside(root, listed.module_dir, Location(str(puppetfile))).glob(f"*/{_MARK}")):
         if mark.parent not in wanted_folders and not mark.parent.is_symlink():
             shutil.rmtree(mark.parent)
@@ -96,9 +98,10 @@ class _Installer:
         """None if that version is installed already."""
         target = _inside(self._root, wanted.path, wanted.location)
         mark, content = target / _MARK, json.dumps(entry._asdict()).encode()
-        if mark.exists() and mark.read_bytes() == content and not self._options.force:
+        marked = mark.is_file() and not mark.is_symlink()
+        if marked and mark.read_bytes() == content and not self._options.force:
             return None
-        if target.exists() and not mark.exists() and not self._options.force:
+        if target.exists() and not marked and not self._options.force:
             hint = "move it away, mark it `:local => true`, or replace it with --force"
             raise TrueupError(f"{wanted.path} exists, and trueup did not install it", hint=hint)
         if wanted.kind == "forge":
@@ -120,7 +123,10 @@ class _Installer:
         if wanted.pinned and ref and (commit := mirror.resolve(ref)):
             return commit
         mirror.fetch()
-        found = (mirror.resolve(name) for name in (ref, wanted.fallback) if name)
+        # Left to itself, git would take a tag before a branch of the same name.
+        prefixes = ("",) if wanted.pinned else ("refs/heads/", "")
+        names = [prefix + name for name in (ref, wanted.fallback) if name for prefix in prefixes]
+        found = map(mirror.resolve, names)
         return next(filter(None, found), None) or _missing(
             mirror, ref or wanted.fallback or ":control_branch"
         )
@@ -138,6 +144,24 @@ def _missing(mirror: git.Mirror, what: str) -> NoReturn:
 
 
 def _inside(root: Path, relative: str, location: Location) -> Path:
-    if not (root / relative).resolve().is_relative_to(root.resolve()):
+    """No link may be on the way: where one leads can change as modules are installed."""
+    path = _plain(root / relative)
+    if not path.is_relative_to(root):
         raise TrueupError(f"{relative} leads out of the Puppetfile's folder", location)
-    return root / relative
+    inner = path.relative_to(root)
+    for step in (inner, *inner.parents)[:-1]:
+        if (root / step).is_symlink():
+            raise TrueupError(f"{step} is a link, and modules are not installed through links", location)
+    return path
+
+
+def _check_none_nested(root: Path, modules: list[Wanted]) -> None:
+    """The outer module could ship a link, and so have the inner one written anywhere."""
+    fetched = {_plain(root / module.path): module for module in modules if module.kind != "local"}
+    for path, module in fetched.items():
+        if outer := next((fetched[folder] for folder in path.parents if folder in fetched), None):
+            raise TrueupError(f"{module.path} lies inside the module {outer.path}", module.location)
+
+
+def _plain(path: Path) -> Path:
+    return Path(os.path.normpath(path))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import shutil
 import stat
 import tempfile
@@ -60,10 +61,11 @@ class Checkouts:
             shutil.rmtree(path.rename(self._scratch / path.name))
 
     def _install_modules(self, tree: Path, branch: str) -> None:
-        # The server reads these as its own user, and quotes them in errors.
+        # The server reads these as its own user, and quotes them in errors. Even a link that stays inside
+        # could lead on through one that a module brings.
         for name in (CONFIG_FILE, _PUPPETFILE, lock.NAME):
-            if not (tree / name).resolve().is_relative_to(tree.resolve()):
-                raise TrueupError(f"{name} is a link that leads out of the repository")
+            if (tree / name).is_symlink():
+                raise TrueupError(f"{name} is a link, and must be a regular file")
 
         def warn_if_floating(outcome: Outcome) -> None:
             if outcome.floating:
@@ -76,6 +78,13 @@ class Checkouts:
 
         if (tree / _PUPPETFILE).exists():
             install_modules(tree / _PUPPETFILE, self._options._replace(branch=branch), warn_if_floating)
+
+
+def is_self_contained(tree: Path) -> bool:
+    """What lies behind a link out of a checkout can change, though the commit does not."""
+    inside = tree.resolve()
+    links = (path for path in tree.rglob("*") if path.is_symlink())
+    return all(Path(os.path.realpath(link)).is_relative_to(inside) for link in links)
 
 
 def _open_to_workers(tree: Path) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
+import math
 import re
 import time
 from collections.abc import Collection
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.environment import Environment
-from trueup.server.code.checkouts import Checkouts
+from trueup.server.code.checkouts import Checkouts, is_self_contained
 from trueup.server.code.source import Checkout
 from trueup.server.errors import CodeError, MissingEnvironmentError, NotFoundError, UnavailableError
 from trueup.server.settings import RepositorySettings
@@ -22,7 +23,8 @@ from trueup.server.store.deployments import Deployment
 from trueup.server.store.store import Store
 
 KEEP_UNUSED_SECONDS = 3600.0
-_RETRY_SECONDS = 10.0
+_MAX_RETRY_SECONDS = 600.0
+RETRY_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,7 @@ class GitSource:
         self._disk = asyncio.Lock()
         self._deploying = asyncio.Lock()
         self._wanted = asyncio.Event()
+        self._retry_in: float | None = None
 
     async def start(self) -> None:
         await self._store.follow(deployments.TOPIC, self._load)
@@ -66,11 +69,14 @@ class GitSource:
         self._wanted.set()
 
     async def deploy_when_due(self) -> None:
-        """Waits for a webhook or the next poll, if there is polling."""
+        """Waits for a webhook or the next poll. A git host calls only once, so a failure is retried."""
+        delay = min(filter(None, (self._poll, self._retry_in)), default=None)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._wanted.wait(), self._poll)
+            await asyncio.wait_for(self._wanted.wait(), delay)
         self._wanted.clear()
+        self._retry_in = min(2 * self._retry_in, _MAX_RETRY_SECONDS) if self._retry_in else RETRY_SECONDS
         await self.deploy()
+        self._retry_in = None
 
     async def deploy(self, only: Collection[str] = ()) -> list[Result]:
         """Move environments to the heads of their branches. One that fails stays where it was."""
@@ -115,6 +121,10 @@ class GitSource:
         except TrueupError as error:
             log.error("cannot deploy %s: %s", name, error)
             return Result(name, "failed", old and old.commit_id, error.diagnostic.render())
+        except Exception:
+            # Whatever one branch holds, the others are deployed.
+            log.exception("internal error in deploying %s", name)
+            return Result(name, "failed", old and old.commit_id, "internal error; the server's log has more")
         if not await self._store.write(deployments.move, name, old, new):
             return None
         log.info("%s is %s", name, f"at {new.commit_id}" if new else "removed")
@@ -123,7 +133,7 @@ class GitSource:
     async def _catch_up(self, key: tuple[str, str], branch: str) -> Checkout:
         """For a commit that another server deployed, or that a node is still on."""
         unavailable = f"this server cannot get {key[0]} at {key[1]}"
-        if time.monotonic() < self._failed_at.get(key, 0) + _RETRY_SECONDS:
+        if time.monotonic() < self._failed_at.get(key, -math.inf) + RETRY_SECONDS:
             raise UnavailableError(unavailable)
         try:
             return await self._build(key, branch)
@@ -136,9 +146,13 @@ class GitSource:
         name, commit = key
         async with self._disk:
             if key not in self._ready:
-                root = await asyncio.to_thread(self._checkouts.build, name, branch, commit)
+                try:
+                    root = await asyncio.to_thread(self._checkouts.build, name, branch, commit)
+                    immutable = await asyncio.to_thread(is_self_contained, root)
+                except OSError as error:
+                    raise CodeError(f"cannot lay out {branch} on disk: {error.strerror}") from error
                 self._ready[key] = Checkout(
-                    Environment.from_directory(str(root), name=name, immutable=True), commit
+                    Environment.from_directory(str(root), name=name, immutable=immutable), commit
                 )
             self._used_at[key] = time.monotonic()
             return self._ready[key]
