@@ -85,12 +85,36 @@ def test_outside_the_code_only_what_anyone_may_read_is_in_reach(tmp_path):
         reach.check([str(tmp_path / "closed/secret")])
 
 
+def test_a_path_too_long_to_resolve_is_out_of_reach(tmp_path, monkeypatch):
+    (tmp_path / "state").mkdir()
+    (tmp_path / "state/key").write_text("secret")
+    (tmp_path / "code").mkdir()
+    monkeypatch.chdir(tmp_path / "code")
+    deep = "/".join(["d" * 254] * 16)
+    os.makedirs(deep)
+    os.symlink(deep, "short")
+    os.symlink(tmp_path / "state", "short/out")
+    path = tmp_path / "code/short/out/key"
+    assert path.read_text() == "secret"
+    with pytest.raises(ForbiddenError):
+        Reach([str(tmp_path / "code")], tmp_path / "state").check([str(path)])
+
+
+def test_a_linked_module_does_not_lead_past_an_allow_list(site, plugged):
+    (plugged / "keys/files").mkdir(mode=0o700)
+    (plugged / "keys/files/key").write_text("secret")
+    (site.write("modules/keep", "").parent / "linked").symlink_to(plugged / "keys")
+    node = site.node()
+    for route in ("file_content", "file_metadata"):
+        assert node.file(route, "modules/linked/key", site.name).status == 403
+
+
 def test_a_kept_listing_notices_a_change_in_a_folder_that_another_module_shadows(tmp_path, monkeypatch):
     monkeypatch.setattr(stamps, "SETTLING_NS", 20_000_000)
     for module in "ab":
         (tmp_path / module / "lib/facter").mkdir(parents=True)
     mounts = Mounts({module: str(tmp_path / module) for module in "ab"})
-    descriptions = Descriptions(Reach([str(tmp_path)], tmp_path / "state"))
+    descriptions = Descriptions(lambda _: Reach([str(tmp_path)], tmp_path / "state"))
 
     def describe():
         return asyncio.run(descriptions.describe(mounts, Subject("plugins", FileQuery(recurse=True), True)))

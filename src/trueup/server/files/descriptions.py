@@ -6,7 +6,7 @@ import asyncio
 import os
 import time
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from trueup.model.files import FileMetadata, FileQuery
@@ -40,8 +40,8 @@ class _Kept(NamedTuple):
 
 
 class Descriptions:
-    def __init__(self, reach: Reach) -> None:
-        self._reach = reach
+    def __init__(self, reach_of: Callable[[str], Reach]) -> None:
+        self._reach_of = reach_of
         self._kept: OrderedDict[object, _Kept] = OrderedDict()
         self._files = 0
 
@@ -67,7 +67,7 @@ class Descriptions:
         else:
             entry = mounts.metadata(subject.path, subject.query)
             entries, encoded = [entry] if entry else [], documents.encode(entry and entry.to_wire())
-        self._reach.check(_place(entry) for entry in entries if os.path.isabs(entry.path))
+        self._reach_of(subject.path).check(_place(entry) for entry in entries if os.path.isabs(entry.path))
         return Description(entries, documents.compress(encoded), documents.digest(encoded)), stamps
 
     def _keep(self, key: object, kept: _Kept) -> None:

@@ -25,10 +25,20 @@ class Reach:
             self._private.resolve(): False
         }
         for path in paths:
-            real = Path(os.path.realpath(path))
+            real = _real(path)
             verdict = next((verdicts[folder] for folder in (real, *real.parents) if folder in verdicts), None)
             if not (_is_public(real) if verdict is None else verdict):
                 raise ForbiddenError(f"{path} lies outside the code, and not every user may read it")
+
+
+def _real(path: str) -> Path:
+    """Unless strict, `realpath` stops following links once a path is too long. The kernel goes on."""
+    try:
+        return Path(os.path.realpath(path, strict=True))
+    except FileNotFoundError:
+        return Path(os.path.realpath(path))
+    except OSError as error:
+        raise ForbiddenError(f"cannot tell where {path} leads: {error.strerror}") from error
 
 
 def _is_public(path: Path) -> bool:

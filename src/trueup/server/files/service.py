@@ -45,8 +45,10 @@ class FileService:
         self._classifier = classifier
         self._code = code
         self._named = named
-        self._reach = Reach([*code.folders, *(mount.path for mount in named.values())], private)
-        self._descriptions = Descriptions(self._reach)
+        # Apart, or a module that is a link could lead into a named mount, past its allow-list.
+        self._code_reach = Reach(code.folders, private)
+        self._named_reach = Reach([mount.path for mount in named.values()], private)
+        self._descriptions = Descriptions(self._reach_of)
 
     async def describe(
         self, peer: Peer, environment: str | None, path: str, query: FileQuery, *, listing: bool
@@ -60,7 +62,7 @@ class FileService:
 
         def locate() -> str | None:
             found = self._mounts(peer, code).locate(path)
-            self._reach.check([found] if found else [])
+            self._reach_of(path).check([found] if found else [])
             return found
 
         return await asyncio.to_thread(locate)
@@ -104,6 +106,9 @@ class FileService:
         return (
             await self._code.checkout(chosen, pin.code_id if pin.environment == chosen else None)
         ).environment
+
+    def _reach_of(self, path: str) -> Reach:
+        return self._named_reach if _mount_name(path) in self._named else self._code_reach
 
     def _check_allowed(self, peer: Named, name: str) -> None:
         if name in self._named and not _allows(self._named[name], peer):
