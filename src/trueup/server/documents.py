@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import zlib
 from datetime import UTC, datetime
-from typing import NoReturn
 
 from trueup.model.diagnostics import FormatError, LimitError
 from trueup.model.values import Json
@@ -22,7 +22,8 @@ def encode(data: Json) -> bytes:
 def decode(document: bytes, what: str) -> Json:
     """Parses JSON that came from outside."""
     try:
-        return json.loads(document.decode("utf-8-sig", "surrogateescape"), parse_constant=_refuse_constant)
+        text = document.decode("utf-8-sig", "surrogateescape")
+        return json.loads(text, parse_float=_finite, parse_constant=_finite)
     except RecursionError:
         raise FormatError(f"{what} is nested too deeply") from None
     except ValueError as error:
@@ -70,5 +71,8 @@ def _is_too_deep(data: Json) -> bool:
     return bool(level)
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a number")
+def _finite(text: str) -> float:
+    """1e999 would be written back as `Infinity`, which is not JSON."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:40]} is not a finite number")
+    return number

@@ -1,8 +1,11 @@
+import math
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trueup.model.diagnostics import LimitError, TrueupError
+from trueup.server.query import limits
 from trueup.server.query.fields import Entity, Kind
 from trueup.server.query.selection import Selector, parse
 
@@ -90,11 +93,22 @@ def test_columns_and_functions(query, rows):
         ("inventory[certname, count()] {}", "must be in `group by`"),
         ("inventory[to_string(timestamp, 'YY')] {}", "not supported"),
         ('["from", "inventory", []]', "not a condition"),
+        ('["from", "\ud800"]', "no entity"),
+        ("inventory[max(facts.cpus), max(timestamp)] {}", "the same name"),
+        ("inventory { certname ~ '(a{10000}){10000}' }", "too large"),
     ],
 )
 def test_a_wrong_query_is_named(query, message):
     with pytest.raises(TrueupError, match=message):
         select(query)
+
+
+def test_the_time_limit_holds_within_one_row(monkeypatch):
+    def rows(_bounds):
+        yield {"name": lambda: monkeypatch.setattr(limits.time, "monotonic", lambda: math.inf) or "a"}
+
+    with pytest.raises(LimitError, match="took over"):
+        Selector({"slow": Entity("slow", ("name",), rows)}).select(parse("slow { name ~ 'b' }"))
 
 
 def test_deep_nesting_is_refused():

@@ -13,7 +13,7 @@ import regex
 from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server.query.fields import Bounds, Entity, Field, Kind, Row, find_field, parse_time, timestamp
-from trueup.server.query.limits import QueryError, check_depth
+from trueup.server.query.limits import Deadline, QueryError, check_depth, check_repeats
 
 Test = Callable[[Row], bool | None]
 Subquery = Callable[[Json, int], Iterable[Row]]  # of a `from` query, and how deep it stands
@@ -36,7 +36,8 @@ def identity(values: Sequence[Json]) -> str:
 
 
 class Conditions:
-    def __init__(self, entity: Entity, subquery: Subquery) -> None:
+    def __init__(self, entity: Entity, subquery: Subquery, deadline: Deadline) -> None:
+        self._deadline = deadline
         self._entity = entity
         self._subquery = subquery
         self._equal: dict[str, list[Json]] = {}
@@ -46,6 +47,7 @@ class Conditions:
     def test(self, condition: Json, depth: int, *, required: bool = True) -> Test:
         """A `required` condition is one that every wanted row meets, so it adds to the bounds."""
         check_depth(depth)
+        self._deadline.check()
         match condition:
             case ["and" | "or" as joiner, *parts] if parts:
                 tests = [self.test(part, depth + 1, required=required and joiner == "and") for part in parts]
@@ -125,12 +127,14 @@ class Conditions:
 
     def _matcher(self, pattern: str, *, whole: bool = False) -> Callable[[Json], bool]:
         try:
+            check_repeats(pattern)
             compiled = regex.compile(pattern)
-        except (regex.error, RecursionError) as error:
+        except (regex.error, RecursionError, ValueError) as error:
             raise QueryError(f"{pattern!r} is not a regular expression: {error}") from error
         find = compiled.fullmatch if whole else compiled.search
 
         def matches(value: Json) -> bool:
+            self._deadline.check()
             try:
                 return isinstance(value, str) and find(value, timeout=_REGEX_SECONDS) is not None
             except TimeoutError:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from trueup.model.values import Json
 from trueup.server.query.conditions import Conditions, identity
 from trueup.server.query.fields import Entity, Row
-from trueup.server.query.limits import QueryError
+from trueup.server.query.limits import Deadline, QueryError
 from trueup.server.query.selection import Selector
 
 _COUNTS = {"successes": "success", "failures": "failure", "noops": "noop", "skips": "skipped"}
@@ -35,7 +35,9 @@ def event_counts(selector: Selector, condition: Json, subject: str, count_by: st
         for events in groups.values()
     ]
     counts = Entity("event counts", tuple(_COUNTS), lambda _bounds: iter(rows))
-    return list(filter(None if keep is None else Conditions(counts, selector.select).test(keep, 0), rows))
+    return list(
+        filter(None if keep is None else Conditions(counts, selector.select, Deadline()).test(keep, 0), rows)
+    )
 
 
 def aggregate(counts: Sequence[Json], subject: str) -> Json:

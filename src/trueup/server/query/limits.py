@@ -1,5 +1,6 @@
 """What one query may cost, and the error for one that is wrong."""
 
+import re
 import time
 
 from trueup.model.diagnostics import LimitError, TrueupError
@@ -8,6 +9,7 @@ MAX_LENGTH = 1024 * 1024
 MAX_DEPTH = 50
 MAX_ROWS = 1_000_000  # held at once
 MAX_SECONDS = 60.0
+MAX_PATTERN_SIZE = 1_000_000
 
 
 class QueryError(TrueupError):
@@ -28,3 +30,12 @@ class Deadline:
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise LimitError(f"the query is nested more than {MAX_DEPTH} deep")
+
+
+def check_repeats(pattern: str) -> None:
+    """`regex` writes out what must repeat, so `(a{10000}){10000}` takes gigabytes. This overestimates."""
+    size = len(pattern)
+    for repeat in re.finditer(r"\{([\d\s]*)|\)\s*\+", pattern):
+        size *= 2 if repeat[1] is None else max(1, int("".join(repeat[1].split())[:10] or 1))
+        if size > MAX_PATTERN_SIZE:
+            raise LimitError(f"the counts in {pattern[:100]!r} are too large", hint="use + or * for some")

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 from trueup.model.values import Json
 from trueup.server.query.fields import Bounds, Entity, Kind, Row, parse_time, timestamp
+from trueup.server.query.limits import QueryError
 from trueup.server.store import reports
 from trueup.server.store.database import Transaction
 from trueup.server.store.reports import ReportSummary
@@ -79,7 +80,7 @@ class _Rows:
             )
 
         def earliest(field: str) -> float:
-            return parse_time(bounds.earliest[field]) - 1 if field in bounds.earliest else 0
+            return parse_time(bounds.earliest[field]) - 1 if field in bounds.earliest else -1
 
         return reports.search(
             self._transaction,
@@ -157,4 +158,8 @@ def _metrics(document: Json) -> Iterator[Json]:
 
 
 def _time(entry: Json) -> str | None:
-    return timestamp(parse_time(entry["time"])) if entry.get("time") else None
+    """One node's absurd time must not fail a query of the whole fleet."""
+    try:
+        return timestamp(parse_time(entry.get("time")))
+    except QueryError:
+        return None

@@ -8,7 +8,7 @@ from trueup.server import documents
 from trueup.server.errors import NotFoundError
 from trueup.server.query import event_counts
 from trueup.server.query.answers import selector
-from trueup.server.query.limits import QueryError
+from trueup.server.query.limits import QueryError, check_depth
 from trueup.server.query.selection import Selector, parse
 from trueup.server.store.database import Transaction
 
@@ -57,10 +57,11 @@ def answer_request(transaction: Transaction, path: Sequence[str], options: Mappi
     return Answer(_one(answer.body, path[1])) if len(path) == 2 and entity in _SINGLE else answer
 
 
-def _entity(path: Sequence[str]) -> tuple[str, list[Json]]:
+def _entity(path: Sequence[str], depth: int = 0) -> tuple[str, list[Json]]:
+    check_depth(depth)
     name, *rest = path
     if len(rest) > 1 and name in (*_OWNERS, "reports"):
-        entity, conditions = _entity(rest[1:])
+        entity, conditions = _entity(rest[1:], depth + 1)
         return entity, [["=", _OWNERS.get(name, "report"), rest[0]], *conditions]
     fields = _PATH_FIELDS.get(name, ())
     if rest and not fields:
@@ -108,7 +109,7 @@ def _counts(rows: Selector, query: Json, options: Mapping[str, Json], *, aggrega
 
 
 def _value(given: Json, name: str) -> Json:
-    return documents.decode(given.encode(errors="replace"), name) if isinstance(given, str) else given
+    return documents.decode_shallow(given.encode(errors="replace"), name) if isinstance(given, str) else given
 
 
 def _one(found: list[Json], name: str) -> Json:

@@ -37,9 +37,9 @@ def parse(query: Json) -> Json:
         return query
     if len(query) > limits.MAX_LENGTH:
         raise LimitError(f"a query may be at most {limits.MAX_LENGTH} characters long")
-    return (
-        documents.decode(query.encode(), "the query") if query.lstrip().startswith("[") else pql.to_ast(query)
-    )
+    if query.lstrip().startswith("["):
+        return documents.decode_shallow(query.encode(errors="backslashreplace"), "the query")
+    return pql.to_ast(query)
 
 
 class Selector:
@@ -53,12 +53,12 @@ class Selector:
         rows: Iterable[Row] = self._matching(entity, clauses, depth)
         columns = clauses.columns or entity.fields
         if clauses.group_by or any(map(_is_function, columns)):
-            entity, rows = _grouped(entity, rows, columns, clauses.group_by or [])
+            entity, rows = _grouped(entity, rows, columns, clauses.group_by or [], self._deadline)
             fields = [Field(name, name, (), Kind.PLAIN) for name in entity.fields]
         else:
             fields = [find_field(entity, name) for name in columns]
         if clauses.order_by:
-            rows = _ordered(entity, fields, _bounded(rows), clauses.order_by)
+            rows = _ordered(entity, fields, _bounded(rows), clauses.order_by, self._deadline)
         end = None if clauses.limit is None else clauses.offset + clauses.limit
         page = _bounded(islice(rows, clauses.offset, end))
         return [{field.name: field.of(row) for field in fields} for row in self._timed(page)]
@@ -68,11 +68,12 @@ class Selector:
         entity, clauses = self._read(query)
         rows: Iterable[Row] = self._matching(entity, clauses, 0)
         if clauses.group_by or any(map(_is_function, clauses.columns or ())):
-            rows = _grouped(entity, rows, clauses.columns, clauses.group_by or [])[1]
+            columns = clauses.columns or entity.fields
+            rows = _grouped(entity, rows, columns, clauses.group_by or [], self._deadline)[1]
         return sum(1 for _ in rows)
 
     def _matching(self, entity: Entity, clauses: _Clauses, depth: int) -> Iterator[Row]:
-        conditions = Conditions(entity, self.select)
+        conditions = Conditions(entity, self.select, self._deadline)
         test = None if clauses.condition is None else conditions.test(clauses.condition, depth)
         return filter(test, self._timed(entity.rows(conditions.bounds)))
 
@@ -124,15 +125,23 @@ def _bounded(rows: Iterable[Row]) -> list[Row]:
     return held
 
 
-def _grouped(entity: Entity, rows: Iterable[Row], columns: Json, names: Json) -> tuple[Entity, list[Row]]:
+def _grouped(
+    entity: Entity, rows: Iterable[Row], columns: Json, names: Json, deadline: Deadline
+) -> tuple[Entity, list[Row]]:
     keys = [find_field(entity, name) for name in names]
     outputs = dict(_aggregate(entity, column, names) for column in columns)
+    if len(outputs) < len(columns):
+        raise QueryError("two columns would have the same name", hint="use each function and field once")
     groups: dict[str, list[Row]] = {} if keys else {identity([]): []}
     for row in _bounded(rows):
+        deadline.check()
         groups.setdefault(identity([key.of(row) for key in keys]), []).append(row)
-    summed: list[Row] = [
-        {name: output(group) for name, output in outputs.items()} for group in groups.values()
-    ]
+    try:
+        summed: list[Row] = [
+            {name: output(group) for name, output in outputs.items()} for group in groups.values()
+        ]
+    except OverflowError:
+        raise LimitError("a number is too large to add up", hint="rule it out with a condition") from None
     return entity._replace(fields=tuple(outputs), kinds={}, aliases={}), summed
 
 
@@ -155,8 +164,11 @@ def _aggregate(entity: Entity, column: Json, grouped: Json) -> tuple[str, Callab
     return field.name, lambda group: field.of(group[0])
 
 
-def _ordered(entity: Entity, shown: list[Field], rows: list[Row], orderings: list[Json]) -> list[Row]:
+def _ordered(
+    entity: Entity, shown: list[Field], rows: list[Row], orderings: list[Json], deadline: Deadline
+) -> list[Row]:
     for ordering in reversed(orderings):
+        deadline.check()
         match ordering:
             case [name, "asc" | "desc" as direction]:
                 pass

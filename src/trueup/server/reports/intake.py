@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import math
 import time
 
 from trueup.model import report_wire
@@ -20,6 +19,7 @@ from trueup.server.store.reports import ReportRecord, ReportSummary
 from trueup.server.store.store import Store
 
 _MAX_TEXT = 200
+_MAX_RUN_SECONDS = 365 * 24 * 3600  # queries work out each run's end, which must be a date
 
 
 class Intake:
@@ -73,7 +73,7 @@ def _summary(report: Report) -> ReportSummary:
         status=report.status,
         noop=report.noop,
         cached_catalog=report.cached_catalog_status != "not_used",
-        seconds=seconds if math.isfinite(seconds) else 0.0,
+        seconds=seconds if 0 <= seconds <= _MAX_RUN_SECONDS else 0.0,
         resources=len(results),
         changed=sum(result.changed for result in results),
         corrected=sum(result.changed and result.corrective for result in results),

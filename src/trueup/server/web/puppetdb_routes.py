@@ -34,7 +34,9 @@ def routes(queries: Queries, gate: Gate) -> list[web.RouteDef]:
 async def _query(queries: Queries, request: web.Request, operator: Operator) -> web.Response:
     options: Json = dict(request.query)
     if request.method == "POST":
-        options = documents.decode(await read_body(request, limits.MAX_LENGTH) or b"{}", "the request's body")
+        options = documents.decode_shallow(
+            await read_body(request, limits.MAX_LENGTH) or b"{}", "the request's body"
+        )
         Document(options, "the request's body")
     path = request.match_info.get("path", "")
     answer = await queries.for_people(path.split("/") if path else [], options)
