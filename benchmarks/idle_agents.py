@@ -63,18 +63,19 @@ def mebibytes(pid: int) -> float:
 async def _run(server: Server, pid: int, count: int) -> None:
     facts = json.loads((PROJECT / "tools/catalogs/facts/debian13.json").read_text())
     nodes, agents = await enrolled(count, facts, server.address, server.ca_file), Agents(server)
-    await agents.connect(nodes[0])
-    alone = mebibytes(pid)
-    await for_each(nodes[1:], agents.connect, AT_ONCE)
+    half = count // 2  # by then the costs that do not grow with the fleet have been paid
+    await for_each(nodes[:half], agents.connect, AT_ONCE)
+    halfway = mebibytes(pid)
+    await for_each(nodes[half:], agents.connect, AT_ONCE)
     await asyncio.sleep(IDLE_SECONDS)  # in which the last to come are examined
     cpu = server.metric("process_cpu_seconds_total")
     await asyncio.sleep(IDLE_SECONDS)
     cpu, memory = server.metric("process_cpu_seconds_total") - cpu, mebibytes(pid)
     if any(task.done() for task in agents.waiting):
         raise SystemExit("a line broke, or a node was woken for nothing")
-    each = (memory - alone) / (count - 1)
+    each = (memory - halfway) / (count - half)
     print(f"{count} idle agents: {memory:.0f} MiB, {100 * cpu / IDLE_SECONDS:.1f}% of a core")
-    print(f"{1024 * each:.0f} KiB an agent, which makes {alone + GOAL * each:.0f} MiB for {GOAL}")
+    print(f"{1024 * each:.0f} KiB an agent, which makes {memory + (GOAL - count) * each:.0f} MiB for {GOAL}")
     started = time.monotonic()
     server.write("manifests/site.pp", SITE.format("second"))
     await asyncio.wait_for(asyncio.gather(*agents.waiting), timeout=60 + count / 10)

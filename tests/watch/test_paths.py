@@ -65,3 +65,12 @@ def test_running_out_of_watches_is_said_once(watch, tmp_path, monkeypatch):
     monkeypatch.setattr(kernel.Inotify, "add", refuse)
     watch.watch([PathChanged(str(tmp_path / name)) for name in "ab"])
     assert ["max_user_watches" in warning for warning in watch.warnings] == [True]
+
+
+def test_many_writes_are_one_sighting_of_each_file(watch, tmp_path):
+    names = [str(tmp_path / name) for name in "ab"]
+    with open(names[0], "wb", buffering=0) as one, open(names[1], "wb", buffering=0) as two:
+        watch.watch(map(PathChanged, names))
+        for file in [one, two] * 100:
+            file.write(b"x")
+        assert [sighting.path for sighting in watch.sightings()] == names

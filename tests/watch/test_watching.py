@@ -181,9 +181,12 @@ def test_resume_ends_a_pause_of_everything(node):
 
 
 def test_a_mistyped_pause_is_refused(node):
-    node.start()
+    node.start(code="class app::config { exec { 'broken': command => '/bin/false' } } include app::config")
     done = node.fleet.run("node", "pause", "--for", "1h", "--reason", "x", f"File[{node.conf}x]")
     assert (done.returncode, f"did you mean File[{node.conf}]" in done.stderr) == (1, True)
+    subjects = ["Class[app::config]", "Exec[broken]", "Class[app::confg]", "Exce[reload]"]
+    attempts = [node.fleet.run("node", "pause", "--for", "1h", "--reason", "x", each) for each in subjects]
+    assert [attempt.returncode for attempt in attempts] == [0, 0, 1, 1]
 
 
 def test_secrets_stay_out_of_the_journal(node):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from trueup.engine.nodes import Step
 from trueup.engine.state import StateFile
@@ -24,8 +24,14 @@ class History:
         self._entries = self._file.entries
         self._seen: set[str] = set()
 
-    def keys(self) -> Collection[str]:
+    def members(self) -> Collection[str]:
+        """The resources and containers that runs have met."""
         return self._entries.keys()
+
+    def note_members(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._seen.add(key)
+            self._entries.setdefault(key, {})
 
     def was_reached(self, step: Step, name: str) -> bool:
         """Whether the property once had the value that is wanted now, so that a difference is drift."""

@@ -29,13 +29,12 @@ class Pauses:
 
     def check_known(self, subjects: Collection[str]) -> None:
         """A mistyped name must not leave an operator believing that something is paused."""
-        known = History(self._state_dir, self._warn).keys()
+        known = History(self._state_dir, self._warn).members()
         for subject in subjects:
-            same_type = [key for key in known if key.startswith(subject.partition("[")[0] + "[")]
-            if same_type and subject not in known:
+            if known and subject not in known:
                 from difflib import get_close_matches
 
-                similar = get_close_matches(subject, same_type, n=1)
+                similar = get_close_matches(subject, known, n=1)
                 hint = f"did you mean {similar[0]}?" if similar else "pause everything by naming no resource"
                 raise TrueupError(f"no run on this host has managed {subject}", hint=hint)
 

@@ -105,6 +105,7 @@ class Run:
                 self.inventory.generate(self.context)
                 self.inventory.check(self.context)
                 self.order = ordered_vertices(self.inventory, self.context)
+                self._history.note_members(str(vertex.declaration.ref) for vertex in self.order)
                 walk.run(self.order)
             finally:
                 self._save(self._history)

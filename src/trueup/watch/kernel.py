@@ -43,13 +43,17 @@ class Inotify:
         _libc.inotify_rm_watch(self.descriptor, watch)  # which fails only if the kernel did it already
 
     def events(self) -> Iterator[tuple[int, int, str]]:
-        """Each is a watch, a mask and a name."""
+        """Each is a watch, a mask and a name. Of many writes to one file, the first stands for all."""
+        writes: set[bytes] = set()
         for data in _pending(self.descriptor):
             offset = 0
             while offset < len(data):
                 watch, mask, _, length = _INOTIFY_EVENT.unpack_from(data, offset)
-                offset += _INOTIFY_EVENT.size + length
-                yield watch, mask, os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
+                event = data[offset : (offset := offset + _INOTIFY_EVENT.size + length)]
+                if event not in writes:
+                    if mask & (MODIFY | CLOSE_WRITE):
+                        writes.add(event)
+                    yield watch, mask, os.fsdecode(event[_INOTIFY_EVENT.size :].rstrip(b"\0"))
 
 
 class DirectoryId(NamedTuple):
