@@ -14,7 +14,6 @@ from trueup.puppet.context import MISSING
 from trueup.puppet.evaluator.calls import apply_defaults, check_by_name, evaluate_body
 from trueup.puppet.evaluator.code import Site
 from trueup.puppet.evaluator.scope import Scope
-from trueup.puppet.hiera.parameters import lookup_parameter
 from trueup.puppet.resource_type import METAPARAMETERS, ResourceType
 from trueup.puppet.types.references import CatalogEntryType, ClassType
 from trueup.puppet.types.references import ResourceType as Reference
@@ -178,6 +177,10 @@ def _bind_parameters(scope: Scope, resource: Resource, definition: Definition) -
 
 
 def _look_up_parameters(scope: Scope, resource: Resource, definition: Definition) -> None:
+    if not definition.routine.parameters:
+        return
+    from trueup.puppet.hiera.parameters import lookup_parameter  # many manifests need no Hiera
+
     for parameter in definition.routine.parameters:
         if resource.parameters.get(parameter.name) is None:
             value = lookup_parameter(scope, f"{definition.name}::{parameter.name}")

@@ -11,7 +11,6 @@ from trueup.puppet.context import Function
 from trueup.puppet.evaluator.calls import PuppetFunction
 from trueup.puppet.evaluator.code import Routine
 from trueup.puppet.functions.table import find_builtin
-from trueup.puppet.hiera.functions import FUNCTIONS as HIERA_FUNCTIONS
 from trueup.puppet.rubyapi.loading import find_function as find_ruby_function
 
 if TYPE_CHECKING:
@@ -44,8 +43,12 @@ class FunctionTable(dict[str, Function]):
             return cast("Function", own)  # these need all of a Scope, which is what every Context is
         if routine := run.definitions.functions.get(name):
             return PuppetFunction(routine, run.top)
-        if builtin := find_builtin(name) or HIERA_FUNCTIONS.get(name):
+        if builtin := find_builtin(name):
             return builtin
+        from trueup.puppet.hiera.functions import FUNCTIONS as HIERA_FUNCTIONS  # many manifests need none
+
+        if name in HIERA_FUNCTIONS:
+            return HIERA_FUNCTIONS[name]
         if not all(part.isidentifier() for part in name.split("::")):
             return None
         return self._in_python(name) or find_ruby_function(run.top, name) or self._in_puppet(name)
