@@ -36,6 +36,13 @@ def test_compile_prints_the_catalog(site, tmp_path, capsys, name, text):
     assert json.loads(capsys.readouterr().out)["resources"][-1]["parameters"] == {"message": ["é", 1]}
 
 
+def test_compare_takes_a_catalog_after_puppets_log_lines(site, tmp_path, capsys):
+    main(["compile", "n", "--code", "repository"])
+    log = "\x1b[mNotice: Scope(Class[main]): {\n}\x1b[0m\n\x1b[mNotice: Compiled catalog for n\x1b[0m\n"
+    (tmp_path / "catalog.json").write_text(log + capsys.readouterr().out)
+    assert main(["compile", "n", "--code", "repository", "--compare", "catalog.json"]) == 0
+
+
 def test_compare_shows_what_differs(site, tmp_path, capsys):
     main(["compile", "n", "--code", "repository"])
     (tmp_path / "catalog.json").write_text(capsys.readouterr().out)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import replace
 
 from trueup.model.catalog import Catalog, CatalogResource
@@ -14,6 +15,7 @@ from trueup.puppet.node import Node, trusted_facts
 from trueup.puppet.types.values import BinaryText
 
 _SERVER_FACTS_TAG = "!ruby/object:Puppet::Node::Facts"  # on the files in Puppet Server's yaml/facts
+_LOG_BEFORE_CATALOG = r"(?s)(?!\s*\{).*?Notice: Compiled catalog[^\n]*"  # from `puppet catalog compile`
 
 
 def read_node(name: str, facts_file: str | None) -> Node:
@@ -64,6 +66,8 @@ def _read_document(path: str) -> Json:
 
         text = text.replace(_SERVER_FACTS_TAG, "", 1)
         return yaml_load.load(text, path, symbol=str, timestamp=str)
+    if log := re.match(_LOG_BEFORE_CATALOG, text):
+        text = "\n" * log[0].count("\n") + text[log.end() :]
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
