@@ -107,6 +107,7 @@ AUTOLOADS = {
         "Yaml": "puppet/util/yaml",
     },
     "Puppet::Parser": {"Compiler": "puppet/parser/compiler", "Files": "puppet/parser/files"},
+    "Puppet::Pops::Lookup": {"HieraConfig": "puppet/pops/lookup/hiera_config"},
     "Puppet::Pops": {"PuppetStack": "puppet/pops/puppet_stack", "Serialization": "puppet/pops/serialization"},
     _TYPES: dict.fromkeys(
         (
