@@ -1,4 +1,4 @@
-"""The playbooks that run under both tools, and each task's status in the form that real Ansible's was recorded."""
+"""The playbooks that run under both tools, and each task's status in the form that was recorded."""
 
 import json
 import re
@@ -16,6 +16,7 @@ RUNS = {
     "tags": ["tags.yml", "--tags", "wanted", "--skip-tags", "unwanted"],
     "no tags": ["tags.yml"],
     "many hosts": ["many_hosts.yml"],
+    "fatal errors": ["fatal.yml"],
     "files": ["files.yml"],
     "files in check mode": ["files.yml", "--check"],
 }
@@ -29,7 +30,11 @@ def arguments(name, work):
 def statuses(document):
     """From what `--report` wrote."""
     reports = map(report_wire.from_wire, [document] if "report_format" in document else document.values())
-    return {report.host: lines for report in reports if (lines := [_line(each, report) for each in report.resources])}
+    return {
+        report.host: lines
+        for report in reports
+        if (lines := [_line(each, report) for each in report.resources])
+    }
 
 
 def _line(result, report):

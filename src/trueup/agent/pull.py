@@ -26,6 +26,7 @@ class RunOptions(NamedTuple):
     facts: FactOptions
     environment: str | None = None  # a wish: the server decides
     use_cache_on_failure: bool = True
+    watched: bool = False  # whether drift will be watched for afterwards
 
 
 class Outcome(NamedTuple):
@@ -86,7 +87,7 @@ class Pull:
             return False
         self._etag = wire.etag
         files = RemoteFiles(self._state, self._routes, catalog)
-        if not self._run.apply(engine, catalog, plugins, files):
+        if not self._apply(engine, catalog, wire, plugins, files):
             return False
         # A catalog that was only previewed must not be enforced later, when the server is away.
         if not self._options.engine.noop:
@@ -112,7 +113,17 @@ class Pull:
         message = f"enforcing the last good catalog, a cached copy of version {catalog.version}"
         self._run.say(Diagnostic(message, severity="warning" if cause == "on_failure" else "notice"))
         files = RemoteFiles(self._state, self._routes, catalog)
-        self._run.apply(engine, catalog, self._plugins(catalog.environment), files)
+        self._apply(engine, catalog, self._last_good.wire, self._plugins(catalog.environment), files)
+
+    def _apply(
+        self, engine: Engine, catalog: Catalog, wire: Versioned, plugins: Plugins, files: RemoteFiles
+    ) -> bool:
+        if not (bundle := wire.document.get("playbook")):
+            return self._run.apply(engine, catalog, plugins, files)
+        from trueup.agent.playbooks import AssignedPlaybook
+
+        playbook = AssignedPlaybook(bundle, self._state, self._run, watch=self._options.watched)
+        return playbook.apply_with(engine, catalog, plugins, files)
 
     def _fetch(self) -> _Fetched:
         """Start again whenever the server names another environment, since its plugins may differ."""

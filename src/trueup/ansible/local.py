@@ -7,7 +7,11 @@ from trueup.ansible.connection import Connection
 from trueup.ansible.inventory.hosts import Inventory
 from trueup.ansible.inventory.patterns import LOCAL_NAMES
 from trueup.ansible.loader import Loader
+from trueup.ansible.run import run_playbook
+from trueup.ansible.running.batch import OnDone
+from trueup.ansible.running.settings import HostOutcome, Observer, PlaybookRun
 from trueup.host.local_target import LocalTarget
+from trueup.model.diagnostics import TrueupError
 from trueup.model.target import Target, Unreachable
 
 
@@ -18,7 +22,18 @@ def inventory_of_one(name: str, groups: Iterable[str], loader: Loader) -> Invent
     return inventory
 
 
-def open_locally(connection: Connection) -> Target:
+def apply_here(
+    run: PlaybookRun, observer: Observer, on_done: OnDone = lambda *_: None
+) -> dict[str, HostOutcome]:
+    """The caller holds the run lock."""
+    if not (outcomes := run_playbook(run, _open_locally, observer, on_done)):
+        raise TrueupError(
+            "no play is for this host", hint="its `hosts` must name a group that the host is in"
+        )
+    return outcomes
+
+
+def _open_locally(connection: Connection) -> Target:
     machine = os.uname().nodename
     if connection.address not in (*LOCAL_NAMES, machine, machine.partition(".")[0]):
         raise Unreachable(f"{connection.name} is another host, and only `trueup push` reaches those")

@@ -24,8 +24,6 @@ from trueup.ansible.values import as_flag, as_list, as_mapping
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.target import Target
 
-__all__ = ["HostOutcome", "Observer", "PlaybookRun", "run_playbook"]
-
 
 def run_playbook(
     run: PlaybookRun,
@@ -88,7 +86,12 @@ class _Performance:
         if run.limit and not run.inventory.select(run.limit):
             raise TrueupError(f"no host matches the limit '{run.limit}'")
         patterns = {str(play.written["hosts"]) for play in plays}
-        if run.here and len(patterns) == 1 and re.fullmatch(r"[\w.-]+", only := patterns.pop()):
+        if (
+            run.here
+            and not run.pulled
+            and len(patterns) == 1
+            and re.fullmatch(r"[\w.-]+", only := patterns.pop())
+        ):
             run.inventory.add_host(
                 run.here, "all" if run.inventory.select(only) else only
             )  # it is what was meant

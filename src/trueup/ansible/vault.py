@@ -13,6 +13,10 @@ _HEADER = b"$ANSIBLE_VAULT;"
 _ROUNDS = 10_000
 
 
+class LockedVault(TrueupError):
+    """No password was given."""
+
+
 def is_encrypted(data: bytes) -> bool:
     return data.startswith(_HEADER)
 
@@ -71,7 +75,7 @@ class Vault:
                 return padded[: -padded[-1]]
         if self._passwords:
             raise TrueupError("none of the vault passwords opens this", location)
-        raise TrueupError("this is encrypted with Ansible Vault", location, hint="give --vault-password-file")
+        raise LockedVault("this is encrypted with Ansible Vault", location, hint="give --vault-password-file")
 
 
 def _parts(data: bytes, location: Location) -> tuple[bytes, bytes, bytes]:

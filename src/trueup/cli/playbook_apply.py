@@ -2,27 +2,61 @@
 
 import argparse
 
-from trueup.ansible.local import inventory_of_one, open_locally
-from trueup.ansible.run import run_playbook
+from trueup.ansible.local import apply_here, inventory_of_one
+from trueup.ansible.running.settings import PlaybookRun
 from trueup.cli import playbook_output, run_options
 from trueup.cli.playbook_options import playbook_run
+from trueup.cli.watch_options import vigil_settings
 from trueup.engine.run import Engine
+from trueup.engine.settings import Services
+from trueup.engine.standing import Standing
 from trueup.host.signals import Signals
-from trueup.model.diagnostics import TrueupError
+from trueup.model.catalog import Catalog
+from trueup.model.refs import Ref
+from trueup.model.report import Report, ResourceResult
 
 
 def apply_playbook(args: argparse.Namespace) -> int:
-    run = playbook_run(args, args.manifest)._replace(state_dir=args.state_dir)
-    if not run.inventory.hosts:
-        name = args.certname or "localhost"
-        run = run._replace(inventory=inventory_of_one(name, (), run.inventory.loader), here=name)
-    with Signals() as signals, Engine(args.state_dir, args.wait_for_lock):
+    with Signals() as signals:
         observer = playbook_output.OBSERVER._replace(should_stop=lambda: signals.stopping)
-        outcomes = run_playbook(run, open_locally, observer)
-    if not outcomes:
-        raise TrueupError("no play is for this host", hint="name it in an inventory, and give that with -i")
+        if args.watch:
+            return _keep_watch(args, signals)
+        with Engine(args.state_dir, args.wait_for_lock):
+            outcomes = apply_here(_job(args), observer)
     playbook_output.print_recap(outcomes)
-    reports = [outcome.report for outcome in outcomes.values()]
+    reports = {name: outcome.report for name, outcome in outcomes.items()}
     if len(reports) == 1:
-        return run_options.exit_code(args, reports[0])
-    return run_options.exit_code_of_all(args, {report.host: report for report in reports})
+        return run_options.exit_code(args, *reports.values())
+    return run_options.exit_code_of_all(args, reports)
+
+
+def _job(args: argparse.Namespace) -> PlaybookRun:
+    run = playbook_run(args, args.manifest)._replace(state_dir=args.state_dir, watch=args.watch)
+    if run.inventory.hosts:
+        return run
+    name = args.certname or "localhost"
+    return run._replace(inventory=inventory_of_one(name, (), run.inventory.loader), here=name)
+
+
+def _keep_watch(args: argparse.Namespace, signals: Signals) -> int:
+    from trueup.ansible.standing import TYPES, Keeper
+    from trueup.watch.vigil import Duties, Vigil
+
+    options = run_options.engine_options(args, unattended=True)
+    observer = playbook_output.OBSERVER._replace(should_stop=lambda: signals.stopping)
+
+    def apply() -> Standing:
+        job = _job(args)
+        paused = options.hold and options.hold(ResourceResult(Ref("Playbook", job.path)))
+        keeper = Keeper(job.inventory.loader.vault.clean)
+        with Engine(args.state_dir, args.wait_for_lock) as engine:
+            outcomes = apply_here(job._replace(check=job.check or bool(paused)), observer, keeper.on_done)
+            catalog = Catalog(min(outcomes), resources=keeper.resources())
+            services = Services({}, find_type=TYPES.get)
+            standing = engine.apply(catalog, Report(catalog.name, ""), services, options)
+        playbook_output.print_recap(outcomes)
+        return standing
+
+    duties = Duties(apply, lambda report: run_options.conclude(args, report), observer.on_message)
+    Vigil(vigil_settings(args), duties, signals).keep()
+    return 0

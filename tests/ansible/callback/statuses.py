@@ -1,4 +1,4 @@
-"""A callback for real Ansible that prints each task's status on each host as JSON, and what `debug` showed."""
+"""Has real Ansible print each task's status on each host as JSON, and what `debug` showed."""
 
 import json
 
@@ -17,8 +17,14 @@ class CallbackModule(CallbackBase):
     def note(self, result, status):
         task = result.task
         action = task.action.rpartition(".")[2]
-        line = [result.task_name.strip().replace(task.action, action), status]
-        if action == "debug" and status != "failed":
+        name = result.task_name.strip() if task.name else action
+        line = [
+            f"{task._role.get_name()} : {name.removeprefix(task._role.get_name() + ' : ')}"
+            if task._role
+            else name,
+            status,
+        ]
+        if action == "debug" and status in ("ok", "changed"):
             each = result.result.get("results", [result.result])
             line += [one.get(task.args.get("var", "msg")) for one in each if not one.get("skipped")]
         if action != "meta":

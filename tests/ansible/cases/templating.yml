@@ -83,7 +83,7 @@
         msg:
           - "{{ lookup('file', 'note.txt') }}"
           - "{{ lookup('template', 'page.j2', template_vars={'extra': 1}) }}"
-          - "{{ lookup('first_found', ['absent', nope, 'note.txt']) | basename }}"
+          - "{{ lookup('first_found', ['absent', 'files/note.txt']) | basename }}"
           - "{{ [lookup('varnames', '^oct'), lookup('vars', 'lone'), lookup('vars', 'nope', default=1)] }}"
           - "{{ [lookup('env', 'TRUEUP_UNSET'), lookup('items', ['a', 'b']), query('items', ['a'])] }}"
           - "{{ [lookup('pipe', 'echo hi'), query('fileglob', '*.txt') | map('basename'), query('sequence', 'start=1 end=5 stride=2')] }}"

@@ -136,7 +136,7 @@ class Steps:
     def _static(self, value: Value, context: Context) -> Value:
         """Rendered with the variables that are known before any host is."""
         roles = (*context.roles, *self._play.public_roles)
-        places = {"playbook_dir": self._play.folder, **{"role_path": role.path for role in context.roles[:1]}}
+        places = {"playbook_dir": self._play.folder} | ({"role_path": roles[0].path} if context.roles else {})
         layers = [places, self._project.extra_variables, context.parameters, context.variables]
         layers += [
             *(role.variables for role in roles),

@@ -81,10 +81,20 @@ class Batch:
                     host.notified.remove(key)
                 self.run_steps([handler], notified)
 
-    def handlers_for(self, names: Iterable[str], task: Task, host: Host) -> list[object]:
-        return [
-            key for name in names for key in effects.handlers_for(name, task, host, self._play, self._scopes)
-        ]
+    def handlers_notified_by(self, task: Task, done: Done, host: Host) -> Iterator[tuple[int, str, object]]:
+        """Each with its place in the order, its title and its key."""
+        for name in dict.fromkeys(name for attempt in done.attempts for name in attempt.notify):
+            for key in effects.handlers_for(name, task, host, self._play, self._scopes):
+                yield list(self._play.handlers).index(key), self._title(self._play.handlers[key], host), key
+
+    def run_handler_later(self, key: object, host: Host) -> None:
+        """After the play has ended, because drift has been repaired."""
+        host.failing, host.ended, host.notified = False, False, {key}
+        report = host.ledger.start_afresh()
+        with contextlib.suppress(Ending):
+            self.flush_handlers([host])
+        if host.failing:
+            raise TrueupError(report.logs[-1].message)
 
     def _block(self, block: Block, hosts: Sequence[Host]) -> None:
         self._rescuers += bool(block.rescue)
@@ -164,9 +174,7 @@ class Batch:
             status = "failed" if host.failed else "rescued"
         entry = host.ledger.record(task, title, done, status, self._stage.title)
         if status == "changed":
-            host.notified.update(
-                self.handlers_for((name for each in done.attempts for name in each.notify), task, host)
-            )
+            host.notified.update(key for *_, key in self.handlers_notified_by(task, done, host))
         self._stage.on_done(self, task, host, done, entry)
 
     def _fail(self, host: Host, task: Task, done: Done) -> None:

@@ -80,7 +80,7 @@ class Execution:
         try:
             self._read_flags(attempt, templar)
             attempt.result = self._skipped(templar, loop_error) or self._with_retries(attempt, templar)
-            if attempt.result.get("changed"):
+            if attempt.result.get("changed") or attempt.watched:
                 attempt.notify = [str(name) for name in as_list(self._keyword("notify", templar))]
         except Unreachable as error:
             attempt.result = {"changed": False, "unreachable": True, "msg": error.message}

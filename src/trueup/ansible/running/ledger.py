@@ -14,7 +14,7 @@ from trueup.model.refs import Ref
 from trueup.model.report import Event, LogEntry, Report, ResourceResult, new_transaction_uuid
 from trueup.model.values import REDACTED, Value
 
-_HIDDEN = "the details are hidden by no_log"
+HIDDEN = "the details are hidden by no_log"
 _QUOTED_OUTPUT = 4000
 
 
@@ -45,6 +45,10 @@ class Ledger:
             self._record_attempt(task, attempt, status, result)
         return result
 
+    def start_afresh(self) -> Report:
+        self.report = Report(self.report.host, new_transaction_uuid(), noop=self.report.noop)
+        return self.report
+
     def abort(self, problem: Diagnostic) -> None:
         self.report.logs.append(LogEntry("err", self._clean(problem.message), location=problem.location))
 
@@ -69,7 +73,7 @@ class Ledger:
         elif faulty:
             entry.events.append(Event("failure", message or "failed", label, redacted=attempt.no_log))
             self.report.logs.append(LogEntry("err", message or "failed", str(entry.ref), place))
-        elif message and task.action == "debug":
+        elif message is not None and task.action == "debug":
             self.report.logs.append(LogEntry("notice", message, str(entry.ref), place))
         for warning in [] if attempt.no_log else as_list(attempt.result.get("warnings")):
             self._observer.on_message(Diagnostic(self._clean(str(warning)), task.location, "warning"))
@@ -91,7 +95,7 @@ class Ledger:
         if not (faulty or self._verbose or (task.action == "debug" and not result.get("skipped"))):
             return None
         if attempt.no_log:
-            return _HIDDEN
+            return HIDDEN
         if faulty and not self._verbose:
             said = str(result.get("stderr") or result.get("stdout") or "")[-_QUOTED_OUTPUT:]
             reason = result.get("msg") or "its failed_when condition holds"

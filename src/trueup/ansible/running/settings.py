@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from trueup.ansible.config import Config
@@ -12,14 +13,15 @@ from trueup.model.report import Report
 from trueup.model.values import Value
 
 COUNTS = ("ok", "changed", "unreachable", "failed", "skipped", "rescued", "ignored")
+_NONE: Variables = MappingProxyType({})
 
 
 class PlaybookRun(NamedTuple):
     path: str
     inventory: Inventory
     config: Config = Config()
-    extra_variables: Variables = {}
-    keywords: Variables = {}  # defaults for every play, such as `become` and `remote_user`
+    extra_variables: Variables = _NONE
+    keywords: Variables = _NONE  # defaults for every play, such as `become` and `remote_user`
     limit: str | None = None
     check: bool = False
     diff: bool = False

@@ -1,4 +1,4 @@
-"""Lookups, for `lookup()`, `query()` and `with_*`. They run on the controller, and give data, never templates."""
+"""Lookups, for `lookup()`, `query()` and `with_*`. They run on the controller, and give only data."""
 
 import glob
 import inspect
@@ -76,7 +76,7 @@ def first_found(
     files: Value = (),
     paths: Value = (),
     skip: bool = False,
-    kind: str = "files",
+    kind: str = "",
 ) -> Terms:
     names = []
     for term in _defined(terms) or [{}]:

@@ -119,7 +119,11 @@ def run(args: argparse.Namespace) -> int:
     )
     use_cache = not args.test if args.cached_catalog is None else args.cached_catalog
     each_run = RunOptions(
-        run_options.engine_options(args, unattended=True), fact_options(args), args.environment, use_cache
+        run_options.engine_options(args, unattended=True),
+        fact_options(args),
+        args.environment,
+        use_cache,
+        watched=not once,
     )
     with Signals() as signals:
         agent = Agent(settings, each_run, run_options.observer(args, signals), signals)

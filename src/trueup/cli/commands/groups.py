@@ -1,4 +1,4 @@
-"""Give groups of nodes an environment, classes and parameters.
+"""Give groups of nodes an environment, classes, parameters and a playbook.
 
 Choose members by what their certificates say (--role, --names, --pin) where you can. A node reports its
 own facts, so it can lie its way into a group that has a rule on them.
@@ -51,6 +51,7 @@ def _add_definition(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a top-scope variable, or with CLASS::NAME a class's parameter; JSON or plain text",
     )
+    add("--playbook", metavar="FILE", help="run this playbook of the environment's playbooks folder")
     add("--priority", type=int, metavar="N", help="where groups disagree, the higher wins (default: 0)")
 
 
@@ -90,6 +91,7 @@ def _set(args: argparse.Namespace) -> None:
         agent_environment=args.agent_environment,
         classes=classes,
         parameters=parameters,
+        playbook=args.playbook,
     )
     output.print_text(f"set {args.group}: {_members(group)}")
     if group["forgeable"]:

@@ -1,4 +1,4 @@
-"""List all that trueup cannot run in manifests, templates, modules or a whole control repository.
+"""List all that trueup cannot run in manifests, modules, a control repository, playbooks or roles.
 
 Nothing is compiled or applied. The exit status is 1 if there are errors; warnings leave it 0.
 
@@ -8,16 +8,22 @@ example:
 
 import argparse
 import gc
+import glob
+import os
 
 from trueup.cli import code_options, options, output
+from trueup.cli.playbook_options import is_playbook
 from trueup.model.diagnostics import Diagnostic, Location
 from trueup.model.values import Json
-from trueup.puppet.validation.validator import validate
+from trueup.puppet.validation.validator import Findings, validate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a file, a module, a folder of modules or an environment"
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a file, a module, a role, a folder of either, or an environment",
     )
     code_options.add_code_options(parser)
     options.add_json(parser)
@@ -26,7 +32,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     gc.disable()  # the process ends soon, and nearly all that it makes stays in use
     modulepath = code_options.environment(args).modulepath or None
-    findings = validate(args.paths, code_options.compile_options(args), modulepath)
+    ansible = list(filter(_is_ansible, args.paths))
+    puppet = [path for path in args.paths if path not in ansible]
+    findings = validate(puppet, code_options.compile_options(args), modulepath)
+    if ansible:
+        from trueup.ansible import config, validation
+
+        files, problems = validation.validate(ansible, config.load_config())
+        findings = Findings(findings.files + files, findings.problems + problems)
     if args.json:
         output.print_json({"files": findings.files, "problems": list(map(_as_json, findings.problems))})
     else:
@@ -39,6 +52,12 @@ def run(args: argparse.Namespace) -> int:
         }
         output.print_text(", ".join(f"{count} {word}{'s' * (count != 1)}" for word, count in counts.items()))
     return 1 if findings.errors else 0
+
+
+def _is_ansible(path: str) -> bool:
+    if os.path.isdir(path):
+        return any(glob.glob(f"{glob.escape(path)}/{role}tasks/main.y*ml") for role in ("", "*/"))
+    return is_playbook(path) and not os.path.basename(path).startswith("hiera")
 
 
 def _as_json(problem: Diagnostic) -> Json:

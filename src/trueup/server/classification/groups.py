@@ -22,6 +22,7 @@ class Classification(NamedTuple):
     classes: dict[str, dict[str, Json]]
     parameters: dict[str, Json]
     groups: list[str]
+    playbook: str | None = None
 
     def environment_for(self, requested: str | None) -> str:
         return requested if requested and self.agent_environment else self.environment
@@ -39,12 +40,14 @@ class Group:
     def from_wire(cls, name: str, data: Json) -> Group:
         _check_names("a group", r"\w[\w.-]{0,63}", [name])
         fields = Document(data, f"the group {name}")
+        if playbook := fields.optional("playbook", str):
+            _check_names("a playbook", r"(\w[\w.-]*/)*\w[\w.-]*\.ya?ml", [playbook])
         return cls(
             name=name,
             rules=[Rule.parse(text) for text in fields.strings("rules")],
             pins=frozenset(fields.strings("pins")),
             priority=fields.optional("priority", int) or 0,
-            settings=read_settings(fields),
+            settings=read_settings(fields) | ({("playbook",): playbook} if playbook else {}),
         )
 
     @property
@@ -105,7 +108,8 @@ def classification(
                 parameters[name] = value
     environment = settings.get(("environment",), default_environment)
     allowed = settings.get(("agent_environment",), False)
-    return Classification(environment, allowed, classes, parameters, [group.name for group in groups])
+    names = [group.name for group in groups]
+    return Classification(environment, allowed, classes, parameters, names, settings.get(("playbook",)))
 
 
 def _check_names(what: str, pattern: str, names: Iterable[object]) -> None:

@@ -14,6 +14,7 @@ from trueup.model.documents import Document
 from trueup.model.values import Json
 from trueup.puppet.node import Node
 from trueup.puppet.record import Record
+from trueup.server import playbooks
 from trueup.server.ca.trust import Named, Peer
 from trueup.server.check_ins import CheckIns
 from trueup.server.classification.classifier import Classifier
@@ -38,6 +39,12 @@ class Delivery(NamedTuple):
     checkout: Checkout
     cached: bool
     repeatable: bool = True  # false if the compile read the clock or the like
+    playbook: playbooks.Bundle | None = None
+
+    @property
+    def digest(self) -> str:
+        """Of all that a trueup agent gets."""
+        return self.product.record.digest + (self.playbook.digest if self.playbook else "")
 
 
 @dataclass(frozen=True)
@@ -67,13 +74,15 @@ class CatalogService:
     async def preview(self, peer: Named, facts: Mapping[str, Json], requested: str | None) -> Delivery:
         """What `catalog` would give. It is cached, but neither stored nor exported until the node asks."""
         arrived = time.monotonic()
-        node, checkout = await self._subject(peer, facts, requested)
+        node, checkout, playbook = await self._subject(peer, facts, requested)
         if product := await self.cache.find(node, checkout, arrived):
-            return Delivery(product, checkout, cached=True)
+            return Delivery(product, checkout, cached=True, playbook=playbook)
         entry = await self._compile(node, checkout)
         self._previewed.add(peer.name)
         self.cache.keep(peer.name, entry)
-        return Delivery(entry.product, checkout, cached=False, repeatable=entry.node_reads.cacheable)
+        return Delivery(
+            entry.product, checkout, cached=False, repeatable=entry.node_reads.cacheable, playbook=playbook
+        )
 
     async def fleet_answers_stand(self, name: str) -> bool:
         """Whether what the node's cached catalog learnt of other nodes is still true."""
@@ -82,23 +91,24 @@ class CatalogService:
 
     async def _subject(
         self, peer: Named, facts: Mapping[str, Json], requested: str | None
-    ) -> tuple[Node, Checkout]:
+    ) -> tuple[Node, Checkout, playbooks.Bundle | None]:
         chosen = await self.classifier.classify(peer.trusted, facts)
         checkout = await self.code.checkout(chosen.environment_for(requested))
-        return Node(
-            peer.name, facts, peer.trusted, self.server_facts, chosen.classes, chosen.parameters
-        ), checkout
+        node = Node(peer.name, facts, peer.trusted, self.server_facts, chosen.classes, chosen.parameters)
+        if not (chosen.playbook and (root := checkout.environment.root)):
+            return node, checkout, None
+        return node, checkout, await asyncio.to_thread(playbooks.bundle, root, peer.name, chosen)
 
     async def _deliver(self, peer: Peer, facts: Facts, requested: str | None, check_in: CheckIn) -> Delivery:
         arrived = time.monotonic()
-        node, checkout = await self._subject(peer, facts.values, requested)
+        node, checkout, playbook = await self._subject(peer, facts.values, requested)
         if product := await self.cache.find(node, checkout, arrived):
             if peer.name in self._previewed:
                 await self.check_ins.commit(check_in._replace(catalog=product.record))
                 self._previewed.discard(peer.name)
             else:
                 self.check_ins.note(check_in._replace(catalog=product.record))
-            return Delivery(product, checkout, cached=True)
+            return Delivery(product, checkout, cached=True, playbook=playbook)
         if requested not in (None, checkout.environment.name):
             log.info(
                 "%s asked for the environment %r, and gets %s",
@@ -110,7 +120,7 @@ class CatalogService:
         entry = await self._compile(node, checkout)
         await self.check_ins.commit(check_in._replace(catalog=entry.product.record))
         self.cache.keep(peer.name, entry)
-        return Delivery(entry.product, checkout, cached=False)
+        return Delivery(entry.product, checkout, cached=False, playbook=playbook)
 
     async def _compile(self, node: Node, checkout: Checkout) -> Entry:
         questions = self.new_questions(node.name)

@@ -40,7 +40,7 @@ class Previews:
         node = _Node(name, trusted)
         delivery = await self._catalogs.preview(node, facts, environment)
         inlined = await self._files.inline(node, delivery.checkout.environment, delivery.product.sources)
-        return Preview(node, delivery, f'"{catalog_tag(delivery.product.record.digest, inlined)}"')
+        return Preview(node, delivery, f'"{catalog_tag(delivery.digest, inlined)}"')
 
     async def plugins(self, preview: Preview) -> str:
         """A digest of what plugin sync would bring, which may change the node's facts."""

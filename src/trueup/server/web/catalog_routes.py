@@ -83,12 +83,11 @@ class CatalogRoutes:
     ) -> web.Response:
         record = delivery.product.record
         inlined = await self._files.inline(peer, delivery.checkout.environment, delivery.product.sources)
-        tag = catalog_tag(record.digest, inlined)
+        tag = catalog_tag(delivery.digest, inlined)
         if unchanged := unchanged_reply(request, tag):
             return unchanged
-        packed = (
-            await asyncio.to_thread(_with_sources, record.document, inlined) if inlined else record.document
-        )
+        extras = inlined or delivery.playbook
+        packed = await asyncio.to_thread(_with_extras, delivery, inlined) if extras else record.document
         return packed_reply(request, packed, tag, content_type)
 
     async def _last_facts(self, peer: Peer) -> bytes:
@@ -102,7 +101,7 @@ def _facts_in(form: Mapping[str, bytes]) -> bytes:
     return unescape(form.get("facts", b""))
 
 
-def _with_sources(packed: bytes, inlined: Sequence[Inlined]) -> bytes:
-    return documents.compress(
-        with_fields(documents.decompress(packed), catalog_fields(inlined)), quickly=True
-    )
+def _with_extras(delivery: Delivery, inlined: Sequence[Inlined]) -> bytes:
+    fields = catalog_fields(inlined) | ({"playbook": delivery.playbook.document} if delivery.playbook else {})
+    catalog = documents.decompress(delivery.product.record.document)
+    return documents.compress(with_fields(catalog, fields), quickly=True)

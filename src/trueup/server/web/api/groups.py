@@ -60,7 +60,15 @@ def _describe(name: str, definition: Json) -> Json:
     """Raises FormatError if the definition is wrong."""
     forgeable = Group.from_wire(name, definition).forgeable
     unset = {"rules": [], "pins": [], "priority": 0, "environment": None, "agent_environment": None}
-    return {"name": name, **unset, "classes": {}, "parameters": {}, **definition, "forgeable": forgeable}
+    return {
+        "name": name,
+        **unset,
+        "classes": {},
+        "parameters": {},
+        "playbook": None,
+        **definition,
+        "forgeable": forgeable,
+    }
 
 
 def _unknown(name: str) -> NotFoundError:
@@ -75,6 +83,9 @@ _FIELDS = {
     "agent_environment": Field(bool, "Whether a member may ask for an environment of its own"),
     "classes": Field(dict, "Classes to declare, each with an object of its parameters"),
     "parameters": Field(dict, "Top-scope variables"),
+    "playbook": Field(
+        str, "A playbook for trueup agents to run, within the environment's `playbooks` folder"
+    ),
 }
 _PIN_FIELDS = {"add": Field(list, "Names of nodes to pin"), "remove": Field(list, "Names of nodes to unpin")}
 _GROUP = shape(
@@ -86,6 +97,7 @@ _GROUP = shape(
     agent_environment="boolean?",
     classes="object",
     parameters="object",
+    playbook="string?",
     forgeable="boolean",
 )
 
