@@ -1,6 +1,7 @@
 import asyncio
 import hmac
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tools.server_rig import Node, Server
 from trueup.operations.local_fleet import LocalFleet
 from trueup.puppet.deployment.git import GitError
 from trueup.server.code import git_source
+from trueup.server.code.checkouts import Checkouts
 from trueup.server.settings import RepositorySettings
 from trueup.server.store.database import Database, Storage
 from trueup.server.store.engines import sqlite_url
@@ -101,10 +103,45 @@ def test_a_branch_that_cannot_be_deployed_holds_up_no_other(server, control):
     assert "Traceback" not in server.log
 
 
-def test_a_webhook_is_not_forgotten_while_the_repository_is_down(tmp_path, monkeypatch):
-    monkeypatch.setattr(git_source, "RETRY_SECONDS", 0.01)
+@pytest.fixture
+def new_source(tmp_path):
+    """Each is a server's, in this process, for the repository `control` under tmp_path."""
     store = Store(Database(Storage(sqlite_url(tmp_path / "db"), tmp_path / "key")))
-    source = git_source.GitSource(RepositorySettings(str(tmp_path / "control")), tmp_path, store)
+    yield lambda: git_source.GitSource(RepositorySettings(str(tmp_path / "control")), tmp_path, store)
+    store.close()
+
+
+def test_a_slow_branch_keeps_no_other_environment_waiting(tmp_path, monkeypatch, new_source):
+    control = Repository(tmp_path / "control", "production")
+    commit = control.commit(version("first"))
+    started, released, build = threading.Event(), threading.Event(), Checkouts.build
+
+    def slowly(self, environment, *rest):
+        if environment == "slow":
+            started.set()
+            released.wait()
+        return build(self, environment, *rest)
+
+    async def scenario():
+        await new_source().start()
+        restarted = new_source()
+        await restarted.start()
+        control.git("branch", "slow")
+        deploying = asyncio.create_task(restarted.deploy())
+        try:
+            assert await asyncio.to_thread(started.wait, 120)
+            assert (await asyncio.wait_for(restarted.checkout("production"), 120)).code_id == commit
+        finally:
+            released.set()
+            await deploying
+
+    monkeypatch.setattr(Checkouts, "build", slowly)
+    asyncio.run(scenario())
+
+
+def test_a_webhook_is_not_forgotten_while_the_repository_is_down(tmp_path, monkeypatch, new_source):
+    monkeypatch.setattr(git_source, "RETRY_SECONDS", 0.01)
+    source = new_source()
 
     async def scenario():
         source.deploy_soon()
@@ -115,7 +152,6 @@ def test_a_webhook_is_not_forgotten_while_the_repository_is_down(tmp_path, monke
         return await source.deploy()
 
     assert [result.action for result in asyncio.run(scenario())] == ["unchanged"]
-    store.close()
 
 
 def test_data_behind_a_link_out_of_the_repository_is_read_afresh(server, control):

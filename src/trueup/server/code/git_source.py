@@ -11,6 +11,7 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.environment import Environment
@@ -46,7 +47,8 @@ class GitSource:
         self._ready: dict[tuple[str, str], Checkout] = {}
         self._used_at: dict[tuple[str, str], float] = {}
         self._failed_at: dict[tuple[str, str], float] = {}
-        self._disk = asyncio.Lock()
+        self._tidying = asyncio.Lock()
+        self._building: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._deploying = asyncio.Lock()
         self._wanted = asyncio.Event()
         self._retry_in: float | None = None
@@ -98,7 +100,7 @@ class GitSource:
         return [result for result in results if result]
 
     async def tidy(self) -> None:
-        async with self._disk:
+        async with self._tidying:
             since = time.monotonic() - KEEP_UNUSED_SECONDS
             self._used_at = {key: moment for key, moment in self._used_at.items() if moment > since}
             kept = {*self._used_at, *((name, live.commit_id) for name, live in self.live.items())}
@@ -144,7 +146,10 @@ class GitSource:
 
     async def _build(self, key: tuple[str, str], branch: str) -> Checkout:
         name, commit = key
-        async with self._disk:
+        async with self._tidying:
+            self._used_at[key] = time.monotonic()
+        # A lock for each commit, so that one branch's slow modules keep no other's nodes waiting.
+        async with self._building.setdefault(key, asyncio.Lock()):
             if key not in self._ready:
                 try:
                     root = await asyncio.to_thread(self._checkouts.build, name, branch, commit)
