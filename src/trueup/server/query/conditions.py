@@ -40,7 +40,7 @@ class Conditions:
         self._deadline = deadline
         self._entity = entity
         self._subquery = subquery
-        self._equal: dict[str, list[Json]] = {}
+        self._equal: dict[str, set[str | bool]] = {}
         self._earliest: dict[str, str] = {}
         self.bounds = Bounds(self._equal, self._earliest)
 
@@ -95,7 +95,7 @@ class Conditions:
         elif field.kind is Kind.TAGS:
             values = [str(value).lower() for value in values]
         if required and not field.path:
-            self._equal[field.column] = values
+            self._equal[field.column] = {value for value in values if isinstance(value, str | bool)}
         wanted = {identity([value]) for value in values}
         return _on_value(field, lambda value: identity([value]) in wanted)
 

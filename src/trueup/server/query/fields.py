@@ -1,7 +1,7 @@
 """The fields of an entity, and paths into them such as `facts.os.family`."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import NamedTuple
@@ -24,10 +24,10 @@ class Kind(Enum):
 class Bounds(NamedTuple):
     """What every wanted row is known to satisfy, so that an entity need not load the others."""
 
-    equal: Mapping[str, list[Json]] = {}  # the values that a field can have
+    equal: Mapping[str, Collection[str | bool]] = {}  # the texts and flags that a field can hold
     earliest: Mapping[str, str] = {}  # for times
 
-    def allows(self, field: str, value: Json) -> bool:
+    def allows(self, field: str, value: str | bool) -> bool:
         return field not in self.equal or value in self.equal[field]
 
 
