@@ -24,7 +24,8 @@ module OpenURI
     Trueup::Node.unsupported("fetching a URL of the scheme #{uri.scheme}") unless uri.is_a?(URI::HTTP)
     request = Net::HTTP::Get.new(uri, options.select { |name, _| name.is_a?(String) })
     request.basic_auth(*options[:http_basic_authentication]) if options[:http_basic_authentication]
-    settings = { verify_mode: options[:ssl_verify_mode], ca_file: options[:ssl_ca_cert], **options.slice(:open_timeout, :read_timeout) }
+    settings = options.slice(:open_timeout, :read_timeout)
+    settings.merge!(verify_mode: options[:ssl_verify_mode], ca_file: options[:ssl_ca_cert])
     Net::HTTP.start(uri.hostname, uri.port, use_ssl: uri.scheme == 'https', **settings).request(request)
   end
 end

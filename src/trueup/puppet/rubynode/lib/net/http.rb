@@ -84,7 +84,9 @@ module Net
   class HTTP
     include Trueup::Partial
 
-    %w[Get Head Post Put Patch Delete].each { |verb| const_set(verb, Class.new(HTTPRequest)).const_set(:METHOD, verb.upcase) }
+    %w[Get Head Post Put Patch Delete].each do |verb|
+      const_set(verb, Class.new(HTTPRequest)).const_set(:METHOD, verb.upcase)
+    end
 
     class << self
       def start(*address, **settings, &block)
@@ -139,7 +141,8 @@ module Net
 
     def proxy_from_environment
       spared = ['localhost', *ENV.fetch('no_proxy', '').split(/[\s,]+/)].map { |name| name.delete_prefix('.') }
-      return if ENV.fetch('http_proxy', '').empty? || address.start_with?('127.') || spared.any? { |name| ".#{address}".end_with?(".#{name}") }
+      return if ENV.fetch('http_proxy', '').empty? || address.start_with?('127.')
+      return if spared.any? { |name| ".#{address}".end_with?(".#{name}") }
 
       URI(ENV.fetch('http_proxy')).then { |proxy| [proxy.hostname, proxy.port] }
     end

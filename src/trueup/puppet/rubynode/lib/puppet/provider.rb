@@ -61,7 +61,9 @@ class Puppet::Provider
       (@commands ||= {})[name.to_sym] = program
       settings = { failonfail: true, combine: true, custom_environment: options.variables || {} }
       command = Puppet::Provider::Command.new(name, program, Puppet::Util, Puppet::Util::Execution, settings)
-      define_singleton_method(name) { |*arguments| command.execute(*arguments) } unless singleton_class.method_defined?(name)
+      unless singleton_class.method_defined?(name)
+        define_singleton_method(name) { |*arguments| command.execute(*arguments) }
+      end
       define_method(name) { |*arguments| self.class.send(name, *arguments) } unless method_defined?(name)
     end
 

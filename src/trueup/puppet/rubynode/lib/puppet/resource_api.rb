@@ -33,7 +33,8 @@ module Puppet::ResourceApi
 
     def instances
       states([]).map do |state|
-        new(state.slice(*type_definition.namevars).merge(title: state[:title] || title_in(state))).tap { |each| each.listed_as(state) }
+        identity = state.slice(*type_definition.namevars).merge(title: state[:title] || title_in(state))
+        new(identity).tap { |each| each.listed_as(state) }
       end
     end
 
@@ -63,7 +64,9 @@ module Puppet::ResourceApi
         @schema = options
         desc options[:desc]
         isnamevar if options[:behaviour] == :namevar
-        defaultto { options[:default] == false ? :false : options[:default].dup } if options.key?(:default) && options[:behaviour] != :read_only
+        next unless options.key?(:default) && options[:behaviour] != :read_only
+
+        defaultto { options[:default] == false ? :false : options[:default].dup }
       end
     end
   end
@@ -133,7 +136,8 @@ module Puppet::ResourceApi
 
     # The engine has unwrapped every Sensitive value.
     def rewrapped(name, value, secret_names)
-      wants_wrapping = secret_names.include?(name) && type_definition.attributes.dig(name, :type).to_s.include?('Sensitive')
+      data_type = type_definition.attributes.dig(name, :type).to_s
+      wants_wrapping = secret_names.include?(name) && data_type.include?('Sensitive')
       wants_wrapping ? Puppet::Pops::Types::PSensitiveType::Sensitive.new(value) : value
     end
 
@@ -151,7 +155,8 @@ module Puppet::ResourceApi
     def refuse_late_changes(current, wanted)
       return unless [current, wanted].all? { |state| state[:ensure].to_s == 'present' }
 
-      name = wanted.keys.find { |key| type_definition.attributes.dig(key, :behaviour) == :init_only && wanted[key] != current[key] }
+      fixed = wanted.keys.select { |key| type_definition.attributes.dig(key, :behaviour) == :init_only }
+      name = fixed.find { |key| wanted[key] != current[key] }
       raise Puppet::ResourceError, "'#{name}' can be set only when the resource is created" if name
     end
   end

@@ -35,7 +35,8 @@ class Puppet::Type
     # Built-in types load a module's provider only when a resource names it.
     def newtype(name, options = {}, &body)
       declare_type(name, options.except(:built_in), &body).tap do |type|
-        Puppet::Type.define_singleton_method("new#{type.name}") { |*arguments| type.new(*arguments) } unless respond_to?("new#{type.name}")
+        maker = "new#{type.name}"
+        Puppet::Type.define_singleton_method(maker) { |*arguments| type.new(*arguments) } unless respond_to?(maker)
         options[:built_in] || type.name == :file ? type.extend(Trueup::BuiltInType) : type.load_providers
       end
     end
@@ -58,7 +59,8 @@ class Puppet::Type
 
       title_patterns.each do |pattern, groups|
         match = pattern.match(title.to_s) or next
-        return groups.zip(match.captures).to_h { |(key, convert), part| [key, convert ? convert.call(part) : part] }.compact
+        parts = groups.zip(match.captures).to_h { |(key, convert), part| [key, convert ? convert.call(part) : part] }
+        return parts.compact
       end
       nil
     end

@@ -71,7 +71,8 @@ module Trueup::BuiltIn
     Trueup::Node.parameters(@reference.type, title).to_h do |name, value|
       case name
       when 'ensure' then [:ensure, value.to_s.match?(/\A[a-z]+\z/) ? value.to_s.to_sym : value]
-      when 'require', 'subscribe', 'before', 'notify' then [name.to_sym, [value].flatten.map { |each| Puppet::Resource.new(each) }]
+      when 'require', 'subscribe', 'before', 'notify'
+        [name.to_sym, [value].flatten.map { |each| Puppet::Resource.new(each) }]
       else [name.to_sym, value]
       end
     end

@@ -48,7 +48,8 @@ module Trueup::Outline
       role = 'namevar' if type.key_attributes.include?(kind.name)
       choices = kind.value_collection.values + kind.value_collection.regexes
       takes = type.respond_to?(:type_definition) ? type.type_definition.attributes.dig(kind.name, :type) : nil
-      { name: kind.name, role: role, doc: kind.doc.to_s, takes: takes || ("one of #{choices.join(', ')}" if choices.any?) }
+      takes ||= "one of #{choices.join(', ')}" if choices.any?
+      { name: kind.name, role: role, doc: kind.doc.to_s, takes: takes }
     end
   end
 end

@@ -67,6 +67,8 @@ module Trueup::Suitability
 
   def fact_among?(name, values)
     actual = Facter.value(name).to_s.downcase
-    !actual.empty? && [values].flatten.any? { |value| value.is_a?(Regexp) ? value.match?(actual) : value.to_s.downcase == actual }
+    return false if actual.empty?
+
+    [values].flatten.any? { |value| value.is_a?(Regexp) ? value.match?(actual) : value.to_s.downcase == actual }
   end
 end

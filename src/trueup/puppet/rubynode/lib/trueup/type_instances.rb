@@ -32,12 +32,15 @@ class Puppet::Type
     name = attribute_name(name)
     raise Puppet::Error, "'#{name}' cannot be set to nil" if value.nil?
 
-    attribute = newattr(name) or return warning("the provider #{provider.class.name} does not support '#{name}', so it is ignored")
+    attribute = newattr(name)
+    return warning("the provider #{provider.class.name} does not support '#{name}', so it is ignored") unless attribute
+
     assigned[name] = value
     begin
       attribute.value = value
     rescue Puppet::Error, ArgumentError => e
-      raise Puppet::ResourceError, "'#{name}' is not valid: #{@secret_names&.include?(name) ? '[redacted]' : e.message}", e.backtrace
+      reason = @secret_names&.include?(name) ? '[redacted]' : e.message
+      raise Puppet::ResourceError, "'#{name}' is not valid: #{reason}", e.backtrace
     end
   end
 
@@ -120,7 +123,7 @@ class Puppet::Type
   def choose_provider(given)
     return (self.provider = given).class.name if given.is_a?(Puppet::Provider)
 
-    is_elsewhere = !self.class.provider(given) && (Trueup::Node.load_provider(type, given) || self.class.is_a?(Trueup::BuiltInType))
+    is_elsewhere = !self.class.provider(given) && (built_in? || Trueup::Node.load_provider(type, given))
     self.provider = given unless is_elsewhere
     given.to_sym
   end
@@ -130,7 +133,7 @@ class Puppet::Type
   end
 
   def retrieve
-    Trueup::Node.unsupported("reading a resource of the built-in type #{type}") if self.class.is_a?(Trueup::BuiltInType) && !provider
+    Trueup::Node.unsupported("reading a resource of the built-in type #{type}") if built_in? && !provider
     current = Puppet::Resource.new(self.class, title)
     current[:name] = self[:name] unless self[:name] == title
     newattr(:ensure) if self.class.needs_ensure_retrieved && self.class.validproperty?(:ensure)
@@ -170,6 +173,8 @@ class Puppet::Type
   end
 
   private
+
+  def built_in? = self.class.is_a?(Trueup::BuiltInType)
 
   def attribute_name(name)
     name = name.to_sym

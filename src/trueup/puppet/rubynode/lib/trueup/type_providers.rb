@@ -92,7 +92,8 @@ class << Puppet::Type
     provider(parent) || begin
       is_built_in = Trueup::Node.built_in_providers(name).include?(parent.to_s)
       Trueup::Node.unsupported("a provider that inherits from the built-in #{name} provider #{parent}") if is_built_in
-      raise Puppet::DevError, Trueup::Node.load_provider(name, parent) || "#{name} has no provider #{parent} to inherit from"
+      problem = Trueup::Node.load_provider(name, parent)
+      raise Puppet::DevError, problem || "#{name} has no provider #{parent} to inherit from"
     end
   end
 end

@@ -28,7 +28,8 @@ class Puppet::Provider::ParsedFile < Puppet::Provider
     def mk_resource_methods
       (resource_type.validproperties + resource_type.parameters).each do |attribute|
         define_method(attribute) do
-          @property_hash[attribute] || (self.class.valid_attr?(self.class.name, attribute) ? :absent : @resource&.should(attribute))
+          is_field = self.class.valid_attr?(self.class.name, attribute)
+          @property_hash[attribute] || (is_field ? :absent : @resource&.should(attribute))
         end
         define_method("#{attribute}=") do |value|
           mark_target_modified
@@ -137,7 +138,10 @@ class Puppet::Provider::ParsedFile < Puppet::Provider
   end
 
   def flush
-    self.class.modified(@property_hash[:target] = @resource.should(:target) || self.class.default_target) unless @property_hash[:target]
+    unless @property_hash[:target]
+      @property_hash[:target] = @resource.should(:target) || self.class.default_target
+      self.class.modified(@property_hash[:target])
+    end
     @resource.class.key_attributes.each { |name| @property_hash[name] ||= @resource[name] }
     self.class.flush(@property_hash)
   end

@@ -24,7 +24,8 @@ module Puppet::ResourceApi
       return [given == :true] if %i[true false].include?(given)
       return [given] unless given.is_a?(String) && Trueup::Catalog.name.empty?
 
-      [given, { 'true' => true, 'false' => false }[given], Integer(given, exception: false), Float(given, exception: false), [given]].compact
+      flag = { 'true' => true, 'false' => false }[given]
+      [given, flag, Integer(given, exception: false), Float(given, exception: false), [given]].compact
     end
   end
 

@@ -20,7 +20,7 @@ class Puppet::ResourceApi::PuppetContext
 
   def processing(title, _current, _wanted, message = 'processing', &work) = attempt(title, message, &work)
   def processed(title, _current, _wanted) = debug(title, 'processed')
-  def attribute_changed(title, attribute, _current, _wanted, message: nil) = debug(title, message || "#{attribute} changed")
+  def attribute_changed(title, attribute, *, message: nil) = debug(title, message || "#{attribute} changed")
   def failed(titles, message: 'failed') = note_failure("#{Array(titles).join(', ')}: #{message}")
   def failed? = !!@failures&.any?
   def log_exception(error, message: 'failed', trace: false) = err("#{message}: #{error.message}")

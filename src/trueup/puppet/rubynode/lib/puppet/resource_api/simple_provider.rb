@@ -8,7 +8,9 @@ class Puppet::ResourceApi::SimpleProvider
     changes.each do |name, change|
       exists, wanted = change.values_at(:is, :should).map { |state| state ? state[:ensure].to_s : 'absent' }
       if exists == 'present'
-        wanted == 'absent' ? context.deleting(name) { delete(context, name) } : context.updating(name) { update(context, name, change[:should]) }
+        next context.deleting(name) { delete(context, name) } if wanted == 'absent'
+
+        context.updating(name) { update(context, name, change[:should]) }
       elsif wanted == 'present'
         context.creating(name) { create(context, name, change[:should]) }
       end

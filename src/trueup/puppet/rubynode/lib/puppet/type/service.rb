@@ -69,7 +69,8 @@ Puppet::Type.newtype(:service, built_in: true) do
 
     def getpid
       pattern = Regexp.new(@resource[:pattern])
-      execute(%w[ps -eo pid=,args=]).lines.map { |line| line.split(' ', 2) }.find { |_, command| pattern.match?(command) }&.first
+      processes = execute(%w[ps -eo pid=,args=]).lines.map { |line| line.split(' ', 2) }
+      processes.find { |_, command| pattern.match?(command) }&.first
     end
 
     def status

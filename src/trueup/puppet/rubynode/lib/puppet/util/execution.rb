@@ -1,7 +1,6 @@
 # On a node, commands may also run as another user. Modules match the wording of a failure, so it is Puppet's.
 module Puppet::Util::Execution
-  LOCALE = %w[LANGUAGE LC_MESSAGES LC_COLLATE LC_CTYPE LC_MONETARY LC_NUMERIC LC_TIME].to_h { |name| [name, nil] }
-                                                                                      .merge('LANG' => 'C', 'LC_ALL' => 'C').freeze
+  LOCALE = { 'LANG' => 'C', 'LC_ALL' => 'C', 'LANGUAGE' => nil }.freeze
   NO_USER = { 'HOME' => nil, 'USER' => nil, 'LOGNAME' => nil }.freeze
 
   class << self
@@ -36,7 +35,8 @@ module Puppet::Util::Execution
 
       settings = { chdir: directory, stdin_data: options[:stdinfile] && File.binread(options[:stdinfile]) }.compact
       begin
-        output, *, status = Open3.send(options[:combine] ? :capture2e : :capture3, environment(options), *words, **settings)
+        capture = options[:combine] ? :capture2e : :capture3
+        output, *, status = Open3.send(capture, environment(options), *words, **settings)
         [output, status.exitstatus]
       rescue Errno::ENOENT => e
         [options[:combine] ? e.message : '', 1]

@@ -104,7 +104,9 @@ module Puppet::Util::FileParsing
   alias handle_text_line handle_record_line
 
   def to_line(record)
-    kind = record_type(record[:record_type]) or raise ArgumentError, "there is no kind of line named #{record[:record_type]}"
+    kind = record_type(record[:record_type])
+    raise ArgumentError, "there is no kind of line named #{record[:record_type]}" unless kind
+
     kind.line_for(record)
   end
 
