@@ -5,7 +5,6 @@ from typing import NamedTuple
 import pytest
 
 from tests.ansible.comparison import statuses
-from trueup.cli.main import main
 
 
 class Result(NamedTuple):
@@ -31,6 +30,8 @@ class Project:
         return path
 
     def command(self, *arguments):
+        from trueup.cli.main import main  # not at the top: modules/ is also tested on Python 3.9
+
         status = main(list(map(str, arguments)))
         return Result(status, "".join(self._capsys.readouterr()), "")
 

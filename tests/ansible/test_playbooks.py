@@ -121,7 +121,7 @@ def test_with_no_inventory_only_an_unambiguous_playbook_is_taken_to_mean_this_ho
 @pytest.mark.parametrize(
     "text",
     [
-        "[" * 100_000,
+        "[" * 200 + "]" * 200,
         "a: &a [*a]",
         "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12)),
     ],

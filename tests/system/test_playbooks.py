@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.ansible.comparison import CALLBACK, CASES, END_STATE, RECORDED, RUNS, arguments
 from tools.testbed import PROJECT, wait_until
 
-ANSIBLE = "ANSIBLE_PIPELINING=1 ANSIBLE_CALLBACK_PLUGINS=/callback ANSIBLE_STDOUT_CALLBACK=statuses ansible-playbook"
+SETTINGS = "ANSIBLE_PIPELINING=1 ANSIBLE_CALLBACK_PLUGINS=/callback ANSIBLE_STDOUT_CALLBACK=statuses"
 WEB = ("web1", "web2", "web3")
 
 
@@ -17,7 +17,9 @@ def test_real_ansible_gives_what_was_recorded(network):
 
     def play(name):
         work = peer.sh("mktemp -d").strip()
-        tasks = peer.sh(f"cd /cases; {ANSIBLE} {shlex.join(arguments(name, work))}", status=None)
+        tasks = peer.sh(
+            f"cd /cases; {SETTINGS} ansible-playbook {shlex.join(arguments(name, work))}", status=None
+        )
         return name, {"tasks": json.loads(tasks), "files": peer.sh(f"cd {work}; {END_STATE}").splitlines()}
 
     with ThreadPoolExecutor(2) as pool:

@@ -178,6 +178,6 @@ class _Performance:
             keywords.check(prompt, ("name", "prompt", "default", "private", "unsafe"), "vars_prompt")
             name, private = prompt.get("name", ""), as_flag(prompt.get("private", True), "'private'")
             if name not in self._run.extra_variables:
-                answer = ask(prompt.get("prompt", name), hidden=private)
+                answer = ask(str(prompt.get("prompt", name)), hidden=private)
                 scopes.prompted[name] = answer or prompt.get("default", answer)
                 self._vault.hide(answer if private else None)

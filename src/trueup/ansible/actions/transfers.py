@@ -3,6 +3,7 @@
 import base64
 import codecs
 import hashlib
+import io
 import json
 import os
 import shlex
@@ -94,10 +95,11 @@ def unarchive(job: Job) -> Outcome:
 
 
 def script(job: Job) -> Outcome:
-    line = shlex.shlex(str(job.required("cmd", "_raw_params")), posix=True)
-    line.whitespace_split = True
-    path = search.require(job.templar.folders, "files", line.get_token() or "")
-    return _send_file(job, "script", path, job.but("cmd") | {"_raw_params": line.instream.read(-1).strip()})
+    line = io.StringIO(str(job.required("cmd", "_raw_params")))
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split = True
+    path = search.require(job.templar.folders, "files", words.get_token() or "")
+    return _send_file(job, "script", path, job.but("cmd") | {"_raw_params": line.read().strip()})
 
 
 def fetch(job: Job) -> Outcome:

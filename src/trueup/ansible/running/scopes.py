@@ -61,6 +61,7 @@ class Scopes:
             play.variables,
             *([host.facts, self._run.inventory.variables(host.name, play.folder)] if host else []),
             *(role.defaults for role in roles),
+            _about_connection(context, host),
         ]
         files: list[Variables] = []
         for entry in as_list(play.written.get("vars_files")):
@@ -81,6 +82,13 @@ class Scopes:
                 raise TrueupError(f"there is no file of variables {' or '.join(names)}", place_of(entry))
             self._found[names] = found
         yield self._project.loader.variables(self._found[names])
+
+
+def _about_connection(context: Context, host: Host | None) -> Variables:
+    """Roles read these even where the inventory does not set them."""
+    about = {"ansible_connection": context.keywords.get("connection", "ssh")}
+    about |= {"ansible_host": host.name} if host else {}
+    return about | ({"ansible_user": user} if (user := context.keywords.get("remote_user")) else {})
 
 
 def _about_role(context: Context) -> Variables:

@@ -161,7 +161,7 @@ def _human_to_bytes(size: Value, default_unit: str | None = None, isbits: bool =
     parts = re.fullmatch(rf"(?i)\s*(\d*\.?\d+)\s*(?:([{_UNITS}])[a-z]*)?\s*", str(size))
     if parts is None:
         raise TrueupError(f"{size!r} is not a number of {'bits' if isbits else 'bytes'}")
-    return round(float(parts[1]) * 1024 ** _UNITS.index((parts[2] or default_unit or "B")[0].upper()))
+    return round(float(parts[1]) * (1 << 10 * _UNITS.index((parts[2] or default_unit or "B")[0].upper())))
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

@@ -154,14 +154,14 @@ def _lenient(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
 class Environment(SandboxedEnvironment):
     code_generator_class = _Generator
-    concat = staticmethod(joined)  # type: ignore[assignment]
+    concat = staticmethod(joined)
 
     def __init__(self) -> None:
         extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
         super().__init__(trim_blocks=True, undefined=Missing, optimized=False, extensions=extensions)
         self.filters = _Plugins(self.filters, text_filters.FILTERS, collection_filters.FILTERS)
         self.filters.update({"<value>": _value_of, RENDER: _render_literal})
-        self.tests = _Plugins(self.tests, predicates.TESTS)  # type: ignore[arg-type]
+        self.tests = _Plugins(self.tests, predicates.TESTS)  # type: ignore[arg-type, assignment]
         self._compiled: dict[tuple[str, bool], Template] = {}
 
     def getattr(self, obj: Any, attribute: str) -> Any:

@@ -159,7 +159,7 @@ def _dict(_: "Templar", terms: Terms) -> Terms:
 def _subelements(_: "Templar", terms: Terms) -> Terms:
     if len(terms) not in (2, 3):
         raise TrueupError("the lookup 'subelements' needs a list, a key, and perhaps options")
-    parents, key, options = [*terms, {}][:3]
+    parents, key, options = terms[0], terms[1], terms[2] if terms[2:] else {}
     if isinstance(parents, Mapping) and parents.get("skipped"):
         return []
     parents = [

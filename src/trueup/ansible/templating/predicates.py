@@ -53,7 +53,7 @@ def _version(value: Value, version: Value, *given: Value, **options: Value) -> b
         raise UnsupportedError(f"the version type {kind!r} is not supported")
     if value in ("", None) or version in ("", None):
         raise TrueupError("a version cannot be empty")
-    return bool(getattr(operator, comparison)(parse(str(value)), parse(str(version))))
+    return bool(getattr(operator, str(comparison))(parse(str(value)), parse(str(version))))
 
 
 def _regex(
@@ -87,7 +87,7 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "file is_file": os.path.isfile,
     "link is_link": os.path.islink,
     "link_exists": os.path.lexists,
-    "match": lambda *given, **options: _regex(*given, **options, match_type="match"),
+    "match": lambda *given, **options: _regex(*given, **options | {"match_type": "match"}),
     "mount is_mount": os.path.ismount,
     "nan isnan": lambda value: isinstance(value, float) and math.isnan(value),
     "reachable": _result_says("unreachable", negated=True),

@@ -3,7 +3,7 @@
 import functools
 import os
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from jinja2 import Template, TemplateNotFound, TemplateSyntaxError, UndefinedError
@@ -128,7 +128,8 @@ class Templar:
         return _with_final_newlines(value, text) if not bare else value
 
     def _run(self, template: Template) -> Value:
-        return joined(template.root_render_func(template.new_context(_Names(self), shared=True)))
+        stream: Value = template.root_render_func(template.new_context(_Names(self), shared=True))
+        return joined(_present(stream))
 
 
 class Visible(Mapping[str, Value]):
@@ -186,6 +187,15 @@ class _Names(dict[str, Value]):
         elif name in templar.shared.environment.globals:
             self[name] = templar.shared.environment.globals[name]
         return super().__contains__(name)
+
+
+def _present(stream: Generator[Value, None, None]) -> Iterator[Value]:
+    """A missing value fails inside the template, where the line is known."""
+    for piece in stream:
+        try:
+            yield str(piece) if isinstance(piece, Missing) else piece
+        except UndefinedError as error:
+            stream.throw(error)
 
 
 def _now(utc: bool = False, fmt: str | None = None) -> datetime | str:

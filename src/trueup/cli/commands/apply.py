@@ -50,6 +50,10 @@ def run(args: argparse.Namespace) -> int:
         from trueup.cli.playbook_apply import apply_playbook
 
         return apply_playbook(args)
+    if args.inventory or args.limit:
+        raise TrueupError(
+            "here, -i and --limit are only for a playbook", hint="`trueup push` reaches other hosts"
+        )
     if args.extra_vars:  # -e is Puppet's flag as well as Ansible's
         args.execute = args.extra_vars[-1]
     job = LocalRun(
