@@ -113,11 +113,11 @@ import os
 from trueup.host import files
 from trueup.cli.main import main
 replace = files.replace
-def swap_then_replace(entry, *arguments):
+def swap_then_replace(entry, *arguments, **options):
     if entry.name == "authorized_keys":
         os.rename("/home/swapper/{swapped}", "/home/swapper/moved")
         os.symlink("/srv/guarded{swapped.removeprefix(".ssh")}", "/home/swapper/{swapped}")
-    replace(entry, *arguments)
+    replace(entry, *arguments, **options)
 files.replace = swap_then_replace
 main(["apply", "-e", {KEY.format(user="swapper", key=2)!r}])
 """
