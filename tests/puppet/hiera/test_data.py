@@ -61,6 +61,7 @@ def test_files_as_people_save_them(tmp_path, save):
         ("hiera.yaml", b"version: 5\nhierarchy:\n  - name: A\n    pth: a.yaml\n", 4),
         ("hiera.yaml", b"version: 5\nhierarchy:\n  - name: A\n    paths: a.yaml\n", 4),
         ("hiera.yaml", b"# Ours\nversion: 6\n", 2),
+        ("hiera.yaml", b"# Ours\nversion: '5'\n", 2),
     ],
 )
 def test_a_bad_file_is_named_by_lookups_and_by_validation(tmp_path, name, content, line):

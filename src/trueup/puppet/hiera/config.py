@@ -60,6 +60,8 @@ def read_config(path: str, text: str, document: Value, place: Place, environment
     # Puppet takes an empty file for version 3 with all of its defaults.
     document = document if isinstance(document, dict) else {}
     version = document.get("version", 3)
+    if isinstance(version, str):
+        raise reader.error("the version must be a number, without quotes", "version")
     if version == 5:
         return reader.version_5(document, place)
     if version == 4 and place != "global":
