@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tools.testbed import dependency_wheels, wait_until
+from trueup.operations.wheels import gather_wheels
 
 WEBS = ("web1.test", "web2.test", "web3.test")
 SERVE = "systemd-run --unit=app python3 -m http.server 8000 --directory /srv"
@@ -72,6 +73,7 @@ def bootstrap(network, balancer, tmp_path_factory):
     """Runs from outside, with an operator's token."""
     folder = tmp_path_factory.mktemp("bootstrap")
     shutil.copytree(dependency_wheels(), folder / "wheels")
+    gather_wheels(None, folder / "wheels")  # leaves trueup's own wheel there
     (folder / "ca.pem").write_text(balancer.read("/var/lib/trueup/server/ca.pem"))
     token = balancer.sh("trueup operators add installer --role operator").strip()
 
