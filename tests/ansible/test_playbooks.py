@@ -106,6 +106,21 @@ def test_what_older_roles_rely_on_still_works(project):
     assert "not a boolean" in result.output
 
 
+def test_empty_pieces_make_empty_text_and_null_ones_nothing(project):
+    result = project.play(
+        """- debug: {msg: ["{{ '' }}{{ '' }}", "{{ none }}{{ none }}", "{{ none }}{{ [1] }}"]}"""
+    )
+    assert result.tasks == [["debug", "ok", ["", None, [1]]]]
+
+
+def test_roles_can_read_how_the_host_is_reached(project):
+    project.write(
+        "a.yml", "- {hosts: all, gather_facts: no, remote_user: ann, tasks: [debug: {msg: '{{ how }}'}]}"
+    )
+    how = "how='{{ ansible_connection }} {{ ansible_user }}@{{ ansible_host }}'"
+    assert "local ann@web" in project.apply("a.yml", "-i", "web,", "-c", "local", "-e", how).output
+
+
 def test_files_saved_on_windows_mean_the_same(project):
     project.write(
         "a.yml", "\ufeff- hosts: web\r\n  gather_facts: no\r\n  tasks:\r\n  - debug: msg=é\r\n".encode()

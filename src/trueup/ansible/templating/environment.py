@@ -111,10 +111,8 @@ class _Generator(NativeCodeGenerator):
 
 def joined(pieces: Iterable[Value]) -> Value:
     """A lone value keeps its type. Anything else is text, whatever it looks like."""
-    values = list(pieces)
-    if len(values) == 1:
-        return values[0]
-    return "".join([str(value) for value in values if value is not None]) or None
+    values = [piece for piece in pieces if piece is not None]
+    return "".join(map(str, values)) if len(values) > 1 else next(iter(values), None)
 
 
 class _Plugins(dict[str, Callable[..., Any]]):

@@ -5,6 +5,7 @@ import operator
 import os
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from trueup.ansible.templating.text_filters import regex_flags
@@ -87,7 +88,7 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "file is_file": os.path.isfile,
     "link is_link": os.path.islink,
     "link_exists": os.path.lexists,
-    "match": lambda *given, **options: _regex(*given, **options | {"match_type": "match"}),
+    "match": partial(_regex, match_type="match"),
     "mount is_mount": os.path.ismount,
     "nan isnan": lambda value: isinstance(value, float) and math.isnan(value),
     "reachable": _result_says("unreachable", negated=True),
