@@ -17,7 +17,7 @@ _SERVE = "from trueup.host.local_target import answer_one_call; answer_one_call(
 
 
 class LocalTarget:
-    """Calls run in this process, one at a time since they share its environment; another user's in a child."""
+    """Calls run in this process, one at a time as they share its environment; another user's in a child."""
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
