@@ -70,7 +70,8 @@ class Backups:
     @contextlib.contextmanager
     def synced_afterwards(self) -> Iterator[None]:
         """What is kept within the block survives a kill at once, and a power cut after the block."""
-        self._unsynced = unsynced = []
+        unsynced: list[str] = []
+        self._unsynced = unsynced
         try:
             yield
         finally:
