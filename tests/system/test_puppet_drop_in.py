@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.timeout(1200)  # Puppet Server takes minutes to start on a busy machine
+
 CODE = "/etc/puppet/code/environments/production"
 FILES = {
     "modules/m/lib/facter/shade.rb": "Facter.add(:shade) { setcode { 'teal' } }\n",
@@ -51,7 +53,10 @@ def site(network):
     server.sh(
         "sed -i '/^JAVA_ARGS=/s/\"$/ -XX:TieredStopAtLevel=1\"/' /etc/default/puppetserver"
     )  # starts sooner
-    server.run("systemctl", "start", "puppetserver")
+    server.write(
+        "/etc/systemd/system/puppetserver.service.d/busy.conf", "[Service]\nTimeoutStartSec=infinity\n"
+    )
+    server.sh("systemctl daemon-reload; systemctl start puppetserver", timeout=900)
     puppet_agent(stock, status=2)
     trueup_agent(moved, status=2)
     return server, stock, moved
