@@ -1,14 +1,22 @@
 """The settings of `ansible.cfg` that decide what a playbook means, and their `ANSIBLE_*` variables."""
 
 import os
+import re
 import stat
 from typing import NamedTuple
 
 from trueup.ansible.values import as_flag
-from trueup.model.diagnostics import Location, TrueupError, UnsupportedError
+from trueup.model.diagnostics import Diagnostic, Location, TrueupError, UnsupportedError
 
 _ROLES = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
 _COLLECTIONS = "~/.ansible/collections:/usr/share/ansible/collections"
+_SECTIONS = ("defaults", "privilege_escalation")
+_READ = """ansible_managed become become_user collections_path collections_paths force_handlers gathering
+    hash_behaviour inventory library private_key_file remote_user roles_path vault_password_file"""
+# These only tune Ansible's own speed or output, so nothing is lost by not reading them.
+_TUNING = r"""(callback_\w+|colors|diff|galaxy\S*|persistent_connection)\.\w+
+    |\w+\.(\w*callback\w*|\w+_warnings|control_path\w*|cow\w+|display_\w+|force_color|forks|nocolor|nocows
+    |\w*poll_interval|pipelining|retry_files_\w+|scp_if_ssh|show_\w+|transfer_method|verbosity)"""
 
 
 class Config(NamedTuple):
@@ -24,6 +32,7 @@ class Config(NamedTuple):
     force_handlers: bool = False
     gather_facts: bool = True
     ansible_managed: str = "Ansible managed"
+    warning: Diagnostic | None = None  # names the file's settings that are not read
 
 
 def load_config(folder: str = ".") -> Config:
@@ -32,7 +41,7 @@ def load_config(folder: str = ".") -> Config:
     nearby = [] if os.stat(folder).st_mode & stat.S_IWOTH else [os.path.join(folder, "ansible.cfg")]
     places = [os.environ.get("ANSIBLE_CONFIG", ""), *nearby, "~/.ansible.cfg", "/etc/ansible/ansible.cfg"]
     path = next(filter(os.path.isfile, map(os.path.expanduser, places)), None)
-    written = _read(path) if path else {}
+    written, warning = _read(path) if path else ({}, None)
 
     def text(name: str, default: str = "") -> str:
         return os.environ.get(f"ANSIBLE_{name.upper()}") or written.get(name) or default
@@ -57,10 +66,11 @@ def load_config(folder: str = ".") -> Config:
         force_handlers=as_flag(text("force_handlers"), "'force_handlers'"),
         gather_facts=text("gathering") != "explicit",
         ansible_managed=written.get("ansible_managed", "Ansible managed"),
+        warning=warning,
     )
 
 
-def _read(path: str) -> dict[str, str]:
+def _read(path: str) -> tuple[dict[str, str], Diagnostic | None]:
     import configparser
 
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",))
@@ -68,5 +78,12 @@ def _read(path: str) -> dict[str, str]:
         parser.read(path, "utf-8-sig")
     except (configparser.Error, UnicodeDecodeError) as error:
         raise TrueupError(f"this is not a valid INI file: {error}".splitlines()[0], Location(path)) from None
-    sections = filter(parser.has_section, ("defaults", "privilege_escalation"))
-    return {name: value for section in sections for name, value in parser.items(section)}
+    written, unread = {}, []
+    for section in parser.sections():
+        for name, value in parser.items(section):
+            if section in _SECTIONS and name in _READ.split():
+                written[name] = value
+            elif not re.fullmatch(_TUNING, f"{section}.{name}", re.VERBOSE):
+                unread.append(name)
+    message = f"trueup does not read these settings: {', '.join(unread)}"
+    return written, Diagnostic(message, Location(path), "warning") if unread else None

@@ -82,6 +82,8 @@ class _Performance:
 
     def play_all(self) -> None:
         run = self._run
+        if run.config.warning:
+            self._observer.on_message(run.config.warning)
         plays = load_playbook(run.path, self._project, Context(keywords=run.keywords))
         if run.limit and not run.inventory.select(run.limit):
             raise TrueupError(f"no host matches the limit '{run.limit}'")

@@ -65,8 +65,11 @@ def connections_of(args: argparse.Namespace, *others: str) -> "tuple[list[str], 
     """The hosts that the flags choose, and how to reach them and the `others`."""
     from trueup.ansible.config import load_config
     from trueup.ansible.connection import connection_of
+    from trueup.cli.output import print_diagnostic
 
     config = load_config()
+    if config.warning:
+        print_diagnostic(config.warning)
     inventory, keywords = inventory_of(args, config), keywords_of(args, config)
     if not (names := inventory.select("all", args.limit)):
         raise TrueupError(

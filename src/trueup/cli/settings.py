@@ -56,6 +56,7 @@ class SettingsParser(argparse.ArgumentParser):
         namespace, rest = super().parse_known_args(args, namespace)
         unset = [action for action in self._settings if not hasattr(namespace, action.dest)]
         vars(namespace).update({action.dest: defaults[action.dest] for action in unset})
+        namespace.preset = {action.dest for action in unset}  # by a variable or the file, not by a flag
         for action in unset:
             self._apply(action, self._settings[action], namespace)
         return namespace, rest

@@ -19,6 +19,13 @@ from trueup.model.target import Target
 from trueup.model.values import Value
 
 _VERSION = {"full": "2.19.0", "major": 2, "minor": 19, "revision": 0, "string": "2.19.0"}
+_NEVER_FACTS = CONNECTION_VARIABLES | {
+    "group_names",
+    "inventory_dir",
+    "inventory_file",
+    "inventory_hostname",
+    "inventory_hostname_short",
+}
 
 
 @dataclass(eq=False)
@@ -48,8 +55,11 @@ class Host:
         return self.failed or self.unreachable
 
     def learn(self, facts: Variables) -> None:
-        """A host may not say how it is reached: that would let it choose what the controller runs."""
-        safe = {name: value for name, value in facts.items() if name not in CONNECTION_VARIABLES}
+        """A host may not say who it is or how it is reached.
+
+        It could then choose what the controller runs, where `fetch` writes, and whose variables it gets.
+        """
+        safe = {name: value for name, value in facts.items() if name not in _NEVER_FACTS}
         short = {
             name if name == "ansible_local" else name.removeprefix("ansible_"): value
             for name, value in safe.items()
