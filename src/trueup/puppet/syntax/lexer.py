@@ -11,13 +11,14 @@ from trueup.puppet.syntax.source import MAX_NESTING, ParseError, Source
 from trueup.puppet.syntax.tokens import KEYWORDS, Token
 
 _BLANK = " \t\r\xa0\u1680\u2000-\u200a\u202f\u205f\u3000"
+# Groups are atomic rather than possessive: before 3.11.5 (Debian 12 has 3.11.2), `(?:...)*+` can overshoot.
 _TOKEN = re.compile(
-    rf"""(?:[{_BLANK}]++|\#[^\n]*+)*+(?:
+    rf"""(?>(?:[{_BLANK}]++|\#[^\n]*+)*)(?:
       (?P<newline>\n)
-    | (?P<word>(?:(?:::)?[a-z_](?:[\w-]*\w)?)++)
+    | (?P<word>(?>(?:(?:::)?[a-z_](?:[\w-]*\w)?)+))
     | (?P<variable>\$(?:::)?(?:\w++::)*\w++)
-    | (?P<type_name>(?:(?:::)?[A-Z]\w*+)++)
-    | (?P<single_quoted>'(?:[^'\\]++|\\.)*+')
+    | (?P<type_name>(?>(?:(?:::)?[A-Z]\w*+)+))
+    | (?P<single_quoted>'(?>(?:[^'\\]++|\\.)*)')
     | (?P<number>(?:0[xX][0-9A-Fa-f]+|\d+(?:\.\d+)?(?:[eE]-?\d+)?)\b)
     | (?P<special>-?%>|@\(|/\*|["/(\[])
     | (?P<mark><<\||\|>>|<[<=|~-]|>[>=]|=[=>~]|![=~]|[+-][=>]|~>|\|>|@@|[]{{}}).,;?*%@|=+!<>-]|:(?!:))
@@ -25,14 +26,14 @@ _TOKEN = re.compile(
     | (?P<other>.))""",
     re.ASCII | re.VERBOSE | re.DOTALL,
 )
-_NAME = re.compile(r"(?:::)?[a-z]\w*+(?:::[a-z]\w*+)*+", re.ASCII)
-_REGEX = re.compile(r"/((?:[^/\\]++|\\.)*+)/", re.DOTALL)
+_NAME = re.compile(r"(?:::)?[a-z]\w*+(?>(?:::[a-z]\w*+)*)", re.ASCII)
+_REGEX = re.compile(r"/((?>(?:[^/\\]++|\\.)*))/", re.DOTALL)
 _INTERPOLATED_NAME = re.compile(r"(?:::)?(?:\w++::)*\w++", re.ASCII)
 # Each runs up to the end of the string or to a `$` that starts an interpolation.
 _PLAIN_DOLLAR = r"\$(?!\{|(?:::)?\w)"
-_QUOTED_TEXT = re.compile(rf'(?:[^"\\$]++|\\.|{_PLAIN_DOLLAR})*+', re.ASCII | re.DOTALL)
-_HEREDOC_TEXT = re.compile(rf"(?:[^\\$]++|\\.?|{_PLAIN_DOLLAR})*+", re.ASCII | re.DOTALL)
-_RAW_HEREDOC_TEXT = re.compile(rf"(?:[^$]++|{_PLAIN_DOLLAR})*+", re.ASCII)
+_QUOTED_TEXT = re.compile(rf'(?>(?:[^"\\$]++|\\.|{_PLAIN_DOLLAR})*)', re.ASCII | re.DOTALL)
+_HEREDOC_TEXT = re.compile(rf"(?>(?:[^\\$]++|\\.?|{_PLAIN_DOLLAR})*)", re.ASCII | re.DOTALL)
+_RAW_HEREDOC_TEXT = re.compile(rf"(?>(?:[^$]++|{_PLAIN_DOLLAR})*)", re.ASCII)
 _TRIMMED = re.compile(r"[ \t]*\r?\n?")
 
 # After one of these a slash divides; anywhere else it starts a regular expression.

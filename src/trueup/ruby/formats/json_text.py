@@ -87,7 +87,7 @@ def parse(text: str) -> object:
         try:
             value = json.loads(text, parse_constant=_refuse_constant)
         except json.JSONDecodeError:
-            strict = re.sub(r'(?s)"(?:[^"\\]|\\.)*+"?|//[^\n]*\n|/\*.*?(?:\*/|\Z)', _standardised, text)
+            strict = re.sub(r'(?s)"(?>(?:[^"\\]|\\.)*)"?|//[^\n]*\n|/\*.*?(?:\*/|\Z)', _standardised, text)
             value = json.loads(strict, parse_constant=_refuse_constant)
     except RecursionError:
         raise _too_deep() from None
