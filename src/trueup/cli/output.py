@@ -47,9 +47,10 @@ def print_json(data: Json) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = [[heading.upper() for heading in headings], *([_cell(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    layout = "  ".join(f"{{:<{width}}}" for width in widths)
+    print("\n".join(layout.format(*row).rstrip() for row in table))
 
 
 def _cell(value: object) -> str:
-    return "-" if value is None else " ".join(printable(str(value)).split())
+    text = "-" if value is None else str(value)
+    return text if text.isprintable() else " ".join(printable(text).split())

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 
 from trueup.cli import options
 from trueup.model.diagnostics import TrueupError
@@ -73,6 +74,7 @@ def add_storage_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+@cache  # a command ends at once, and a large fleet's check-ins share their seconds
 def ago(moment: str | None) -> str | None:
     return (
         moment and f"{format_duration(max(0, time.time() - datetime.fromisoformat(moment).timestamp()))} ago"

@@ -7,6 +7,7 @@ import json
 import math
 import zlib
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from trueup.model.diagnostics import FormatError, LimitError
 from trueup.model.values import Json
@@ -56,7 +57,12 @@ def digest(*parts: bytes) -> str:
 
 
 def iso_time(seconds: float | None) -> str | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+    return None if seconds is None else _iso_second(int(seconds))
+
+
+@lru_cache(maxsize=4096)  # a large fleet's check-ins share their seconds
+def _iso_second(second: int) -> str:
+    return datetime.fromtimestamp(second, UTC).isoformat()
 
 
 def _is_too_deep(data: Json) -> bool:
