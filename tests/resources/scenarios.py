@@ -393,9 +393,10 @@ def outcome(folder, *, failed):
     described = {}
     for path in sorted(folder.rglob("*")):
         mode = stat.filemode(path.lstat().st_mode)
-        detail = (
-            os.readlink(path) if path.is_symlink() else path.read_bytes().decode() if path.is_file() else ""
-        )
+        if path.is_symlink():
+            detail = os.readlink(path)
+        else:  # an empty file may have a mode that lets only root open it
+            detail = path.read_bytes().decode() if path.is_file() and path.stat().st_size else ""
         described[str(path.relative_to(folder))] = f"{mode} {detail}".replace(f"{folder}/", "~/")
     return {"failed": failed, "files": described}
 
