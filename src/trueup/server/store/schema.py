@@ -237,6 +237,26 @@ job_turns = Table(
     Index("ix_job_turns_state_runner", "state", "runner"),
 )
 
+plans = Table(
+    "plans",
+    metadata,
+    Column("id", PlainText, primary_key=True),
+    Column("operator", PlainText, nullable=False),
+    Column("environment", PlainText, nullable=False),
+    Column("before_name", PlainText, nullable=False),
+    Column("before_commit", PlainText),
+    Column("after_name", PlainText, nullable=False),
+    Column("after_commit", PlainText),
+    Column("started_at", Double, nullable=False),
+    Column("heard_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("error", PlainText),
+    Column("done", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("counts", LargeBinary),  # plain JSON
+    Column("sealed_document", LargeBinary),
+)
+
 audit = Table(
     "audit",
     metadata,

@@ -178,6 +178,24 @@ def upgrade() -> None:
     )
     op.create_index("ix_job_turns_state_runner", "job_turns", ["state", "runner"])
     op.create_table(
+        "plans",
+        Column("id", Text, primary_key=True),
+        Column("operator", Text, nullable=False),
+        Column("environment", Text, nullable=False),
+        Column("before_name", Text, nullable=False),
+        Column("before_commit", Text),
+        Column("after_name", Text, nullable=False),
+        Column("after_commit", Text),
+        Column("started_at", Double, nullable=False),
+        Column("heard_at", Double, nullable=False),
+        Column("ended_at", Double),
+        Column("error", Text),
+        Column("done", Integer, nullable=False),
+        Column("total", Integer, nullable=False),
+        Column("counts", LargeBinary),
+        Column("sealed_document", LargeBinary),
+    )
+    op.create_table(
         "audit",
         Column("id", Text, primary_key=True),
         Column("at", Double, nullable=False),

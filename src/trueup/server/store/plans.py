@@ -1,0 +1,100 @@
+"""Plans: those that are being made, and those that were."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, delete, select, update
+
+from trueup.plan.document import Plan, Version
+from trueup.server import documents
+from trueup.server.store import audit, schema
+from trueup.server.store.database import Transaction
+
+# A plan lives in the server that makes it, which notes its progress far more often than this.
+ABANDONED_SECONDS = 60.0
+
+_plans = schema.plans
+
+
+class PlanSummary(NamedTuple):
+    id: str
+    operator: str
+    environment: str
+    before: Version
+    after: Version
+    state: str  # "running", "done" or "failed"
+    error: str | None  # why it failed
+    started_at: float
+    ended_at: float | None
+    done: int  # nodes
+    total: int
+    counts: dict[str, int]  # nodes by outcome, once it is done
+
+
+def start(transaction: Transaction, operator: str, environment: str, before: Version, after: Version) -> str:
+    plan_id, now = secrets.token_hex(6), time.time()
+    row = {"id": plan_id, "operator": operator, "environment": environment, "done": 0, "total": 0}
+    row |= {"before_name": before.name, "before_commit": before.commit_id}
+    row |= {"after_name": after.name, "after_commit": after.commit_id}
+    transaction.execute(_plans.insert().values(**row, started_at=now, heard_at=now))
+    audit.record(transaction, operator, "start plan", plan_id, f"{environment}: from {before} to {after}")
+    return plan_id
+
+
+def note_progress(transaction: Transaction, plan_id: str, done: int, total: int) -> None:
+    _update(transaction, plan_id, done=done, total=total, heard_at=time.time())
+
+
+def finish(transaction: Transaction, plan_id: str, plan: Plan) -> None:
+    packed = documents.compress(documents.encode(plan.to_wire()))
+    sealed, total = transaction.seal(packed, f"plan {plan_id}"), sum(plan.counts.values())
+    ending = {"ended_at": time.time(), "counts": documents.encode(plan.counts), "sealed_document": sealed}
+    _update(transaction, plan_id, done=total, total=total, **ending)
+
+
+def fail(transaction: Transaction, plan_id: str, error: str) -> None:
+    _update(transaction, plan_id, ended_at=time.time(), error=error)
+
+
+def latest(transaction: Transaction, limit: int, **equal: str) -> list[PlanSummary]:
+    """Newest first. `equal` picks by `id`, `environment`, `before_commit` or `after_commit`."""
+    columns = [column for column in _plans.c if column is not _plans.c.sealed_document]
+    query = select(*columns).filter_by(**equal).order_by(_plans.c.started_at.desc()).limit(limit)
+    return [_summary(row) for row in transaction.execute(query)]
+
+
+def get(transaction: Transaction, plan_id: str) -> Plan | None:
+    """None unless the plan is done."""
+    sealed = transaction.connection.scalar(select(_plans.c.sealed_document).where(_plans.c.id == plan_id))
+    return Plan.from_wire(documents.unpack(transaction.unseal(sealed, f"plan {plan_id}"))) if sealed else None
+
+
+def expire(transaction: Transaction, started_before: float) -> None:
+    transaction.execute(delete(_plans).where(_plans.c.started_at < started_before))
+
+
+def _update(transaction: Transaction, plan_id: str, **columns: object) -> None:
+    transaction.execute(update(_plans).where(_plans.c.id == plan_id).values(**columns))
+
+
+def _summary(row: Row[Any]) -> PlanSummary:
+    error = row.error
+    if row.ended_at is None and row.heard_at < time.time() - ABANDONED_SECONDS:
+        error = "the server that was making it stopped"
+    return PlanSummary(
+        id=row.id,
+        operator=row.operator,
+        environment=row.environment,
+        before=Version(row.before_name, row.before_commit),
+        after=Version(row.after_name, row.after_commit),
+        state="failed" if error else "running" if row.ended_at is None else "done",
+        error=error,
+        started_at=row.started_at,
+        ended_at=row.ended_at,
+        done=row.done,
+        total=row.total,
+        counts=documents.decode(row.counts, "a stored document") if row.counts else {},
+    )
