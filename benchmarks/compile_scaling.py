@@ -6,7 +6,9 @@ python -m benchmarks.compile_scaling
 import gc
 import time
 import tracemalloc
+from collections.abc import Iterator
 
+from benchmarks.figures import Figure, at_most, print_table
 from trueup.puppet.compiler.compiler import Compiler
 from trueup.puppet.environment import Environment
 from trueup.puppet.node import Node
@@ -62,17 +64,16 @@ def peak_bytes(compiler: Compiler, node: Node) -> int:
     return peak
 
 
-def main() -> None:
+def figures() -> Iterator[Figure]:
     nodes = [Node("node", {"count": size}) for size in SIZES]
     for name, code in SHAPES.items():
         compiler = Compiler(Environment(code=code))
         small, large = (min(seconds(compiler, node) for _ in range(ROUNDS)) for node in nodes)
         little, much = (peak_bytes(compiler, node) for node in nodes)
-        print(
-            f"{name}: {small * 1000:.0f} ms to {large * 1000:.0f} ms, {large / small:.1f}x the time; "
-            f"{little >> 10} KiB to {much >> 10} KiB, {much / little:.1f}x the memory"
-        )
+        slower, larger = large / small, much / little
+        growth = f"{slower:.1f}x the time, {larger:.1f}x the memory"
+        yield Figure(name.capitalize(), growth, goal=at_most(12, "x", max(slower, larger)))
 
 
 if __name__ == "__main__":
-    main()
+    print_table(figures())

@@ -10,8 +10,10 @@ import resource
 import statistics
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.figures import Figure, print_table, speed_beside
 from tools.catalogs.sandbox import reference, run
 from tools.catalogs.suite import NODE, OPEN_SUITE, Case, Suite
 from trueup.puppet.compiler.compiler import Compiler
@@ -19,6 +21,7 @@ from trueup.puppet.compiler.standalone import read_node
 from trueup.puppet.environment import Environment
 
 TRUEUP = Path(sys.executable).with_name("trueup")
+GOAL = 20
 
 
 def process_seconds(command: list[str]) -> float:
@@ -44,19 +47,19 @@ def loaded_seconds(suite: Suite, case: Case) -> float:
     return statistics.median(times[2:])
 
 
-def compared(label: str, theirs: float, ours: float) -> str:
-    return f"{label}: Puppet {theirs:.2f} s, trueup {ours:.3f} s, {theirs / ours:.1f}x"
-
-
-def main() -> None:
+def figures() -> Iterator[Figure]:
     suite = Suite(OPEN_SUITE, [])
     for case in suite.cases():
         if case.module == "roles":
+            role = case.name.removeprefix("roles/")
             job = NODE, suite.manifest(case), str(suite.modules), suite.facts(case)
-            loaded = float(run(reference("warm", *job))), loaded_seconds(suite, case)
-            whole = map(process_seconds, (reference("compile", *job), suite.command(str(TRUEUP), case)))
-            print(case.name, compared("code loaded", *loaded), compared("whole process", *whole), sep="\n  ")
+            theirs = float(run(reference("warm", *job)))
+            yield speed_beside(
+                f"The {role} role, with code loaded", loaded_seconds(suite, case), theirs, GOAL
+            )
+            whole = map(process_seconds, (suite.command(str(TRUEUP), case), reference("compile", *job)))
+            yield speed_beside(f"The {role} role, as a whole process", *whole, GOAL)
 
 
 if __name__ == "__main__":
-    main()
+    print_table(figures(), "Puppet 8")

@@ -4,7 +4,9 @@ import argparse
 import json
 import statistics
 import time
+from collections.abc import Iterator
 
+from benchmarks.figures import Figure, at_most, print_table
 from tools.testbed import PROJECT, Host, Network, wait_until
 
 FEW, MANY = 46, 1000
@@ -22,11 +24,7 @@ file {{ '/srv/version': content => '{version}' }}
 MGMT = 'file "/srv/mgmt/{0}" {{ state => "exists", content => "file {0}\\n", mode => "0644", }}\n'
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hosts", type=int, default=5)
-    parser.add_argument("--repairs", type=int, default=10_000, help="over which memory must not grow")
-    args = parser.parse_args()
+def figures(hosts: int, repairs: int) -> Iterator[Figure]:
     with Network() as network:
         server = network.up("server")
         server.sh("apt-get install -qq git; git init -qb production /srv/control")
@@ -35,17 +33,17 @@ def main() -> None:
         server.run("systemd-run", "--service-type", "notify", "trueup", "server", *options)
         nodes = [
             network.up(f"web{n}", peers=n == 0, binds=[f"{PROJECT}/benchmarks:/opt/benchmarks"])
-            for n in range(args.hosts)
+            for n in range(hosts)
         ]
         for node in nodes:
             node.run("systemd-run", "--unit", "agent", "trueup", "agent", "--server", "server.test")
         wait_until(lambda: server.sh("trueup nodes").count("connected") == len(nodes), "the agents")
         server.sh("trueup nodes --wait 2m")
-        beside_mgmt(nodes[0])
-        deployments(server, nodes)
+        yield beside_mgmt(nodes[0])
+        yield deployments(server, nodes)
         commit(server, MANY, 0)
         server.sh("trueup deploy; trueup nodes --wait 2m")
-        among_many(nodes[0], args.repairs)
+        yield from among_many(nodes[0], repairs)
 
 
 def commit(server: Host, files: int, version: int) -> None:
@@ -59,10 +57,10 @@ def tamper(node: Host, *arguments: object) -> list[float]:
 
 def spread(times: list[float]) -> str:
     median, slowest = statistics.median(times), statistics.quantiles(times, n=100)[-1]
-    return f"median {median:.1f} ms, 99th percentile {slowest:.1f} ms"
+    return f"{median:.1f} ms, {slowest:.1f} ms"
 
 
-def beside_mgmt(node: Host) -> None:
+def beside_mgmt(node: Host) -> Figure:
     ours = tamper(node, "files", "/srv/managed", FEW, 4 * FEW, 0.03)
     node.write("/root/files.mcl", "".join(MGMT.format(n) for n in range(FEW)))
     node.sh("mkdir /srv/mgmt; systemd-run --unit peer mgmt run --tmp-prefix --no-pgp lang /root/files.mcl")
@@ -70,13 +68,11 @@ def beside_mgmt(node: Host) -> None:
     time.sleep(3)
     theirs = tamper(node, "files", "/srv/mgmt", FEW, 4 * FEW, 0.03)
     node.sh("systemctl kill --signal KILL peer")
-    ratio = statistics.median(theirs) / statistics.median(ours)
-    print(
-        f"repair among {FEW} files: trueup {spread(ours)}; mgmt {spread(theirs)}; {ratio:.2f}x mgmt's speed"
-    )
+    what = f"A tampered file among {FEW}: median, 99th percentile"
+    return Figure(what, spread(ours), spread(theirs), at_most(2, " ms", statistics.median(ours)))
 
 
-def deployments(server: Host, nodes: list[Host]) -> None:
+def deployments(server: Host, nodes: list[Host]) -> Figure:
     seconds = []
     for version in range(1, 6):
         commit(server, FEW, version)
@@ -84,11 +80,11 @@ def deployments(server: Host, nodes: list[Host]) -> None:
         time.sleep(3)  # asking would compete with the agents for the cores
         server.sh("trueup nodes --wait 1m")
         seconds.append(max(float(node.sh("date -r /srv/version +%s.%N")) for node in nodes) - started)
-    median, worst = statistics.median(seconds), max(seconds)
-    print(f"from `trueup deploy` to {len(nodes)} hosts: median {median:.2f} s, worst {worst:.2f} s")
+    what = f"From `trueup deploy` to the change on {len(nodes)} hosts, worst of five"
+    return Figure(what, f"{max(seconds):.2f} s", goal=at_most(2, " s", max(seconds)))
 
 
-def among_many(node: Host, repairs: int) -> None:
+def among_many(node: Host, repairs: int) -> Iterator[Figure]:
     pid = node.sh("systemctl show -P MainPID agent").strip()
 
     def memory() -> float:
@@ -103,14 +99,24 @@ def among_many(node: Host, repairs: int) -> None:
     time.sleep(3)
     before = cpu_seconds()
     time.sleep(20)
-    print(f"idle with {MANY} files: {memory():.1f} MiB, {100 * (cpu_seconds() - before) / 20:.4f}% of a core")
-    print(f"repair among {MANY} files: {spread(tamper(node, 'files', '/srv/managed', MANY, 500, 0.03))}")
-    print(f"a stopped service runs again after: worst of 4, {max(tamper(node, 'unit', 'cron', 4)):.0f} ms")
+    idle, load = memory(), 100 * (cpu_seconds() - before) / 20
+    yield Figure(f"The idle agent, with {MANY:,} files", f"{idle:.1f} MiB", goal=at_most(45, " MiB", idle))
+    yield Figure("Its share of a core, over 20 s", f"{load:.3f}%", goal=at_most(0.1, "%", load))
+    times = tamper(node, "files", "/srv/managed", MANY, 500, 0.03)
+    what = f"A tampered file among {MANY:,}: median, 99th percentile"
+    yield Figure(what, spread(times), goal=at_most(20, " ms", statistics.median(times)))
+    worst = max(tamper(node, "unit", "cron", 4))
+    what = "A stopped service runs again, worst of four"
+    yield Figure(what, f"{worst:.0f} ms", goal=at_most(500, " ms", worst))
     tamper(node, "files", "/srv/managed", MANY, MANY, 0.007)
     warm = memory()
     tamper(node, "files", "/srv/managed", MANY, repairs, 0.007)
-    print(f"over {repairs} more repairs: {warm:.1f} MiB, then {memory():.1f} MiB")
+    yield Figure(f"The agent's memory over {repairs:,} repairs", f"{warm:.1f} MiB, then {memory():.1f}")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hosts", type=int, default=5)
+    parser.add_argument("--repairs", type=int, default=10_000, help="over which memory must not grow")
+    args = parser.parse_args()
+    print_table(figures(args.hosts, args.repairs), "mgmt")

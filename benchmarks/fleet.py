@@ -13,10 +13,12 @@ import shutil
 import tempfile
 import time
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 import uvloop
 
+from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.simulated_nodes import SimulatedNode, enrolled, for_each, plain
 from tools.catalogs.suite import OPEN_SUITE, Case, Suite
 from tools.server_rig import Server, report_document
@@ -57,7 +59,6 @@ class Round:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._report = b""
-        self.resources = 0
 
     async def check_in(self, node: SimulatedNode) -> None:
         connection = await node.connect(self._server.address)
@@ -72,7 +73,6 @@ class Round:
         connection.close()
 
     def _report_on(self, resources: list[dict[str, str]]) -> bytes:
-        self.resources = len(resources)
         results = [
             ResourceResult(Ref(entry["type"], entry["title"]), tags=list(entry["tags"]))
             for entry in resources
@@ -80,19 +80,16 @@ class Round:
         return json.dumps(report_document("@NODE@", transaction_uuid="@RUN@", resources=results)).encode()
 
 
-async def _run(server: Server, count: int) -> None:
+async def _rounds(server: Server, count: int) -> list[Figure]:
     facts = json.loads((PROJECT / "tools/catalogs/facts/debian13.json").read_text())
-    start = time.monotonic()
-    nodes = await enrolled(count, facts, server.address, server.ca_file)
-    print(f"{count} nodes enrolled, one after another, in {time.monotonic() - start:.1f} s")
-    for label in ("first round", "second round"):
+    nodes, found = await enrolled(count, facts, server.address, server.ca_file), []
+    for label in ("The first round, in which every catalog is compiled", "The next round"):
         run, start, cpu = Round(server), time.monotonic(), server.metric("process_cpu_seconds_total")
         await for_each(nodes, run.check_in, AT_ONCE)
         seconds, cpu = time.monotonic() - start, server.metric("process_cpu_seconds_total") - cpu
-        print(
-            f"{label}: {seconds:.1f} s, {count / seconds:.0f} nodes a second, {run.resources} resources "
-            f"each; the main process spent {1000 * cpu / count:.1f} ms of CPU a node"
-        )
+        spent = f"{seconds:.0f} s; {1000 * cpu / count:.0f} ms of the main process's CPU for each node"
+        found.append(Figure(label, spent, goal=at_most(300, " s", seconds)))
+    return found
 
 
 def _write_code(server: Server, role: str) -> None:
@@ -105,28 +102,31 @@ def _write_code(server: Server, role: str) -> None:
         shutil.copytree(suite.modules, manifest.parent.parent / "modules")
 
 
-def main() -> None:
+def figures(count: int, role: str) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder, LocalFleet(Path(folder)) as fleet:
+        server = Server(fleet, Path(folder, "code"), "--autosign", "*.example.com")
+        _write_code(server, role)
+        yield from uvloop.run(_rounds(server, count))
+        start = time.monotonic()
+        listing = fleet.run(server.name, "nodes").stdout
+        seconds = time.monotonic() - start
+        if listing.count(" unchanged ") != count:
+            raise SystemExit("`trueup nodes` did not list each node with its report")
+        yield Figure("`trueup nodes` lists them", f"{seconds:.2f} s", goal=at_most(1, " s", seconds))
+        cached = server.metric("trueup_catalog_cache_bytes") / count / 1024
+        stored = (
+            sum(file.stat().st_size for file in server.state_dir.glob("server/trueup.db*")) / count / 1024
+        )
+        yield Figure("The main process", f"{server.metric('process_resident_memory_bytes') / 2**20:.0f} MiB")
+        yield Figure("The catalog cache, for each node", f"{cached:.0f} KiB")
+        yield Figure("The database, for each node with two reports", f"{stored:.0f} KiB")
+
+
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=10_000)
     parser.add_argument(
         "--role", choices=["small", "web"], default="small", help="web needs the catalog suite"
     )
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, LocalFleet(Path(folder)) as fleet:
-        server = Server(fleet, Path(folder, "code"), "--autosign", "*.example.com")
-        _write_code(server, args.role)
-        uvloop.run(_run(server, args.nodes))
-        start = time.monotonic()
-        listed = fleet.run(server.name, "nodes").stdout.count(" unchanged ")
-        print(f"`trueup nodes` listed {listed} nodes with their reports in {time.monotonic() - start:.2f} s")
-        cached = server.metric("trueup_catalog_cache_bytes")
-        stored = sum(file.stat().st_size for file in server.state_dir.glob("server/trueup.db*"))
-        print(
-            f"main process: {server.metric('process_resident_memory_bytes') / 2**20:.0f} MiB; "
-            f"catalog cache: {cached / args.nodes / 1024:.0f} KiB a node; "
-            f"database: {stored / args.nodes / 1024:.0f} KiB a node"
-        )
-
-
-if __name__ == "__main__":
-    main()
+    print_table(figures(args.nodes, args.role))

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import uvloop
 
+from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.simulated_nodes import SimulatedNode, enrolled, for_each, plain
 from tools.server_rig import Server
 from tools.testbed import PROJECT
@@ -60,7 +61,7 @@ def mebibytes(pid: int) -> float:
     return int(own) / 1024 + sum(mebibytes(int(child)) for child in children.split())
 
 
-async def _run(server: Server, pid: int, count: int) -> None:
+async def _run(server: Server, pid: int, count: int) -> list[Figure]:
     facts = json.loads((PROJECT / "tools/catalogs/facts/debian13.json").read_text())
     nodes, agents = await enrolled(count, facts, server.address, server.ca_file), Agents(server)
     half = count // 2  # by then the costs that do not grow with the fleet have been paid
@@ -74,12 +75,19 @@ async def _run(server: Server, pid: int, count: int) -> None:
     if any(task.done() for task in agents.waiting):
         raise SystemExit("a line broke, or a node was woken for nothing")
     each = (memory - halfway) / (count - half)
-    print(f"{count} idle agents: {memory:.0f} MiB, {100 * cpu / IDLE_SECONDS:.1f}% of a core")
-    print(f"{1024 * each:.0f} KiB an agent, which makes {memory + (GOAL - count) * each:.0f} MiB for {GOAL}")
+    at_goal = memory + (GOAL - count) * each
     started = time.monotonic()
     server.write("manifests/site.pp", SITE.format("second"))
     await asyncio.wait_for(asyncio.gather(*agents.waiting), timeout=60 + count / 10)
-    print(f"all were woken {time.monotonic() - started:.1f} s after the code changed")
+    return [
+        Figure(f"{count:,} idle agents", f"{memory:.0f} MiB, {100 * cpu / IDLE_SECONDS:.1f}% of a core"),
+        Figure(
+            "Each further agent",
+            f"{1024 * each:.0f} KiB, which makes {at_goal:.0f} MiB for {GOAL:,}",
+            goal=at_most(1024, " MiB", at_goal),
+        ),
+        Figure("From a change of code until all are woken", f"{time.monotonic() - started:.0f} s"),
+    ]
 
 
 def main() -> None:
@@ -91,7 +99,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, LocalFleet(Path(folder)) as fleet:
         server = Server(fleet, Path(folder, "code"), "--autosign", "*.example.com")
         server.write("manifests/site.pp", SITE.format("first"))
-        uvloop.run(_run(server, fleet.pid(server.name), args.nodes))
+        print_table(uvloop.run(_run(server, fleet.pid(server.name), args.nodes)))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ import argparse
 import json
 import re
 import statistics
+from collections.abc import Iterator
 
+from benchmarks.figures import Figure, print_table, speed_beside
 from tools.testbed import Host, Network
 
 COMMANDS = {"trueup": "trueup push", "ansible": "ansible-playbook"}
@@ -57,7 +59,7 @@ def timed(controller: Host, tool: str, hosts: list[Host], changed: int | None) -
     return float(output.split()[-1])
 
 
-def compare(controller: Host, hosts: list[Host], rounds: int) -> None:
+def compare(controller: Host, hosts: list[Host], rounds: int) -> Figure:
     timed(controller, "trueup", hosts, None)
     for tool in COMMANDS:  # so that neither is timed on doing nothing; it also warms their caches
         for host in hosts:
@@ -65,16 +67,11 @@ def compare(controller: Host, hosts: list[Host], rounds: int) -> None:
         timed(controller, tool, hosts, 1)
     samples = [{tool: timed(controller, tool, hosts, 0) for tool in COMMANDS} for _ in range(rounds)]
     ours, theirs = (statistics.median(sample[tool] for sample in samples) for tool in COMMANDS)
-    print(
-        f"{len(hosts):>2} hosts: trueup {ours:.2f} s, ansible-playbook {theirs:.1f} s, {theirs / ours:.1f}x"
-    )
+    where = "one host" if len(hosts) == 1 else f"{len(hosts)} hosts"
+    return speed_beside(f"{len(tasks())} tasks on {where}", ours, theirs, 50)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--hosts", type=int, nargs="+", default=[1, 10])
-    args = parser.parse_args()
+def figures(sizes: list[int], rounds: int) -> Iterator[Figure]:
     with Network() as network:
         controller = network.up("controller", peers=True)
         controller.write("/root/bench/ansible.cfg", ANSIBLE_CFG)
@@ -82,13 +79,16 @@ def main() -> None:
         play = {"hosts": "all", "vars": {"port": 8080}, "tasks": tasks()}
         controller.write("/root/bench/site.yml", json.dumps([play]))
         hosts: list[Host] = []
-        print(f"{len(tasks())} tasks that change nothing")
-        for count in sorted(args.hosts):
+        for count in sorted(sizes):
             for number in range(len(hosts), count):
                 hosts.append(network.up_bare(f"web{number}"))
                 hosts[-1].sh("apt-get install -y python3-apt")  # which Ansible needs
-            compare(controller, hosts, args.rounds)
+            yield compare(controller, hosts, rounds)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--hosts", type=int, nargs="+", default=[1, 10])
+    args = parser.parse_args()
+    print_table(figures(args.hosts, args.rounds), "`ansible-playbook`")

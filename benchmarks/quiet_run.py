@@ -7,8 +7,10 @@ The tools take turns, and the median of each figure is printed. As root: python 
 import argparse
 import json
 import statistics
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from benchmarks.figures import Figure, at_most, print_table, speed_beside
 from tools.testbed import Host, Network
 
 NGINX_CONF = "events {}\\nhttp { server { listen 80; } }\\n"
@@ -24,14 +26,13 @@ started = time.perf_counter()
 child = subprocess.Popen(sys.argv[1].split(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 output = child.stdout.read()
 _, status, usage = os.wait4(child.pid, 0)
-figures = [time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024]
+figures = [time.perf_counter() - started, usage.ru_maxrss / 1024]
 print(json.dumps([status, output, figures]))
 """
 
 
-class Figures(NamedTuple):
+class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float
     mebibytes: float
 
 
@@ -75,11 +76,11 @@ def policy(files: int) -> str:
     return "\n".join(lines) + "\n"
 
 
-def measure(host: Host, command: str) -> Figures:
+def measure(host: Host, command: str) -> Cost:
     status, output, figures = json.loads(host.run("python3", "-c", MEASURE, command).stdout)
     if status or (command.startswith("cf-agent") and output):
         raise SystemExit(f"{command} failed or changed something:\n{output}")
-    return Figures(*figures)
+    return Cost(*figures)
 
 
 def check_that_it_repairs(host: Host, command: str, files: int) -> None:
@@ -91,32 +92,35 @@ def check_that_it_repairs(host: Host, command: str, files: int) -> None:
         raise SystemExit(f"{command} did not repair {last}")
 
 
-def compare(host: Host, files: int, rounds: int) -> None:
+def compare(host: Host, files: int, rounds: int) -> Iterator[Figure]:
     host.write("/root/site.pp", manifest(files))
     host.write("/root/site.cf", policy(files))
     for command in COMMANDS.values():
         check_that_it_repairs(host, command, files)
-    samples = [{tool: measure(host, command) for tool, command in COMMANDS.items()} for _ in range(rounds)]
-    medians = {
-        tool: Figures(*map(statistics.median, zip(*(sample[tool] for sample in samples), strict=True)))
-        for tool in COMMANDS
-    }
-    print(f"\n{files + 3} resources: time, CPU time, peak memory, and time relative to trueup's")
-    for tool, (seconds, cpu_seconds, mebibytes) in medians.items():
-        ratio = seconds / medians["trueup"].seconds
-        print(f"  {tool:<9}{seconds:6.3f} s  {cpu_seconds:6.3f} s CPU  {mebibytes:5.0f} MiB  {ratio:5.1f}x")
+    samples = [[measure(host, command) for command in COMMANDS.values()] for _ in range(rounds)]
+    ours, puppet, cfengine = (
+        Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*samples, strict=True)
+    )
+    size = f"{files + 3:,} resources"
+    yield speed_beside(f"{size}, beside `puppet apply`", ours.seconds, puppet.seconds, 20)
+    yield speed_beside(f"{size}, beside `cf-agent`", ours.seconds, cfengine.seconds, 1)
+    yield Figure(
+        f"{size}, peak memory",
+        f"{ours.mebibytes:.0f} MiB",
+        f"Puppet {puppet.mebibytes:.0f} MiB, CFEngine {cfengine.mebibytes:.0f} MiB",
+        at_most(45, " MiB", ours.mebibytes),
+    )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
+def figures(rounds: int) -> Iterator[Figure]:
     with Network() as network:
         host = network.up("bench", peers=True)
         host.sh("mkdir /srv/bench")
         for files in (44, 1000):
-            compare(host, files, rounds)
+            yield from compare(host, files, rounds)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    print_table(figures(parser.parse_args().rounds), "Peer")

@@ -1,7 +1,9 @@
 """The embedded Ruby beside real Ruby, in CPU time: `python -m benchmarks.ruby`."""
 
 import time
+from collections.abc import Iterator
 
+from benchmarks.figures import Figure, print_table
 from tools.record_ruby_cases import Case, real_answers
 from trueup.ruby.interpreter import Interpreter
 from trueup.ruby.sources import CodeCache
@@ -36,15 +38,17 @@ def seconds(cache: CodeCache, code: str) -> float:
     return time.process_time() - start
 
 
-def main() -> None:
+def figures() -> Iterator[Figure]:
     cache = CodeCache()
     real = map(float, real_answers([timed_in_ruby(code) for code in WORK.values()]))
     for (name, code), theirs in zip(WORK.items(), real, strict=True):
         ours = min(seconds(cache, code) for _ in range(3))
-        print(f"{name}: {ours * 1000:.0f} ms, Ruby {theirs * 1000:.0f} ms, {theirs / ours:.2f}x Ruby's speed")
+        yield Figure(
+            name.capitalize(), f"{ours * 1000:.0f} ms", f"{theirs * 1000:.0f} ms ({theirs / ours:.2f}x)"
+        )
     fresh = sum(seconds(cache, "nil") for _ in range(INTERPRETERS)) / INTERPRETERS
-    print(f"a fresh interpreter: {fresh * 1e6:.0f} µs")
+    yield Figure("A fresh interpreter", f"{fresh * 1e6:.0f} µs")
 
 
 if __name__ == "__main__":
-    main()
+    print_table(figures(), "Ruby")

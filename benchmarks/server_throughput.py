@@ -10,9 +10,10 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import sys
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from benchmarks.figures import Figure, at_least, at_most, print_table
 from tools.catalogs.suite import OPEN_SUITE, Case, Suite
 from tools.testbed import PROJECT, Host, Network
 
@@ -27,7 +28,7 @@ done
 """
 
 
-class Figures(NamedTuple):
+class Measured(NamedTuple):
     rate: float
     resources: int
     mebibytes: float
@@ -39,7 +40,7 @@ class Bench:
         self._host, self._args = host, args
         self._first_node = 1
 
-    def puppet_server(self) -> Figures:
+    def puppet_server(self) -> Measured:
         self._host.sh(
             f"""
             puppet config set server {self._host.fqdn}
@@ -57,12 +58,12 @@ class Bench:
         ca_file = self._host.sh("puppet config print cacert").strip()
         return self._measure("puppetserver", "systemctl start puppetserver", ca_file, self._args.warm_up)
 
-    def trueup(self, unit: str, options: str = "") -> Figures:
+    def trueup(self, unit: str, options: str = "") -> Measured:
         server = f"trueup server --code {CODE} --autosign '*' --rate-limit 0 {options}"
         start = f"systemd-run --quiet --unit {unit} --service-type notify {server}"
         return self._measure(unit, start, "/var/lib/trueup/server/ca.pem", warm_up=5)
 
-    def _measure(self, unit: str, start: str, ca_file: str, warm_up: int) -> Figures:
+    def _measure(self, unit: str, start: str, ca_file: str, warm_up: int) -> Measured:
         before, after = map(
             float, self._host.sh(f"date +%s.%N; {start}; date +%s.%N", timeout=_PATIENCE).split()
         )
@@ -76,9 +77,7 @@ class Bench:
         result = json.loads(self._host.sh(load, timeout=_PATIENCE))
         kibibytes = sum(int(line.split()[1]) for line in self._host.sh(MEMORY % unit).splitlines())
         self._host.run("systemctl", "stop", unit)
-        figures = Figures(result["rate"], result["resources"], kibibytes / 1024, after - before)
-        print(f"{unit}: {figures}", file=sys.stderr)
-        return figures
+        return Measured(result["rate"], result["resources"], kibibytes / 1024, after - before)
 
 
 def main() -> None:
@@ -97,19 +96,20 @@ def main() -> None:
         host.sh("/opt/trueup/bin/python -m compileall -q /opt/trueup/src /opt/trueup/lib", status=None)
         bench = Bench(host, args)
         cached, uncached = bench.trueup("cached"), bench.trueup("uncached", "--catalog-cache 0")
-        _print(bench.puppet_server(), cached, uncached)
+        print_table(figures(bench.puppet_server(), cached, uncached), "Puppet Server")
 
 
-def _print(peer: Figures, cached: Figures, uncached: Figures) -> None:
+def figures(peer: Measured, cached: Measured, uncached: Measured) -> Iterator[Figure]:
     if not peer.resources == cached.resources == uncached.resources:
         raise SystemExit(f"the catalogs differ: {peer.resources} resources against {cached.resources}")
-    print(f"the web role ({peer.resources} resources), {CORES} cores shared with the load")
-    print(f"{'':<22}{'catalogs/s':>11}{'ratio':>8}{'MiB':>7}{'ratio':>7}{'start, s':>10}")
-    for name, row in {"Puppet Server": peer, "trueup": cached, "trueup, cache off": uncached}.items():
-        print(
-            f"{name:<22}{row.rate:>11.1f}{row.rate / peer.rate:>7.1f}x"
-            f"{row.mebibytes:>7.0f}{row.mebibytes / peer.mebibytes:>7.2f}{row.start_seconds:>10.2f}"
-        )
+    for what, rate, goal in (("", cached.rate, 500), (", with no catalog cache", uncached.rate, 5)):
+        ratio = rate / peer.rate
+        theirs = f"{peer.rate:.2g} ({ratio:,.0f}x)"
+        yield Figure(f"Catalogs a second{what}", f"{rate:.3g}", theirs, at_least(goal, "x", ratio))
+    share = at_most(25, "% of it", 100 * cached.mebibytes / peer.mebibytes)
+    yield Figure("Memory", f"{cached.mebibytes:,.0f} MiB", f"{peer.mebibytes:,.0f} MiB", share)
+    ready = at_most(2, " s", cached.start_seconds)
+    yield Figure("Ready in", f"{cached.start_seconds:.1f} s", f"{peer.start_seconds:.0f} s", ready)
 
 
 if __name__ == "__main__":
