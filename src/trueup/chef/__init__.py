@@ -1,0 +1,1 @@
+"""Runs Chef cookbooks and recipes, as a driver over the engine."""

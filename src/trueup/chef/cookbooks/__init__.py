@@ -1,0 +1,1 @@
+"""Finds cookbooks on disk, and reads what they say of themselves."""
