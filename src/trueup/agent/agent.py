@@ -8,12 +8,12 @@ from trueup.agent.identity import Identity, NotSignedError
 from trueup.agent.pull import Outcome, Pull, RunOptions
 from trueup.agent.settings import AgentSettings
 from trueup.agent.state import AgentState
+from trueup.dialect.run import Observer
 from trueup.engine.run import Engine
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.pki.names import CertificateError
 from trueup.puppet.plugins import Plugins
-from trueup.puppet.run import Observer
 
 
 class Agent:

@@ -8,6 +8,7 @@ from trueup.agent.remote_files import RemoteFiles
 from trueup.agent.routes import Routes, Versioned
 from trueup.agent.spool import Spool
 from trueup.agent.state import AgentState
+from trueup.dialect.run import Observer
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
 from trueup.engine.standing import Standing
@@ -15,7 +16,7 @@ from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError, explain
 from trueup.model.report import Report
 from trueup.puppet.plugins import FactOptions, Plugins
-from trueup.puppet.run import Observer, Run
+from trueup.puppet.run import Run
 
 LAST_GOOD = "catalog.json"
 _MAX_ENVIRONMENT_CHANGES = 3

@@ -13,9 +13,9 @@ from trueup.cli.fact_options import fact_options
 from trueup.cli.inventory_options import connections_of
 from trueup.cli.job_output import print_tally
 from trueup.cli.run_output import RunPrinter, print_result, summary
+from trueup.dialect.run import Observer
 from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Report
-from trueup.puppet.run import Observer
 from trueup.push.batches import in_batches
 from trueup.push.manifests import ManifestJob, Site, push_manifest
 from trueup.push.ssh import Sessions

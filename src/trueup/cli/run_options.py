@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping
 from trueup.cli import options
 from trueup.cli.pause_options import pauses_of
 from trueup.cli.run_output import RunPrinter, print_result, print_summary
+from trueup.dialect.run import Observer
 from trueup.engine.settings import Options
 from trueup.host.signals import Signals
 from trueup.model.report import Report
 from trueup.model.values import Json
-from trueup.puppet.run import Observer
 
 _FAILED = 4
 

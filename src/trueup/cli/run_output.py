@@ -45,6 +45,8 @@ def print_result(result: ResourceResult, prefix: str = "") -> None:
             output.print_text(f"{prefix}{word} {subject}: {event.message}{drift}", colour)
         if event.diff:
             output.print_text("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
+    if result.uncertain:
+        output.print_text(f"{prefix}uncertain {result.ref}: {result.uncertain}", "cyan")
     if result.culprit:
         output.print_text(f"    drifted by {describe_culprit(result.culprit)}")
 
@@ -77,6 +79,7 @@ def summary(report: Report) -> str:
     others = {
         "changed in spite of --noop": changed if report.noop else [],
         "held back": pending,
+        "uncertain": [result for result in results if result.uncertain],
         "failed": [result for result in results if result.failed],
     }
     parts += [f"{len(some)} {label}{_names(some)}" for label, some in others.items() if some]

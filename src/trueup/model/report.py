@@ -62,6 +62,7 @@ class ResourceResult:
     held: str | None = None  # why a change waits, other than for noop: "paused", "reported" or "fight"
     kept: str | None = None  # the id of the backup of what was overwritten
     culprit: Culprit | None = None
+    uncertain: str | None = None  # why a real run may differ from what noop found
 
     @property
     def failed(self) -> bool:

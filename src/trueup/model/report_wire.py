@@ -1,7 +1,7 @@
 """A report in Puppet's report format 12.
 
 Some keys are trueup's own, and Puppet ignores them: the report's `partial`, a resource's `refreshed`, `held`,
-`kept` and `culprit`, and an event's `diff`.
+`kept`, `culprit` and `uncertain`, and an event's `diff`.
 """
 
 from __future__ import annotations
@@ -85,6 +85,7 @@ def _result_to_wire(result: ResourceResult, started: str) -> Json:
         "refreshed": result.refreshed,
         "held": result.held,
         "kept": result.kept,
+        "uncertain": result.uncertain,
         "culprit": result.culprit and result.culprit._asdict(),
     }
     return {
@@ -125,6 +126,7 @@ def _result_from_wire(data: Json) -> ResourceResult:
         refresh_failed=fields.flag("failed_to_restart"),
         seconds=fields.number("evaluation_time"),
         held=fields.optional("held", str),
+        uncertain=fields.optional("uncertain", str),
         kept=fields.optional("kept", str),
         culprit=Culprit.from_wire(fields.raw("culprit")),
     )

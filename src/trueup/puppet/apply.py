@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from trueup.dialect.run import Observer
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
 from trueup.model.diagnostics import TrueupError
@@ -12,7 +13,7 @@ from trueup.puppet.mounts import Mounts
 from trueup.puppet.node import Node
 from trueup.puppet.options import CompileOptions
 from trueup.puppet.plugins import FactOptions, Plugins
-from trueup.puppet.run import Observer, Run
+from trueup.puppet.run import Run
 
 
 class LocalRun(NamedTuple):

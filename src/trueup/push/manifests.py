@@ -8,6 +8,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from trueup.ansible.connection import Connection
+from trueup.dialect.run import Observer
 from trueup.engine.settings import Options
 from trueup.model import report_wire
 from trueup.model.catalog import Catalog
@@ -21,7 +22,6 @@ from trueup.puppet.mounts import Mounts
 from trueup.puppet.node import Node
 from trueup.puppet.options import CompileOptions
 from trueup.puppet.plugins import FactOptions, client_facts, module_folders
-from trueup.puppet.run import Observer
 from trueup.push.archives import Archive, files_under
 from trueup.push.needs import Needs
 from trueup.push.offers import Offers

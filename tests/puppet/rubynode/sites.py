@@ -3,13 +3,13 @@
 import json
 
 from tests.engine.harness import failures, messages
+from trueup.dialect.run import Observer
 from trueup.engine.settings import Options
 from trueup.model.report_wire import to_wire
 from trueup.puppet.apply import LocalRun, apply_locally
 from trueup.puppet.environment import Environment
 from trueup.puppet.options import CompileOptions, default_cache_dir
 from trueup.puppet.plugins import FactOptions, Plugins
-from trueup.puppet.run import Observer
 
 
 class Site:

@@ -14,12 +14,12 @@ from trueup.cli import code_options, options, run_options
 from trueup.cli.fact_options import add_fact_options, fact_options
 from trueup.cli.playbook_options import add_playbook_options, is_playbook
 from trueup.cli.watch_options import add_watch_options, vigil_settings
+from trueup.dialect.run import Observer
 from trueup.engine.standing import Standing
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.apply import LocalRun, apply_locally
 from trueup.puppet.environment import Environment
-from trueup.puppet.run import Observer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

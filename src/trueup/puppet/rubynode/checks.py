@@ -6,6 +6,7 @@ import errno
 import os
 import re
 
+from trueup.dialect.ruby_world import NodeWorld
 from trueup.facts.gather import gather
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError
 from trueup.puppet.context import Context
@@ -15,7 +16,6 @@ from trueup.puppet.rubynode.interpreter import NodeRuby
 from trueup.puppet.rubynode.providers import provider_of_built_in
 from trueup.puppet.rubynode.resources import declare_type
 from trueup.puppet.rubynode.surroundings import Surroundings
-from trueup.puppet.rubynode.world import NodeWorld
 from trueup.resources.registry import builtin_type
 from trueup.ruby.world import Command, Finished
 

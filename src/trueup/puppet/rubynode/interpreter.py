@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Iterator
 
+from trueup.dialect.ruby_world import Chore, NodeWorld
 from trueup.host.files import Permissions, replace_file
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.values import Value
@@ -14,7 +15,6 @@ from trueup.puppet.context import Context
 from trueup.puppet.rubyapi.classes import AUTOLOADS, NATIVE_CLASSES
 from trueup.puppet.rubyapi.interpreter import PuppetRuby
 from trueup.puppet.rubynode.surroundings import Surroundings
-from trueup.puppet.rubynode.world import Chore, NodeWorld
 from trueup.resources.resource import Resource
 from trueup.ruby.methods import Builtin
 from trueup.ruby.values import RObject

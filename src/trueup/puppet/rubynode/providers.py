@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
+from trueup.dialect.ruby_world import Chore
 from trueup.engine.journal import explain
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import REDACTED, Value
@@ -17,7 +18,6 @@ from trueup.puppet.rubynode.resources import (
     load_type,
     offspring,
 )
-from trueup.puppet.rubynode.world import Chore
 from trueup.resources.context import Context
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.resource import Resource

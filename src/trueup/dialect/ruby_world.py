@@ -1,4 +1,4 @@
-"""The host as modules' Ruby sees it: changed only through `trueup.host`, and only when the engine writes."""
+"""The host as users' Ruby sees it: changed only through `trueup.host`, and only when the engine writes."""
 
 from __future__ import annotations
 
