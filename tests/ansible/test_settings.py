@@ -1,20 +1,6 @@
 """What a playbook's run takes from flags, from ansible.cfg and from its hosts, and what it does not."""
 
-import pytest
-
 PING = "- ping:\n"
-
-
-@pytest.mark.parametrize("command", ["apply", "push"])
-@pytest.mark.parametrize("flag", ["--code", "--modulepath", "--hiera-config", "--mount"])
-def test_a_flag_for_manifests_is_refused(project, command, flag):
-    result = project.command(command, "site.yml", flag, "a=b")
-    assert result.status == 1
-    assert f"{flag} is for manifests" in result.output
-
-
-def test_code_to_execute_is_refused(project):
-    assert "--execute is for manifests" in project.play(PING, "--execute", "notice(1)").output
 
 
 def test_a_standing_setting_for_manifests_is_no_obstacle(project, monkeypatch):

@@ -34,6 +34,20 @@ def add_code_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_mount_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--mount",
+        type=options.assignment,
+        action="append",
+        metavar="NAME=DIR",
+        help="serve this folder as puppet:///NAME/",
+    )
+
+
+def mounts(args: argparse.Namespace) -> dict[str, str]:
+    return {name: os.path.abspath(folder) for name, folder in args.mount or ()}
+
+
 def environment(args: argparse.Namespace, manifest: str | None = None) -> Environment:
     """The environment that the flags describe, with `manifest` in place of its own if given."""
     if args.code is None:

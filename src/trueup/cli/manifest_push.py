@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import os
 import threading
 from collections.abc import Callable
 from typing import TypeVar
@@ -46,16 +45,12 @@ def push_to_inventory(args: argparse.Namespace) -> dict[str, Report]:
 def _job(args: argparse.Namespace) -> ManifestJob:
     if args.file is None and args.code is None:
         raise TrueupError("there is nothing to push", hint="give a FILE or --code DIR")
-    if args.extra_vars or args.start_at_task or args.force_handlers:
-        raise TrueupError("--extra-vars, --start-at-task and --force-handlers are for playbooks")
-    if args.file and args.file.endswith(".rb"):
-        raise TrueupError("a Chef recipe cannot be pushed", hint="run `trueup apply` on the host")
     return ManifestJob(
         environment=code_options.environment(args, args.file),
         compile_options=code_options.compile_options(args),
         fact_options=fact_options(args),
         engine_options=run_options.engine_options(args),
-        mounts={name: os.path.abspath(folder) for name, folder in args.mount or ()},
+        mounts=code_options.mounts(args),
         lock_wait=args.wait_for_lock,
     )
 

@@ -5,19 +5,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from trueup.cli.inventory_options import add_inventory_options, inventory_of, keywords_of
-from trueup.model.diagnostics import TrueupError
 
 # Imported when they are needed: Jinja2 and YAML would slow every `trueup apply` down.
 if TYPE_CHECKING:
     from trueup.ansible.connection import Connection
     from trueup.ansible.running.settings import HostOutcome, PlaybookRun
     from trueup.model.target import Target
-
-_FOR_MANIFESTS = ("code", "execute", "hiera_config", "modulepath", "mount")
-
-
-def is_playbook(path: str | None) -> bool:
-    return path is not None and path.endswith((".yml", ".yaml"))
 
 
 def add_playbook_options(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +33,6 @@ def playbook_run(args: argparse.Namespace, path: str) -> "PlaybookRun":
     from trueup.ansible.extra_variables import extra_variables
     from trueup.ansible.running.settings import PlaybookRun
 
-    _refuse_manifest_flags(args)
     config = load_config()
     inventory = inventory_of(args, config)
     return PlaybookRun(
@@ -59,13 +51,6 @@ def playbook_run(args: argparse.Namespace, path: str) -> "PlaybookRun":
         forks=args.forks,
         verbosity=int(args.verbose),
     )
-
-
-def _refuse_manifest_flags(args: argparse.Namespace) -> None:
-    """A standing setting is no mistake: it is there for the manifests that the same command runs."""
-    for name in _FOR_MANIFESTS:
-        if getattr(args, name, None) is not None and name not in args.preset:
-            raise TrueupError(f"--{name.replace('_', '-')} is for manifests, not for a playbook")
 
 
 def playbook_outcomes(

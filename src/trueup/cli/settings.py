@@ -31,6 +31,7 @@ class SettingsParser(argparse.ArgumentParser):
         options.setdefault("allow_abbrev", False)
         super().__init__(**options)
         self._settings: dict[argparse.Action, _Setting] = {}
+        self._flags_given: list[argparse.Action] = []
 
     def error(self, message: str) -> NoReturn:
         # argparse would exit with 2, which --detailed-exitcodes reserves for "changed".
@@ -56,10 +57,15 @@ class SettingsParser(argparse.ArgumentParser):
         namespace, rest = super().parse_known_args(args, namespace)
         unset = [action for action in self._settings if not hasattr(namespace, action.dest)]
         vars(namespace).update({action.dest: defaults[action.dest] for action in unset})
-        namespace.preset = {action.dest for action in unset}  # by a variable or the file, not by a flag
+        namespace.flags_given = self._flags_given  # on the command line, not by a variable or the file
         for action in unset:
             self._apply(action, self._settings[action], namespace)
         return namespace, rest
+
+    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
+        if action.option_strings:
+            self._flags_given.append(action)
+        return super()._get_values(action, arg_strings)
 
     def _gather(self, inherited: dict[str, Any], section: Any, path: str) -> None:
         heading = ".".join(self.prog.split()[1:])

@@ -7,12 +7,12 @@ Examples:
 """
 
 import argparse
-import os
 import sys
 
-from trueup.cli import code_options, options, run_options
+from trueup.cli import code_options, dialects, run_options
+from trueup.cli.dialects import ALL, ANSIBLE, PUPPET
 from trueup.cli.fact_options import add_fact_options, fact_options
-from trueup.cli.playbook_options import add_playbook_options, is_playbook
+from trueup.cli.playbook_options import add_playbook_options
 from trueup.cli.watch_options import add_watch_options, vigil_settings
 from trueup.dialect.run import Observer
 from trueup.engine.standing import Standing
@@ -20,6 +20,16 @@ from trueup.host.signals import Signals
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.apply import LocalRun, apply_locally
 from trueup.puppet.environment import Environment
+
+FLAGS = {
+    **dialects.SHARED_FLAGS,
+    **dict.fromkeys(dialects.INVENTORY_FLAGS, ANSIBLE),
+    **dict.fromkeys(
+        ("--certname", "--drift", "--interval", "--state-dir", "--wait-for-lock", "--watch"), ALL
+    ),
+    "--execute": PUPPET,
+    "--extra-vars": PUPPET | ANSIBLE,  # -e is Puppet's flag as well as Ansible's
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,31 +40,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a playbook, a manifest, a folder of manifests, or - for standard input",
     )
     parser.add_argument("--execute", metavar="CODE", help="apply this code in place of a file; -e does too")
-    parser.add_argument(
-        "--mount",
-        type=options.assignment,
-        action="append",
-        metavar="NAME=DIR",
-        help="serve this folder as puppet:///NAME/",
-    )
+    code_options.add_mount_option(parser)
     parser.add_argument("--watch", action="store_true", help="keep running, and repair drift as it happens")
     add_watch_options(parser)
     code_options.add_code_options(parser)
     run_options.add_run_options(parser)
     add_fact_options(parser)
     add_playbook_options(parser)
+    dialects.describe_flags(parser, FLAGS)
 
 
 def run(args: argparse.Namespace) -> int:
-    if is_playbook(args.manifest):
+    dialect = dialects.dialect_of(args.manifest)
+    dialects.refuse_other_flags(args, FLAGS, dialect)
+    if dialect is ANSIBLE:
         from trueup.cli.playbook_apply import apply_playbook
 
         return apply_playbook(args)
-    if args.inventory or args.limit:
-        raise TrueupError(
-            "here, -i and --limit are only for a playbook", hint="`trueup push` reaches other hosts"
-        )
-    if args.extra_vars:  # -e is Puppet's flag as well as Ansible's
+    if args.extra_vars and any(flag.dest == "extra_vars" for flag in args.flags_given):
         args.execute = args.extra_vars[-1]
     job = LocalRun(
         environment=_environment(args),
@@ -63,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         fact_options=fact_options(args),
         engine_options=run_options.engine_options(args, unattended=args.watch),
         certname=args.certname,
-        mounts={name: os.path.abspath(folder) for name, folder in args.mount or ()},
+        mounts=code_options.mounts(args),
         lock_wait=args.wait_for_lock,
     )
     with Signals() as signals:

@@ -7,35 +7,42 @@ Examples:
 
 import argparse
 
-from trueup.cli import code_options, options, playbook_options, run_options
+from trueup.cli import code_options, dialects, playbook_options, run_options
 from trueup.cli.batch_options import add_batch_options
+from trueup.cli.dialects import ALL, ANSIBLE, CHEF, PUPPET
 from trueup.cli.fact_options import add_fact_options
 from trueup.model.diagnostics import TrueupError
 from trueup.push.ssh import Sessions
+
+FLAGS = {
+    **dialects.SHARED_FLAGS,
+    **dict.fromkeys(dialects.INVENTORY_FLAGS, ALL),
+    "--batch": ALL,
+    "--extra-vars": ANSIBLE,
+    "--max-failures": PUPPET,  # a play has max_fail_percentage
+    "--wait-for-lock": PUPPET,
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", metavar="FILE", help="a playbook, a manifest or a folder of manifests"
     )
-    parser.add_argument(
-        "--mount",
-        type=options.assignment,
-        action="append",
-        metavar="NAME=DIR",
-        help="serve this folder as puppet:///NAME/",
-    )
+    code_options.add_mount_option(parser)
     playbook_options.add_playbook_options(parser)
     add_batch_options(parser)
     code_options.add_code_options(parser)
     run_options.add_run_options(parser, on_this_host=False)
     add_fact_options(parser)
+    dialects.describe_flags(parser, FLAGS)
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.file and playbook_options.is_playbook(args.file):
-        if args.max_failures:
-            raise TrueupError("--max-failures is for manifests", hint="a play has max_fail_percentage")
+    dialect = dialects.dialect_of(args.file)
+    dialects.refuse_other_flags(args, FLAGS, dialect)
+    if dialect is CHEF:
+        raise TrueupError("a Chef recipe cannot be pushed", hint="run `trueup apply` on the host")
+    if dialect is ANSIBLE:
         outcomes = playbook_options.playbook_outcomes(args, args.file, Sessions().open)
         reports = {name: outcome.report for name, outcome in outcomes.items()}
     else:

@@ -12,7 +12,7 @@ import glob
 import os
 
 from trueup.cli import code_options, options, output
-from trueup.cli.playbook_options import is_playbook
+from trueup.cli.dialects import ANSIBLE, dialect_of
 from trueup.model.diagnostics import Diagnostic, Location
 from trueup.model.values import Json
 from trueup.puppet.validation.validator import Findings, validate
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
 def _is_ansible(path: str) -> bool:
     if os.path.isdir(path):
         return any(glob.glob(f"{glob.escape(path)}/{role}tasks/main.y*ml") for role in ("", "*/"))
-    return is_playbook(path) and not os.path.basename(path).startswith("hiera")
+    return dialect_of(path) is ANSIBLE and not os.path.basename(path).startswith("hiera")
 
 
 def _as_json(problem: Diagnostic) -> Json:
