@@ -43,6 +43,7 @@ COMMANDS = {
     "operators": "Give people and programs tokens for the server's API",
     "audit": "List what operators did through the server",
     "database": "Back the server's data up, restore it, or move it to PostgreSQL",
+    "completion": "Print a script for your shell to complete commands and flags",
 }
 _INTERRUPTED = 130
 _OBJECTS_BEFORE_COLLECTING = 50_000
