@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from trueup.host.files import Permissions, replace_file
 from trueup.model.diagnostics import TrueupError
 
 _MAX_SOCKET_PATH = 100
@@ -58,9 +58,4 @@ class Layout:
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """Replaces the file at once and durably, with one that only this user can read."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(file.name, path)
+    replace_file(str(path), content, Permissions(0o600))

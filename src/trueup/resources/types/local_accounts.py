@@ -4,11 +4,25 @@ from __future__ import annotations
 
 import grp
 import pwd
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from trueup.host.commands import Command
 from trueup.host.files import read_file
 from trueup.model.diagnostics import TrueupError
+from trueup.resources.provider import Change, Failure, Provider, R
+
+
+class AccountProvider(Provider[R]):
+    def write(self, changes: Sequence[Change[R]]) -> Iterator[Failure]:
+        for change in changes:
+            try:
+                for command in self._commands(change):
+                    self.context.run(command).check()
+            except TrueupError as error:
+                yield Failure(change.wanted, error.message)
+
+    def _commands(self, change: Change[R]) -> Iterator[Command]:
+        raise NotImplementedError
 
 
 def rows(path: str, width: int) -> dict[str, list[str]]:

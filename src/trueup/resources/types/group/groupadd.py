@@ -8,14 +8,13 @@ from contextlib import suppress
 
 from trueup.host.accounts import find_user
 from trueup.host.commands import Command
-from trueup.model.diagnostics import TrueupError
-from trueup.resources.provider import Change, Failure, Provider
+from trueup.resources.provider import Change
 from trueup.resources.triggers import PathChanged
 from trueup.resources.types.group.declaration import Group
-from trueup.resources.types.local_accounts import account_command, local_groups
+from trueup.resources.types.local_accounts import AccountProvider, account_command, local_groups
 
 
-class Groupadd(Provider[Group]):
+class Groupadd(AccountProvider[Group]):
     name = "groupadd"
     commands = ("groupadd", "groupmod", "groupdel")
 
@@ -42,14 +41,6 @@ class Groupadd(Provider[Group]):
     def _is_coming(self, name: str) -> bool:
         user = self.context.neighbours.find("user", name)
         return user is not None and not user.is_absent()
-
-    def write(self, changes: Sequence[Change[Group]]) -> Iterator[Failure]:
-        for change in changes:
-            try:
-                for command in self._commands(change):
-                    self.context.run(command).check()
-            except TrueupError as error:
-                yield Failure(change.wanted, error.message)
 
     def _commands(self, change: Change[Group]) -> Iterator[Command]:
         group = change.wanted

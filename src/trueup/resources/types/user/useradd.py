@@ -14,10 +14,16 @@ from trueup.host.accounts import find_gid
 from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
-from trueup.resources.provider import Change, Failure, Provider
+from trueup.resources.provider import Change
 from trueup.resources.resource import Resource
 from trueup.resources.triggers import PathChanged
-from trueup.resources.types.local_accounts import account_command, local_groups, local_users, rows
+from trueup.resources.types.local_accounts import (
+    AccountProvider,
+    account_command,
+    local_groups,
+    local_users,
+    rows,
+)
 from trueup.resources.types.user.declaration import User
 
 if TYPE_CHECKING:
@@ -32,7 +38,7 @@ _SHADOW_PROPERTIES = ("password", *_AGE_OPTIONS, "expiry")
 _SECONDS_A_DAY = 86400
 
 
-class Useradd(Provider[User]):
+class Useradd(AccountProvider[User]):
     name = "useradd"
     commands = ("useradd", "usermod", "userdel", "chage", "chpasswd")
 
@@ -103,14 +109,6 @@ class Useradd(Provider[User]):
         home = resource.home or entry.pw_dir
         paths = [file if file.startswith("/") else f"{home}/{file.partition('/')[2]}" for file in files]
         return [key for path in paths for key in AuthorizedKeys(self.context).strays(resource.name, path)]
-
-    def write(self, changes: Sequence[Change[User]]) -> Iterator[Failure]:
-        for change in changes:
-            try:
-                for command in self._commands(change):
-                    self.context.run(command).check()
-            except TrueupError as error:
-                yield Failure(change.wanted, error.message)
 
     def _commands(self, change: Change[User]) -> Iterator[Command]:
         user, is_new = change.wanted, change.current.is_absent()
