@@ -9,7 +9,7 @@ from tools import command_reference
 from tools.testbed import PROJECT
 from trueup.cli.main import COMMANDS, command_parser
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+PAGES = [*sorted(PROJECT.glob("*.md")), *sorted((PROJECT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
