@@ -17,6 +17,8 @@ from trueup.server.stamps import Stamps
 class DirectorySource:
     """A folder has only its present version, so there is never a `code_id`."""
 
+    revision = 0
+
     def __init__(self, code_dir: str, private: Path) -> None:
         if not os.path.isdir(code_dir):
             raise TrueupError(
@@ -27,7 +29,9 @@ class DirectorySource:
         self.folders = [self._code_dir]
         self._reach = Reach(self.folders, private)
 
-    async def checkout(self, environment: str, code_id: str | None = None) -> Checkout:
+    async def checkout(
+        self, environment: str, code_id: str | None = None, *, node: str | None = None
+    ) -> Checkout:
         stamps, known = self._known.get(environment, (None, None))
         if known and stamps and stamps.hold():
             return known

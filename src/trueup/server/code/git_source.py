@@ -15,11 +15,15 @@ from weakref import WeakValueDictionary
 
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.environment import Environment
+from trueup.server.code.admission import Result, admit
 from trueup.server.code.checkouts import Checkouts, is_self_contained
 from trueup.server.code.source import Checkout
 from trueup.server.errors import CodeError, MissingEnvironmentError, NotFoundError, UnavailableError
+from trueup.server.rollouts.policy import Policy
+from trueup.server.rollouts.rollout import Rollout
 from trueup.server.settings import RepositorySettings
-from trueup.server.store import deployments
+from trueup.server.store import audit, deployments, rollouts
+from trueup.server.store.database import Transaction
 from trueup.server.store.deployments import Deployment
 from trueup.server.store.store import Store
 
@@ -30,11 +34,11 @@ RETRY_SECONDS = 10.0
 log = logging.getLogger(__name__)
 
 
-class Result(NamedTuple):
-    environment: str
-    action: str  # "deployed", "unchanged", "removed" or "failed"
-    commit_id: str | None = None  # where it is now
-    error: str | None = None
+class _Ahead(NamedTuple):
+    """The nodes that a rollout has reached, and the commit that they get."""
+
+    commit_id: str
+    nodes: frozenset[str]
 
 
 class GitSource:
@@ -44,6 +48,8 @@ class GitSource:
         self._checkouts = Checkouts(settings.url, root, settings.forge)
         self.folders = [str(self._checkouts.folder)]
         self.live: dict[str, Deployment] = {}
+        self.revision = 0
+        self._ahead: dict[str, _Ahead] = {}
         self._ready: dict[tuple[str, str], Checkout] = {}
         self._used_at: dict[tuple[str, str], float] = {}
         self._failed_at: dict[tuple[str, str], float] = {}
@@ -58,45 +64,74 @@ class GitSource:
         if not self.live:
             await self.deploy()
 
-    async def checkout(self, environment: str, code_id: str | None = None) -> Checkout:
-        live = self.live.get(environment)
-        if live is None:
-            raise MissingEnvironmentError(f"there is no environment {environment!r}")
-        key = (environment, code_id or live.commit_id)
+    async def checkout(
+        self, environment: str, code_id: str | None = None, *, node: str | None = None
+    ) -> Checkout:
+        live, ahead = self._live(environment), self._ahead.get(environment)
+        due = ahead.commit_id if ahead and node in ahead.nodes else live.commit_id
+        key = (environment, code_id or due)
         self._used_at[key] = time.monotonic()
         return self._ready.get(key) or await asyncio.shield(self._catch_up(key, live.branch))
+
+    async def fetch(self) -> None:
+        await asyncio.to_thread(self._checkouts.mirror.fetch)
+
+    async def resolve(self, ref: str) -> str:
+        """The commit that a branch, tag or abbreviated commit named at the last fetch."""
+        mirror = self._checkouts.mirror
+        if commit := await asyncio.to_thread(mirror.resolve, ref):
+            return commit
+        raise NotFoundError(f"{mirror.shown_url} has no branch, tag or commit {ref}")
+
+    async def lay_out(self, environment: str, commit: str) -> Checkout:
+        """Any commit as it would be in the environment, with its modules. It is not deployed."""
+        return await asyncio.shield(self._build((environment, commit), self._live(environment).branch))
+
+    async def roll_out(
+        self, operator: str, environment: str, ref: str | None, asked: Policy | None
+    ) -> Rollout:
+        """To `ref`, or else to the head of the environment's branch."""
+        branch = self._live(environment).branch
+        async with self._deploying:
+            await self.fetch()
+            head = await asyncio.to_thread(self._checkouts.mirror.resolve, f"refs/heads/{branch}")
+            commit = await self.resolve(ref or f"refs/heads/{branch}")
+            await self.lay_out(environment, commit)
+            return await self._store.write(rollouts.start, operator, environment, commit, head, asked)
 
     def deploy_soon(self) -> None:
         """However often it is asked, at most one deployment waits."""
         self._wanted.set()
 
     async def deploy_when_due(self) -> None:
-        """Waits for a webhook or the next poll. A git host calls only once, so a failure is retried."""
+        """Waits for a webhook or the next poll. A git host calls once, so what fails or waits is retried."""
         delay = min(filter(None, (self._poll, self._retry_in)), default=None)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._wanted.wait(), delay)
         self._wanted.clear()
         self._retry_in = min(2 * self._retry_in, _MAX_RETRY_SECONDS) if self._retry_in else RETRY_SECONDS
-        await self.deploy()
-        self._retry_in = None
+        if all(result.action != "held" for result in await self.deploy()):
+            self._retry_in = None
 
-    async def deploy(self, only: Collection[str] = ()) -> list[Result]:
+    async def deploy(self, only: Collection[str] = (), operator: str = audit.SERVER) -> list[Result]:
         """Move environments to the heads of their branches. One that fails stays where it was."""
         async with self._deploying:
             # Read before the fetch, so that this server cannot undo what another deployed since.
             before = await self._store.read(deployments.load)
-            await asyncio.to_thread(self._checkouts.mirror.fetch)
+            await self.fetch()
             heads = await asyncio.to_thread(self._checkouts.mirror.branches)
             branches = _branches_by_environment(heads)
             names = {environment_name(name) for name in only} or branches.keys() | before.keys()
             if unknown := names - branches.keys() - before.keys():
                 raise NotFoundError(f"{self._checkouts.mirror.shown_url} has no branch {min(unknown)}")
             results = [
-                await self._deploy_one(name, before.get(name), {b: heads[b] for b in branches.get(name, ())})
+                await self._deploy_one(
+                    operator, name, before.get(name), {b: heads[b] for b in branches.get(name, ())}
+                )
                 for name in sorted(names)
             ]
         if any(result is None for result in results):
-            return await self.deploy(only)
+            return await self.deploy(only, operator)
         return [result for result in results if result]
 
     async def tidy(self) -> None:
@@ -104,21 +139,23 @@ class GitSource:
             since = time.monotonic() - KEEP_UNUSED_SECONDS
             self._used_at = {key: moment for key, moment in self._used_at.items() if moment > since}
             kept = {*self._used_at, *((name, live.commit_id) for name, live in self.live.items())}
+            kept |= {(name, ahead.commit_id) for name, ahead in self._ahead.items()}
             self._ready = {key: checkout for key, checkout in self._ready.items() if key in kept}
             await asyncio.to_thread(
                 self._checkouts.remove_all_but, {self._checkouts.path(*key) for key in kept}
             )
 
-    async def _deploy_one(self, name: str, old: Deployment | None, heads: dict[str, str]) -> Result | None:
+    async def _deploy_one(
+        self, operator: str, name: str, old: Deployment | None, heads: dict[str, str]
+    ) -> Result | None:
         """None if another server moved the environment meanwhile."""
         new = None
         try:
             if len(heads) > 1:
                 raise CodeError(f"the branches {' and '.join(heads)} would be the same environment")
             for branch, commit in heads.items():
-                if old and old.commit_id == commit:
-                    return Result(name, "unchanged", commit)
-                await self._build((name, commit), branch)
+                if not (old and old.commit_id == commit):
+                    await self._build((name, commit), branch)
                 new = Deployment(name, branch, commit, time.time())
         except TrueupError as error:
             log.error("cannot deploy %s: %s", name, error)
@@ -127,10 +164,15 @@ class GitSource:
             # Whatever one branch holds, the others are deployed.
             log.exception("internal error in deploying %s", name)
             return Result(name, "failed", old and old.commit_id, "internal error; the server's log has more")
-        if not await self._store.write(deployments.move, name, old, new):
-            return None
-        log.info("%s is %s", name, f"at {new.commit_id}" if new else "removed")
-        return Result(name, "deployed", new.commit_id) if new else Result(name, "removed")
+        result = await self._store.write(admit, operator, name, old, new)
+        if result and result.action in ("deployed", "removed"):
+            log.info("%s is %s", name, f"at {new.commit_id}" if new else "removed")
+        return result
+
+    def _live(self, environment: str) -> Deployment:
+        if live := self.live.get(environment):
+            return live
+        raise MissingEnvironmentError(f"there is no environment {environment!r}")
 
     async def _catch_up(self, key: tuple[str, str], branch: str) -> Checkout:
         """For a commit that another server deployed, or that a node is still on."""
@@ -163,7 +205,14 @@ class GitSource:
             return self._ready[key]
 
     async def _load(self) -> None:
-        self.live = await self._store.read(deployments.load)
+        self.live, self._ahead = await self._store.read(_commits)
+        self.revision += 1
+
+
+def _commits(transaction: Transaction) -> tuple[dict[str, Deployment], dict[str, _Ahead]]:
+    rolling = rollouts.in_state(transaction, ["rolling"])
+    ahead = {it.environment: _Ahead(it.commit_id, frozenset(it.reached)) for it in rolling}
+    return deployments.load(transaction), ahead
 
 
 def environment_name(branch: str) -> str:

@@ -20,8 +20,14 @@ class CodeSource(Protocol):
     def folders(self) -> Sequence[str]:
         """Folders that hold every checkout, present and future. Compile workers are let in to these."""
 
-    async def checkout(self, environment: str, code_id: str | None = None) -> Checkout:
-        """The live version, or the one that a node's last catalog came from.
+    @property
+    def revision(self) -> int:
+        """Changes whenever some node may be due another `code_id`."""
+
+    async def checkout(
+        self, environment: str, code_id: str | None = None, *, node: str | None = None
+    ) -> Checkout:
+        """The version that is named, or else the one that the node is due, or else the live one.
 
         It is asked on every check-in, so it must be quick. Raises MissingEnvironmentError.
         """

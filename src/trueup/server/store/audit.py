@@ -11,6 +11,8 @@ from sqlalchemy import select
 from trueup.server.store import schema
 from trueup.server.store.database import Transaction
 
+SERVER = "the server"  # in place of an operator, for what nobody asked for
+
 
 class AuditEntry(NamedTuple):
     at: float

@@ -1,16 +1,22 @@
-"""Each node's latest catalog, and the resources that it exports. What comes out is not yet redacted."""
+"""Each node's latest catalog, and the resources that it exports. What comes out is not yet redacted.
+
+What a node exports from a commit that is still being rolled out is kept beside what it exported before, and
+only nodes on that commit collect it. Otherwise a canary's exports would reach the whole fleet.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, tuple_, update
 
 from trueup.model.values import Json
 from trueup.server import documents
-from trueup.server.store import schema
+from trueup.server.store import deployments, schema
 from trueup.server.store.database import Transaction
+
+_NO_EXPORTS = documents.compress(b"[]")
 
 
 class CatalogRecord(NamedTuple):
@@ -29,6 +35,10 @@ def exports_topic(type_name: str) -> str:
     return f"exports {type_name}"
 
 
+def trial(environment: str, code_id: str | None) -> str:
+    return f"{environment} {code_id}"
+
+
 def put(transaction: Transaction, node: str, record: CatalogRecord) -> None:
     row = {
         "node": node,
@@ -37,12 +47,12 @@ def put(transaction: Transaction, node: str, record: CatalogRecord) -> None:
         "sealed_document": transaction.seal(record.document, f"catalog of {node}"),
     }
     transaction.upsert(schema.catalogs, [row])
-    _replace_exports(transaction, node, record.exports)
+    _replace_exports(transaction, node, record.exports, _trial_of(transaction, record))
 
 
 def remove(transaction: Transaction, node: str) -> None:
     transaction.execute(delete(schema.catalogs).where(schema.catalogs.c.node == node))
-    _replace_exports(transaction, node, {})
+    _replace_exports(transaction, node, {}, "")
 
 
 def get(transaction: Transaction, node: str, *, only_with_secrets: bool = False) -> Json | None:
@@ -61,7 +71,7 @@ def outline(transaction: Transaction, node: str) -> list[Json]:
 
 def exports_of(transaction: Transaction, node: str) -> list[Json]:
     table = schema.exports
-    rows = transaction.execute(select(table.c.type, table.c.sealed_document).where(table.c.node == node))
+    rows = transaction.execute(select(table.c.type, table.c.sealed_document).filter_by(node=node, trial=""))
     return [
         resource
         for type_name, sealed in sorted(rows)
@@ -69,29 +79,60 @@ def exports_of(transaction: Transaction, node: str) -> list[Json]:
     ]
 
 
-def exported(transaction: Transaction, type_name: str) -> list[tuple[str, Json]]:
+def exported(transaction: Transaction, type_name: str, on_trial: str = "") -> list[tuple[str, Json]]:
     """Each exporting node with its resources of the type, in the same order on any database."""
     table = schema.exports
-    rows = transaction.execute(select(table.c.node, table.c.sealed_document).where(table.c.type == type_name))
+    query = select(table.c.node, table.c.trial, table.c.sealed_document).filter_by(type=type_name)
+    rows = transaction.execute(query.where(table.c.trial.in_({"", on_trial})))
+    latest = {node: sealed for node, _, sealed in sorted(rows)}
     return [
-        (node, documents.unpack(transaction.unseal(sealed, _place(node, type_name))))
-        for node, sealed in sorted(rows)
+        (node, resources)
+        for node, sealed in latest.items()
+        if (resources := documents.unpack(transaction.unseal(sealed, _place(node, type_name))))
     ]
 
 
-def _replace_exports(transaction: Transaction, node: str, wanted: Mapping[str, bytes]) -> None:
+def publish_exports(transaction: Transaction, on_trial: str) -> None:
     table = schema.exports
-    rows = transaction.execute(select(table.c.type, table.c.sealed_document).where(table.c.node == node))
-    stored = {type_name: transaction.unseal(sealed, _place(node, type_name)) for type_name, sealed in rows}
-    for type_name in stored.keys() | wanted.keys():
-        if type_name not in wanted:
-            transaction.execute(delete(table).where(table.c.node == node, table.c.type == type_name))
-        elif stored.get(type_name) != wanted[type_name]:
-            sealed = transaction.seal(wanted[type_name], _place(node, type_name))
-            transaction.upsert(table, [{"node": node, "type": type_name, "sealed_document": sealed}])
+    held = select(table.c.node, table.c.type).filter_by(trial=on_trial)
+    for type_name in {row.type for row in transaction.execute(held)}:
+        transaction.changed(exports_topic(type_name))
+    transaction.execute(delete(table).filter_by(trial="").where(tuple_(table.c.node, table.c.type).in_(held)))
+    transaction.execute(update(table).filter_by(trial=on_trial).values(trial=""))
+
+
+def _trial_of(transaction: Transaction, record: CatalogRecord) -> str:
+    def is_live() -> bool:
+        live = deployments.find(transaction, record.environment) if record.code_id else None
+        return live is None or live.commit_id == record.code_id
+
+    if is_live():
+        return ""
+    transaction.lock(deployments.TOPIC)  # its rollout may be ending at this moment
+    return "" if is_live() else trial(record.environment, record.code_id)
+
+
+def _replace_exports(
+    transaction: Transaction, node: str, exports: Mapping[str, bytes], on_trial: str
+) -> None:
+    table = schema.exports
+    stored = {
+        (row.type, row.trial): transaction.unseal(row.sealed_document, _place(node, row.type))
+        for row in transaction.execute(select(table).filter_by(node=node))
+    }
+    kept = {key: document for key, document in stored.items() if on_trial and not key[1]}
+    withdrawn = {(type_name, on_trial): _NO_EXPORTS for type_name, _ in kept}
+    wanted = kept | withdrawn | {(type_name, on_trial): document for type_name, document in exports.items()}
+    for key in stored.keys() | wanted.keys():
+        row = {"node": node, "type": key[0], "trial": key[1]}
+        if key not in wanted:
+            transaction.execute(delete(table).filter_by(**row))
+        elif stored.get(key) != wanted[key]:
+            sealed = transaction.seal(wanted[key], _place(node, key[0]))
+            transaction.upsert(table, [{**row, "sealed_document": sealed}])
         else:
             continue
-        transaction.changed(exports_topic(type_name))
+        transaction.changed(exports_topic(key[0]))
 
 
 def _place(node: str, type_name: str) -> str:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, select
 
+from trueup.server.errors import NotFoundError
 from trueup.server.store import schema
 from trueup.server.store.database import Transaction
 
-TOPIC = "deployments"
+TOPIC = "deployments"  # also the name of the lock that whoever changes one must hold
 
 
 class Deployment(NamedTuple):
@@ -24,14 +25,23 @@ def load(transaction: Transaction) -> dict[str, Deployment]:
     return {row.environment: Deployment(*row) for row in sorted(rows)}
 
 
-def move(transaction: Transaction, name: str, old: Deployment | None, new: Deployment | None) -> bool:
-    """Does nothing, and returns False, if another server has moved the environment on from `old`."""
-    transaction.lock(TOPIC)
-    if load(transaction).get(name) != old:
-        return False
-    if new is None:
-        transaction.execute(delete(schema.deployments).where(schema.deployments.c.environment == name))
-    else:
-        transaction.upsert(schema.deployments, [new._asdict()])
+def find(transaction: Transaction, environment: str) -> Deployment | None:
+    query = select(*schema.deployments.c[Deployment._fields]).filter_by(environment=environment)
+    row = transaction.execute(query).first()
+    return Deployment(*row) if row else None
+
+
+def live(transaction: Transaction, environment: str) -> Deployment:
+    if found := find(transaction, environment):
+        return found
+    raise NotFoundError(f"there is no environment {environment}", hint="`trueup deploy --status` lists them")
+
+
+def put(transaction: Transaction, deployment: Deployment) -> None:
+    transaction.upsert(schema.deployments, [deployment._asdict()])
     transaction.changed(TOPIC)
-    return True
+
+
+def remove(transaction: Transaction, environment: str) -> None:
+    transaction.execute(delete(schema.deployments).filter_by(environment=environment))
+    transaction.changed(TOPIC)

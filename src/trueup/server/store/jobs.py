@@ -171,7 +171,7 @@ def _move_on(transaction: Transaction, job_id: str, plan: Plan) -> None:
         transaction.execute(update(_jobs).where(_jobs.c.id == job_id).values(ended_at=time.time()))
         states = counts(transaction, job_id)
         detail = ", ".join(f"{states[ending]} {ending}" for ending in ENDINGS if ending in states)
-        audit.record(transaction, "the server", "end job", job_id, detail)
+        audit.record(transaction, audit.SERVER, "end job", job_id, detail)
     else:
         begin = update(_turns).where(own, waiting, _turns.c.batch == batch)
         transaction.execute(begin.values(**_due(transaction, plan, 0)))

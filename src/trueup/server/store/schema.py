@@ -132,6 +132,41 @@ deployments = Table(
     Column("deployed_at", Double, nullable=False),
 )
 
+protections = Table(
+    "protections",
+    metadata,
+    Column("environment", PlainText, primary_key=True),
+    Column("sealed_policy", LargeBinary, nullable=False),
+)
+
+# One row while the fleet is frozen.
+freezes = Table(
+    "freezes",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("operator", PlainText, nullable=False),
+    Column("reason", PlainText, nullable=False),
+    Column("since", Double, nullable=False),
+)
+
+rollouts = Table(
+    "rollouts",
+    metadata,
+    Column("id", PlainText, primary_key=True),
+    Column("number", BigInteger, nullable=False, index=True),  # their order, whatever the servers' clocks say
+    Column("environment", PlainText, nullable=False),
+    Column("commit_id", PlainText, nullable=False),
+    Column("head", PlainText),
+    Column("state", PlainText, nullable=False, index=True),
+    Column("needs_approval", Boolean, nullable=False),
+    Column("progress", PlainText, nullable=False),
+    Column("started_by", PlainText, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("revision", BigInteger, nullable=False),
+    Column("sealed_document", LargeBinary, nullable=False),
+)
+
 nodes = Table(
     "nodes",
     metadata,
@@ -177,6 +212,7 @@ exports = Table(
     metadata,
     Column("node", PlainText, primary_key=True),
     Column("type", PlainText, primary_key=True, index=True),
+    Column("trial", PlainText, primary_key=True),  # empty, unless they come from a commit that is not live
     Column("sealed_document", LargeBinary, nullable=False),
 )
 

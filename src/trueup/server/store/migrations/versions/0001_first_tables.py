@@ -76,6 +76,36 @@ def upgrade() -> None:
         Column("sealed_document", LargeBinary, nullable=False),
     )
     op.create_table(
+        "protections",
+        Column("environment", Text, primary_key=True),
+        Column("sealed_policy", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "freezes",
+        Column("id", Integer, primary_key=True, autoincrement=False),
+        Column("operator", Text, nullable=False),
+        Column("reason", Text, nullable=False),
+        Column("since", Double, nullable=False),
+    )
+    op.create_table(
+        "rollouts",
+        Column("id", Text, primary_key=True),
+        Column("number", BigInteger, nullable=False),
+        Column("environment", Text, nullable=False),
+        Column("commit_id", Text, nullable=False),
+        Column("head", Text),
+        Column("state", Text, nullable=False),
+        Column("needs_approval", Boolean, nullable=False),
+        Column("progress", Text, nullable=False),
+        Column("started_by", Text, nullable=False),
+        Column("started_at", Double, nullable=False),
+        Column("ended_at", Double),
+        Column("revision", BigInteger, nullable=False),
+        Column("sealed_document", LargeBinary, nullable=False),
+    )
+    op.create_index("ix_rollouts_number", "rollouts", ["number"])
+    op.create_index("ix_rollouts_state", "rollouts", ["state"])
+    op.create_table(
         "nodes",
         Column("name", Text, primary_key=True),
         Column("deactivated_at", Double),
@@ -104,6 +134,7 @@ def upgrade() -> None:
         "exports",
         Column("node", Text, primary_key=True),
         Column("type", Text, primary_key=True),
+        Column("trial", Text, primary_key=True),
         Column("sealed_document", LargeBinary, nullable=False),
     )
     op.create_index("ix_exports_type", "exports", ["type"])

@@ -1,0 +1,1 @@
+"""Moving an environment to a commit in waves, and back if that fails."""
