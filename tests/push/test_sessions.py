@@ -104,3 +104,10 @@ def test_a_host_name_cannot_become_an_option_of_ssh():
     command = ssh_command(Connection("a", "-oProxyCommand=x", port=2222, ssh_arguments=("-J", "gate")))
     assert command[:5] == ["ssh", "-p", "2222", "-J", "gate"]
     assert command[-3:-1] == ["--", "-oProxyCommand=x"]
+
+
+def test_what_vanishes_from_the_cache_while_it_is_tidied_does_no_harm(session, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (cache := tmp_path / ".cache/trueup/push").mkdir(parents=True)
+    (cache / "listed").symlink_to("gone")
+    assert session.call("builtins:eval", "__import__('sys').path[0]").startswith(str(cache))

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tools.testbed import dependency_wheels, wait_until
+from trueup import __version__
 from trueup.operations.wheels import gather_wheels
 
 WEBS = ("web1.test", "web2.test", "web3.test")
@@ -79,7 +80,8 @@ def bootstrap(network, balancer, tmp_path_factory):
 
     def run(status=0):
         access = ["--api=lb.test", f"--api-token={token}", f"--api-ca={folder}/ca.pem"]
-        words = ["bootstrap", "-i", "web3,", "--server=lb.test", f"--wheels={folder}/wheels", *access]
+        words = ["bootstrap", "-i", "web3,", "--domain=test", "--server=lb.test", *access]
+        words.append(f"--wheels={folder}/wheels")
         return network.control("hub", sys.executable, "-m", "trueup", *words, status=status).stdout
 
     run.wheels = folder / "wheels"
@@ -91,6 +93,7 @@ def webs(network, balancer, bootstrap):
     hosts = [network.up("web1"), network.up("web2"), network.up_bare("web3")]
     for host in hosts:
         host.sh(SERVE)
+    hosts[2].sh("hostname web3.claimed.test")  # which must not get into its certificate
     for host in hosts[:2]:
         host.sh("systemd-run trueup agent --server lb.test")
     assert "installed, configured, enrolled, wrote the unit, started" in bootstrap()
@@ -156,3 +159,14 @@ def test_an_upgrade_restarts_the_agent_only_once_a_new_release_is_whole(webs, bo
     aside.rename(needed.with_name(needed.name.replace("-py3-", "-1-py3-")))  # another build of it
     assert "installed, started" in bootstrap()
     assert agent() != before
+
+
+def test_without_wheels_only_dependencies_come_from_the_hosts_index(network, tmp_path):
+    """trueup is in no public index, so whatever has its name in one is a stranger's."""
+    index = shutil.copytree(dependency_wheels(), tmp_path / "index")
+    (index / "trueup-99.0-py3-none-any.whl").write_text("pip would fail on this")
+    host = network.up_bare("plain", binds=[f"{index}:/index"])
+    host.write("/etc/pip.conf", "[global]\nno-index = true\nfind-links = /index\n")
+    network.control("hub", sys.executable, "-m", "trueup", "bootstrap", "-i", "plain,", "--install-only")
+    assert host.sh("trueup --version") == f"trueup {__version__}\n"
+    host.down()

@@ -26,6 +26,7 @@ class Enrolment(NamedTuple):
     servers: Sequence[str]  # as agents reach them
     api: ApiClient
     role: str | None
+    domain: str | None  # for the names in the inventory that have none
     wait: float  # for an agent to connect
 
 
@@ -48,7 +49,7 @@ def bootstrap(
 
 
 def _start_agent(connection: Connection, session: Session, host: Document, enrolment: Enrolment) -> list[str]:
-    name = host.optional("certname", str) or _certname(connection.name, host.required("fqdn", str))
+    name = host.optional("certname", str) or _certname(connection.name, enrolment.domain)
     token = None
     if host.optional("certname", str) is None:
         made = enrolment.api.call("POST", "tokens", name=name, role=enrolment.role, seconds=_TOKEN_SECONDS)
@@ -72,10 +73,9 @@ def _start_agent(connection: Connection, session: Session, host: Document, enrol
     return done
 
 
-def _certname(listed: str, fqdn: str) -> str:
-    """A host may add a domain to the name that the inventory gives it, but cannot choose another's name."""
-    listed = listed.lower()
-    return fqdn if fqdn.startswith(f"{listed}.") else listed
+def _certname(listed: str, domain: str | None) -> str:
+    """The host has no say in it: a certificate's name decides whose catalog and secrets it gets."""
+    return (f"{listed}.{domain.strip('.')}" if domain and "." not in listed else listed).lower()
 
 
 def _connected_at(name: str, api: ApiClient) -> str | None:

@@ -36,6 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--wheels", metavar="DIR", help="carry these wheels to the hosts, which then need no package index"
     )
     parser.add_argument("--role", metavar="NAME", help="the pp_role in new hosts' certificates")
+    parser.add_argument(
+        "--domain", metavar="NAME", help="in new hosts' certificates, add this to a name that has no domain"
+    )
     parser.add_argument("--install-only", action="store_true", help="install trueup, and start no agent")
     parser.add_argument(
         "--wait-for-agent",
@@ -70,4 +73,4 @@ def _enrolment(args: argparse.Namespace) -> Enrolment:
         raise TrueupError("the agents need a server", hint="give --server HOST, or --install-only")
     server = api(args)
     server.call("GET", "tokens")  # so that no host is touched if the server cannot be asked
-    return Enrolment(args.server, server, args.role, args.wait_for_agent)
+    return Enrolment(args.server, server, args.role, args.domain, args.wait_for_agent)

@@ -13,7 +13,6 @@ import re
 import shutil
 import sys
 
-from trueup.facts.gather import gather
 from trueup.host.commands import Command, Completed, run, which
 from trueup.host.files import Permissions, read_file, replace_file
 from trueup.host.locks import locked
@@ -35,23 +34,24 @@ def install(payload: Json, controller: Controller) -> Json:
     if os.geteuid() != 0:
         raise TrueupError("installing the agent needs root: use --become, or log in as root")
     os.umask(0o022)
-    os.makedirs(RELEASES, exist_ok=True)
-    release = os.path.join(RELEASES, payload["wheels"])
+    releases = os.path.realpath(RELEASES)  # so that its paths compare with those that links lead to
+    os.makedirs(releases, exist_ok=True)
+    release = os.path.join(releases, payload["wheels"])
     wanted, former = os.path.join(release, "bin", "trueup"), os.path.realpath(PROGRAM)
-    with locked(os.path.join(RELEASES, ".lock"), what="another installation"):
+    with locked(os.path.join(releases, ".lock"), what="another installation"):
         if former != wanted:
-            _build(release, controller.unpacked(payload["wheels"]), payload)
+            in_use = _agent_command()
+            if not in_use.startswith(f"{release}/"):
+                _build(release, controller.unpacked(payload["wheels"]), payload)
             os.symlink(wanted, link := os.path.join(release, "link"))
             os.makedirs(os.path.dirname(PROGRAM), exist_ok=True)
             run(Command(["mv", "--force", "--no-target-directory", link, PROGRAM])).check()
-            for other in glob.glob(os.path.join(RELEASES, "*")):
-                if other != release and not former.startswith(f"{other}/"):
+            for other in glob.glob(os.path.join(glob.escape(releases), "*")):
+                if not any(path.startswith(f"{other}/") for path in (wanted, former, in_use)):
                     shutil.rmtree(other)
-    facts = gather(lambda _: None)
     return {
         "changed": former != wanted,
         "certname": json.loads(read_file(_IDENTITY) or b"{}").get("certname"),
-        "fqdn": str(facts.value("networking.fqdn")).lower(),
     }
 
 
@@ -72,7 +72,7 @@ def start_agent(payload: Json) -> Json:
         _systemctl("daemon-reload").check()
         done.append("wrote the unit")
     _systemctl("enable", SERVICE).check()
-    if done or not _runs_current_release():
+    if done or not _agent_command().startswith(os.path.dirname(os.path.realpath(PROGRAM))):
         _systemctl("restart", SERVICE).check()
         done.append("started")
     return {"done": done}
@@ -86,10 +86,12 @@ def agent_log(payload: Json) -> str:
     return run(Command(["journalctl", "--unit", SERVICE, "--lines=10", "--output=cat"])).stdout.strip()
 
 
-def _runs_current_release() -> bool:
-    pid = _systemctl("show", "--value", "--property=MainPID", SERVICE).check().stdout.strip()
-    command = read_file(f"/proc/{pid}/cmdline") or b""
-    return os.fsdecode(command).startswith(os.path.dirname(os.path.realpath(PROGRAM)))
+def _agent_command() -> str:
+    """It starts with the Python of the agent's release. Empty if no agent runs."""
+    if not which("systemctl"):
+        return ""
+    pid = _systemctl("show", "--value", "--property=MainPID", SERVICE).stdout.strip() or "0"
+    return os.fsdecode(read_file(f"/proc/{pid}/cmdline") or b"")
 
 
 def _systemctl(*arguments: str) -> Completed:

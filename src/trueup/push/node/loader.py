@@ -5,6 +5,7 @@ It makes sure that the node runtime is unpacked in a private folder, and hands o
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 
@@ -29,7 +30,8 @@ def cached(digest: str) -> str | None:
     cache = _private_cache()
     if cache is None or not os.path.isdir(folder := os.path.join(cache, digest)):
         return None
-    os.utime(folder)
+    with contextlib.suppress(OSError):  # a disk that has gone read-only is a reason to push
+        os.utime(folder)
     return folder
 
 
@@ -42,6 +44,8 @@ def unpack(digest: str, archive: bytes) -> str:
     import zipfile
 
     cache = _private_cache()
+    if cache and not os.access(cache, os.W_OK):
+        cache = None
     scratch = tempfile.mkdtemp(prefix="trueup-", dir=cache)
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     folder = os.path.join(scratch, digest)
@@ -54,8 +58,9 @@ def unpack(digest: str, archive: bytes) -> str:
     if cache is None:
         return folder
     for other in os.scandir(cache):
-        if other.stat().st_mtime < os.stat(folder).st_mtime - _UNUSED_SECONDS:
-            shutil.rmtree(other.path, ignore_errors=True)
+        with contextlib.suppress(FileNotFoundError):  # another session may be tidying too
+            if other.stat().st_mtime < os.stat(folder).st_mtime - _UNUSED_SECONDS:
+                shutil.rmtree(other.path, ignore_errors=True)
     try:
         os.rename(folder, os.path.join(cache, digest))
     except OSError:  # another session was quicker

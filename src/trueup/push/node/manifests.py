@@ -9,6 +9,7 @@ from typing import NoReturn
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options, Services
 from trueup.facts.gather import default_external_dirs, gather
+from trueup.host.locations import default_state_dir
 from trueup.model import report_wire
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import Diagnostic, TrueupError
@@ -77,9 +78,7 @@ def _services(payload: Json, controller: Controller, warn: Callable[[Diagnostic]
 
 def _state_dir() -> str:
     """The one that an agent on this host uses, so that the two share a lock."""
-    own = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    usual = os.path.join("/var/lib" if os.geteuid() == 0 else own, "trueup")
-    return os.environ.get("TRUEUP_STATE_DIR") or usual
+    return os.environ.get("TRUEUP_STATE_DIR") or default_state_dir()
 
 
 class _ControllerFiles:
