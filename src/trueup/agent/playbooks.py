@@ -1,7 +1,5 @@
 """Runs the playbook that came with a catalog, and then the catalog, into one report."""
 
-from dataclasses import replace
-
 from trueup.agent.state import AgentState
 from trueup.ansible.local import apply_here
 from trueup.ansible.pulled import unpacked
@@ -37,7 +35,7 @@ class AssignedPlaybook:
         for result in results:
             run.observer.on_result(result)
         applied = run.apply(
-            engine, replace(catalog, resources=[*catalog.resources, *kept]), plugins, files, TYPES
+            engine, catalog.replace(resources=[*catalog.resources, *kept]), plugins, files, TYPES
         )
         stand_ins = {resource.ref for resource in kept}
         run.report.resources = [
@@ -49,7 +47,6 @@ class AssignedPlaybook:
     def _play(self, whole: ResourceResult) -> tuple[list[ResourceResult], list[CatalogResource]]:
         run, options = self._run, self._run.options
         job = unpacked(self._bundle, self._state.path("playbook"), run.report.host)._replace(
-            check=options.noop or bool(options.hold and options.hold(whole)),
             diff=options.diff,
             tags=options.tags,
             skip_tags=options.skip_tags,
@@ -58,7 +55,7 @@ class AssignedPlaybook:
         )
         keeper = Keeper(job.inventory.loader.vault.clean)
         observer = PlaybookObserver(run.say, should_stop=run.observer.should_stop)
-        report = apply_here(job, observer, keeper.on_done)[run.report.host].report
+        report = apply_here(job.unattended(options), observer, keeper.on_done)[run.report.host].report
         run.report.logs += report.logs
         if not report.completed:
             whole.events = [Event("failure", "the playbook did not run to its end")]

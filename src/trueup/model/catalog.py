@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 from trueup.model import values
 from trueup.model.diagnostics import Location
 from trueup.model.documents import Document
+from trueup.model.fields import Fields, fresh
 from trueup.model.files import FileMetadata
 from trueup.model.refs import Ref
 from trueup.model.values import Json, Sensitive, Value
@@ -14,13 +13,12 @@ from trueup.model.values import Json, Sensitive, Value
 CATALOG_FORMAT = 2
 
 
-@dataclass
-class CatalogResource:
+class CatalogResource(Fields):
     """One declared resource. References among its parameters are strings, as on the wire."""
 
     ref: Ref
-    parameters: dict[str, Value] = field(default_factory=dict)
-    tags: list[str] = field(default_factory=list)
+    parameters: dict[str, Value] = fresh(factory=dict)
+    tags: list[str] = fresh(factory=list)
     location: Location | None = None
     exported: bool = False
     # "compilable_type" for a real type; "class", "defined_type" or "unknown" for a container.
@@ -62,24 +60,21 @@ class CatalogResource:
         )
 
 
-@dataclass
-class Catalog:
+class Catalog(Fields):
     """All that one node should look like."""
 
     name: str
     environment: str = "production"
-    resources: list[CatalogResource] = field(default_factory=list)  # in manifest order
-    edges: list[tuple[Ref, Ref]] = field(default_factory=list)  # (container, contained)
-    classes: list[str] = field(default_factory=list)
-    tags: list[str] = field(default_factory=list)
+    resources: list[CatalogResource] = fresh(factory=list)  # in manifest order
+    edges: list[tuple[Ref, Ref]] = fresh(factory=list)  # (container, contained)
+    classes: list[str] = fresh(factory=list)
+    tags: list[str] = fresh(factory=list)
     version: str | int = 0
     code_id: str | None = None
     catalog_uuid: str | None = None
     # Descriptions of `puppet://` sources, by the title of their `file`, so that a node need not ask.
-    metadata: dict[str, FileMetadata] = field(default_factory=dict)
-    recursive_metadata: dict[str, dict[str, list[FileMetadata]]] = field(
-        default_factory=dict
-    )  # then by source
+    metadata: dict[str, FileMetadata] = fresh(factory=dict)
+    recursive_metadata: dict[str, dict[str, list[FileMetadata]]] = fresh(factory=dict)  # then by source
 
     def to_wire(self, *, mark_secrets: bool = False) -> Json:
         """Exactly Puppet's format, unless `mark_secrets` adds the one key that only trueup reads."""

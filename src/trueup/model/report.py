@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import os
 import time
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from trueup.model.diagnostics import Location
 from trueup.model.documents import Document
+from trueup.model.fields import Fields, fresh
 from trueup.model.refs import Ref
 from trueup.model.values import Json
 
 EventStatus = Literal["success", "failure", "noop", "audit"]
 
 
-@dataclass
-class Event:
+class Event(Fields):
     """One property that differed, or a failure that belongs to no property."""
 
     status: EventStatus
@@ -27,7 +26,7 @@ class Event:
     corrective: bool = False  # the host drifted, while the code still asked for the same
     redacted: bool = False
     diff: str | None = None
-    time: float = field(default_factory=time.time)
+    time: float = fresh(factory=time.time)
 
 
 class Culprit(NamedTuple):
@@ -47,14 +46,13 @@ class Culprit(NamedTuple):
         return cls(fields.required("pid", int), *(fields.optional(name, str) for name in cls._fields[1:]))
 
 
-@dataclass
-class ResourceResult:
+class ResourceResult(Fields):
     ref: Ref
     location: Location | None = None
-    containers: list[str] = field(default_factory=list)  # outermost first: Stage[main], Nginx, Site[a]
-    tags: list[str] = field(default_factory=list)
+    containers: list[str] = fresh(factory=list)  # outermost first: Stage[main], Nginx, Site[a]
+    tags: list[str] = fresh(factory=list)
     provider: str | None = None
-    events: list[Event] = field(default_factory=list)
+    events: list[Event] = fresh(factory=list)
     skipped: bool = False
     refreshed: bool = False
     refresh_failed: bool = False
@@ -85,21 +83,19 @@ class ResourceResult:
         return any(event.status == status for event in self.events)
 
 
-@dataclass
-class LogEntry:
+class LogEntry(Fields):
     level: str  # Puppet's: debug, info, notice, warning, err, alert, emerg, crit
     message: str
     source: str = "trueup"  # or the resource that it is about
     location: Location | None = None
-    time: float = field(default_factory=time.time)
+    time: float = fresh(factory=time.time)
 
 
-@dataclass
-class Report:
+class Report(Fields):
     host: str
     transaction_uuid: str
     environment: str = "production"
-    time: float = field(default_factory=time.time)
+    time: float = fresh(factory=time.time)
     configuration_version: str | int | None = None
     catalog_uuid: str | None = None
     code_id: str | None = None
@@ -109,9 +105,9 @@ class Report:
     partial: bool = False  # a repair between two runs, which lists only what had drifted
     # Set only when the engine reaches its end, so a run that aborts anywhere counts as failed.
     completed: bool = False
-    resources: list[ResourceResult] = field(default_factory=list)
-    logs: list[LogEntry] = field(default_factory=list)
-    timings: dict[str, float] = field(default_factory=dict)  # seconds by phase, and "total"
+    resources: list[ResourceResult] = fresh(factory=list)
+    logs: list[LogEntry] = fresh(factory=list)
+    timings: dict[str, float] = fresh(factory=dict)  # seconds by phase, and "total"
 
     @property
     def status(self) -> str:

@@ -131,4 +131,4 @@ def test_a_run_without_ruby_plugins_does_not_load_the_interpreter(site):
     program = f"import sys; from trueup.cli.main import main; main({arguments}); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert "trueup.engine.run" in done.stdout
-    assert "trueup.ruby.runtime" not in done.stdout
+    assert {"trueup.ruby.runtime", "dataclasses", "inspect"}.isdisjoint(done.stdout.split())

@@ -6,7 +6,6 @@ import gc
 import os
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 from trueup.model.catalog import Catalog, CatalogResource
@@ -102,7 +101,7 @@ def _result(run: Compilation) -> CompileResult:
         version=int(time.time()),
         catalog_uuid=_random_uuid(),
     )
-    exports = [replace(entry, exported=True) for resource, entry in kept.items() if resource.exported]
+    exports = [entry.replace(exported=True) for resource, entry in kept.items() if resource.exported]
     return CompileResult(catalog, run.recorder.record(), run.messages.logged, exports)
 
 

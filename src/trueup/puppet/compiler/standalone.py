@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import replace
 
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import FormatError, Location
@@ -37,7 +36,7 @@ def compilers_catalog(result: CompileResult) -> Catalog:
     """As Puppet's compiler gives it: an export is flagged even if the node also collects it."""
     exports = {resource.ref: resource for resource in result.exports}
     resources = [exports.get(each.ref, each) for each in result.catalog.resources]
-    return replace(result.catalog, resources=[_with_binaries(resource) for resource in resources])
+    return result.catalog.replace(resources=[_with_binaries(resource) for resource in resources])
 
 
 def _with_binaries(resource: CatalogResource) -> CatalogResource:
@@ -45,7 +44,7 @@ def _with_binaries(resource: CatalogResource) -> CatalogResource:
     values = (value for value in resource.parameters.values() if type(value) is not str)
     if not any(isinstance(part, BinaryText) for value in values for part in walk(value)):
         return resource
-    return replace(resource, parameters=_as_binary(resource.parameters))
+    return resource.replace(parameters=_as_binary(resource.parameters))
 
 
 def _as_binary(value: Value) -> Value:

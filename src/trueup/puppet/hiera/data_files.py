@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from trueup.model.diagnostics import Location, TrueupError
@@ -30,8 +29,7 @@ class Data(NamedTuple):
         return cls(entries, frozenset(key for key, value in entries.items() if needs_interpolation(value)))
 
 
-@dataclass(frozen=True)
-class YamlLoader:
+class YamlLoader(NamedTuple):
     """For `Recorder.load`, which keeps what equal loaders have made."""
 
     disk_cache: DiskCache
@@ -42,8 +40,7 @@ class YamlLoader:
         return Data(*parts, text)
 
 
-@dataclass(frozen=True)
-class ConfigLoader:
+class ConfigLoader(NamedTuple):
     """For `Recorder.load`."""
 
     disk_cache: DiskCache

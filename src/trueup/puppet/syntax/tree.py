@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from trueup.model.fields import Fields
 
 
-@dataclass(slots=True)
-class Node:
+class Node(Fields):
     start: int
     end: int
 
@@ -29,108 +29,89 @@ class Node:
             pending += reversed(list(node.children()))
 
 
-@dataclass(slots=True)
 class Literal(Node):
     value: str | int | float | bool | None
 
 
-@dataclass(slots=True)
 class Default(Node):
     pass
 
 
-@dataclass(slots=True)
 class Regex(Node):
     source: str
 
 
-@dataclass(slots=True)
 class Name(Node):
     """A bare word that could name a class, a function or a type of resource."""
 
     value: str
 
 
-@dataclass(slots=True)
 class TypeName(Node):
     value: str
 
 
-@dataclass(slots=True)
 class Variable(Node):
     name: str
 
 
-@dataclass(slots=True)
 class Interpolation(Node):
     parts: list[Node]
 
 
-@dataclass(slots=True)
 class Heredoc(Node):
     syntax: str
     text: Node
 
 
-@dataclass(slots=True)
 class Array(Node):
     items: list[Node]
 
 
-@dataclass(slots=True)
 class Entry(Node):
     key: Node
     value: Node
 
 
-@dataclass(slots=True)
 class Hash(Node):
     entries: list[Entry]
 
 
-@dataclass(slots=True)
 class Parenthesized(Node):
     inner: Node
 
 
-@dataclass(slots=True)
 class Unary(Node):
     operator: str  # "!", "-", or "*" for a splat
     operand: Node
 
 
-@dataclass(slots=True)
 class Binary(Node):
     operator: str
     left: Node
     right: Node
 
 
-@dataclass(slots=True)
 class Assignment(Node):
     target: Node
     value: Node
 
 
-@dataclass(slots=True)
 class Relationship(Node):
     arrow: str
     left: Node
     right: Node
 
 
-@dataclass(slots=True)
 class Access(Node):
     target: Node
     keys: list[Node]
 
 
-@dataclass(slots=True)
 class Block(Node):
     statements: list[Node]
 
 
-@dataclass(slots=True)
 class Parameter(Node):
     name: str
     type: Node | None
@@ -138,14 +119,12 @@ class Parameter(Node):
     captures_rest: bool
 
 
-@dataclass(slots=True)
 class Lambda(Node):
     parameters: list[Parameter]
     return_type: Node | None
     body: Block
 
 
-@dataclass(slots=True)
 class Call(Node):
     """`f(a, b)`, `f a, b` or `a.f(b)`. `Integer(a)` is a call of `new` with the type first."""
 
@@ -155,7 +134,6 @@ class Call(Node):
     is_method: bool = False
 
 
-@dataclass(slots=True)
 class If(Node):
     test: Node
     then: Block
@@ -163,52 +141,44 @@ class If(Node):
     negated: bool  # `unless`
 
 
-@dataclass(slots=True)
 class Option(Node):
     patterns: list[Node]
     result: Node
 
 
-@dataclass(slots=True)
 class Case(Node):
     subject: Node
     options: list[Option]
     is_selector: bool
 
 
-@dataclass(slots=True)
 class Attribute(Node):
     name: str  # "*" takes a hash of attributes
     appends: bool
     value: Node
 
 
-@dataclass(slots=True)
 class ResourceBody(Node):
     title: Node
     attributes: list[Attribute]
 
 
-@dataclass(slots=True)
 class Resource(Node):
     type: Node
     bodies: list[ResourceBody]
     form: str = ""  # "@" or "@@"
 
 
-@dataclass(slots=True)
 class ResourceDefaults(Node):
     type: Node
     attributes: list[Attribute]
 
 
-@dataclass(slots=True)
 class ResourceOverride(Node):
     references: Node
     attributes: list[Attribute]
 
 
-@dataclass(slots=True)
 class Collector(Node):
     type_name: str
     exported: bool
@@ -216,51 +186,43 @@ class Collector(Node):
     attributes: list[Attribute]
 
 
-@dataclass(slots=True)
 class Render(Node):
     """Text of a template, or an expression in `<%= %>`."""
 
     value: Node
 
 
-@dataclass(slots=True)
 class Definition(Node):
     name: str
 
 
-@dataclass(slots=True)
 class ClassDefinition(Definition):
     parameters: list[Parameter]
     parent: str | None
     body: Block
 
 
-@dataclass(slots=True)
 class DefinedType(Definition):
     parameters: list[Parameter]
     body: Block
 
 
-@dataclass(slots=True)
 class FunctionDefinition(Definition):
     parameters: list[Parameter]
     return_type: Node | None
     body: Block
 
 
-@dataclass(slots=True)
 class NodeDefinition(Definition):
     matches: list[Literal | Regex]
     parent: str | None
     body: Block
 
 
-@dataclass(slots=True)
 class TypeAlias(Definition):
     type: Node
 
 
-@dataclass(slots=True)
 class Template(Node):
     parameters: list[Parameter] | None  # None if it declares none, and so takes any
     body: Block
