@@ -44,7 +44,8 @@ class Fields:
             lines.append(f"    self.{name} = {made}{name}")
         namespace: dict[str, Any] = {"cls": cls}
         exec("\n".join(lines), namespace)
-        cls.__init__, cls.__match_args__ = namespace["__init__"], names  # type: ignore[method-assign,attr-defined]
+        cls.__init__ = namespace["__init__"]  # type: ignore[method-assign]
+        cls.__match_args__ = names  # type: ignore[attr-defined,misc]
 
     def replace(self, **changes: Any) -> Self:
         """A copy, with other values for some fields."""
