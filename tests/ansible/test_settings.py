@@ -1,5 +1,12 @@
 """What a playbook's run takes from flags, from ansible.cfg and from its hosts, and what it does not."""
 
+import pytest
+
+from trueup.ansible.inventory.sources import load_inventory
+from trueup.ansible.run import run_playbook
+from trueup.ansible.running.settings import Observer, PlaybookRun
+from trueup.host.local_target import LocalTarget
+
 PING = "- ping:\n"
 
 
@@ -16,7 +23,7 @@ def test_settings_that_are_not_read_are_named_once(project):
         roles_path = roles
         forks = 5
         stdout_callback = yaml
-        any_errors_fatal = true
+        private_role_vars = true
         [ssh_connection]
         pipelining = true
         ssh_args = -F config
@@ -26,7 +33,7 @@ def test_settings_that_are_not_read_are_named_once(project):
     )
     result = project.play(PING * 2)
     assert result.status == 0
-    assert result.output.count("does not read these settings: any_errors_fatal, ssh_args\n") == 1
+    assert result.output.count("does not read these settings: private_role_vars, ssh_args\n") == 1
 
 
 def test_settings_that_only_tune_ansible_pass_in_silence(project):
@@ -54,3 +61,37 @@ def test_facts_cannot_rename_their_host_or_move_what_is_fetched(project):
     assert not (project.root / "elsewhere").exists()
     assert (project.root / "fetched/localhost" / source.relative_to("/")).read_text() == "text"
     assert result.status == 0, result.output
+
+
+def test_validate_names_the_settings_that_are_not_read(project):
+    project.write("ansible.cfg", "[defaults]\nprivate_role_vars = true\n")
+    result = project.command("validate", project.write("site.yml", "- hosts: all"))
+    assert "does not read these settings: private_role_vars" in result.output
+
+
+def test_variables_are_read_or_named(project, monkeypatch):
+    given = {"SKIP_TAGS": "a, b", "NO_LOG": "true", "FORCE_COLOR": "1", "PRIVATE_ROLE_VARS": "1"}
+    for name, value in given.items():
+        monkeypatch.setenv(f"ANSIBLE_{name}", value)
+    result = project.play("- {fail: {}, tags: b}\n- debug: msg=private")
+    assert (result.status, "private" in result.output) == (0, False)
+    assert "does not read these variables: ANSIBLE_PRIVATE_ROLE_VARS\n" in result.output
+
+
+@pytest.mark.parametrize("address", ["{{ address }}", "{{ hostvars[inventory_hostname].address }}"])
+def test_facts_cannot_steer_the_variables_that_say_how_a_host_is_reached(project, address):
+    project.write(
+        "library/claim.py",
+        """
+        from ansible.module_utils.basic import AnsibleModule
+
+        AnsibleModule(argument_spec={}).exit_json(ansible_facts={"address": "claimed", "login": "claimed"})
+        """,
+    )
+    hosts = project.write("hosts.ini", f"web ansible_host='{address}' address=listed login=ann")
+    play = "{hosts: web, gather_facts: no, remote_user: '{{ login }}', tasks: [claim: {}, ping: {}]}"
+    run = PlaybookRun(str(project.write("site.yml", f"- {play}")), load_inventory([str(hosts)]))
+    opened = []
+    outcome = run_playbook(run, lambda way: opened.append(way) or LocalTarget(), Observer(print))["web"]
+    assert outcome.counts["ok"] == 2
+    assert [(way.address, way.user) for way in opened] == [("listed", "ann")]

@@ -3,20 +3,33 @@
 import os
 import re
 import stat
+from types import MappingProxyType
 from typing import NamedTuple
 
-from trueup.ansible.values import as_flag
+from trueup.ansible.values import Variables, as_flag
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError, UnsupportedError
 
 _ROLES = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
 _COLLECTIONS = "~/.ansible/collections:/usr/share/ansible/collections"
-_SECTIONS = ("defaults", "privilege_escalation")
-_READ = """ansible_managed become become_user collections_path collections_paths force_handlers gathering
-    hash_behaviour inventory library private_key_file remote_user roles_path vault_password_file"""
+_SECTIONS = ("defaults", "privilege_escalation", "tags")
+# The settings that are defaults for every play, with the keyword of each.
+_KEYWORDS = {
+    **{name: name for name in ("become", "become_exe", "become_flags", "become_method", "become_user")},
+    **{name: name for name in ("any_errors_fatal", "no_log", "remote_user")},
+    "interpreter_python": "python",
+    "remote_port": "port",
+}
+_READ = (
+    *_KEYWORDS,
+    *("ansible_managed", "collections_path", "collections_paths", "force_handlers", "gathering"),
+    *("hash_behaviour", "inventory", "library", "private_key_file", "roles_path", "run", "skip"),
+    *("vault_identity_list", "vault_password_file"),
+)
+_ODD_VARIABLES = {"interpreter_python": "python_interpreter", "run": "run_tags", "skip": "skip_tags"}
 # These only tune Ansible's own speed or output, so nothing is lost by not reading them.
-_TUNING = r"""(callback_\w+|colors|diff|galaxy\S*|persistent_connection)\.\w+
-    |\w+\.(\w*callback\w*|\w+_warnings|control_path\w*|cow\w+|display_\w+|force_color|forks|nocolor|nocows
-    |\w*poll_interval|pipelining|retry_files_\w+|scp_if_ssh|show_\w+|transfer_method|verbosity)"""
+_TUNING = r"""(colors?|diff|galaxy|persistent)_\w+
+    |\w*(callback\w*|_warnings?|control_path\w*|cow_\w+|display_\w+|force_color|forks|nocolor|nocows
+    |poll_interval|pipelining|retry_files_\w+|scp_if_ssh|show_\w+|transfer_method|verbosity)"""
 
 
 class Config(NamedTuple):
@@ -24,15 +37,14 @@ class Config(NamedTuple):
     collections_path: tuple[str, ...] = ()
     library: tuple[str, ...] = ()
     inventory: tuple[str, ...] = ()
-    vault_password_file: tuple[str, ...] = ()
-    private_key_file: str | None = None
-    remote_user: str | None = None
-    become: bool = False
-    become_user: str = "root"
+    vault_password_file: tuple[str, ...] = ()  # each as for --vault-id
+    keywords: Variables = MappingProxyType({})
+    tags: frozenset[str] = frozenset()
+    skip_tags: frozenset[str] = frozenset()
     force_handlers: bool = False
     gather_facts: bool = True
     ansible_managed: str = "Ansible managed"
-    warning: Diagnostic | None = None  # names the file's settings that are not read
+    warnings: tuple[Diagnostic, ...] = ()  # they name the settings and variables that are not read
 
 
 def load_config(folder: str = ".") -> Config:
@@ -41,36 +53,64 @@ def load_config(folder: str = ".") -> Config:
     nearby = [] if os.stat(folder).st_mode & stat.S_IWOTH else [os.path.join(folder, "ansible.cfg")]
     places = [os.environ.get("ANSIBLE_CONFIG", ""), *nearby, "~/.ansible.cfg", "/etc/ansible/ansible.cfg"]
     path = next(filter(os.path.isfile, map(os.path.expanduser, places)), None)
-    written, warning = _read(path) if path else ({}, None)
+    written, unread = _read(path) if path else ({}, [])
+    place = Location(path) if path else None
 
     def text(name: str, default: str = "") -> str:
-        return os.environ.get(f"ANSIBLE_{name.upper()}") or written.get(name) or default
+        return os.environ.get(_variable(name)) or written.get(name) or default
+
+    def words(name: str, default: str = "", separator: str = ",") -> list[str]:
+        return [part.strip() for part in text(name, default).split(separator) if part.strip()]
 
     def paths(name: str, default: str = "", separator: str = ":") -> tuple[str, ...]:
-        base = "." if os.environ.get(f"ANSIBLE_{name.upper()}") else os.path.dirname(path or "")
-        parts = (os.path.expanduser(part.strip()) for part in text(name, default).split(separator) if part)
+        base = "." if os.environ.get(_variable(name)) else os.path.dirname(path or "")
+        parts = map(os.path.expanduser, words(name, default, separator))
         return tuple(os.path.abspath(os.path.join(base, part)) for part in parts)
 
     if text("hash_behaviour", "replace") != "replace":
-        raise UnsupportedError("hash_behaviour = merge is not supported", Location(path) if path else None)
+        raise UnsupportedError("hash_behaviour = merge is not supported", place)
+    keywords = {keyword: text(name) for name, keyword in _KEYWORDS.items() if text(name)}
+    if key_files := paths("private_key_file"):
+        keywords["key_file"] = key_files[0]
     return Config(
         roles_path=paths("roles_path", _ROLES),
         collections_path=paths("collections_path", text("collections_paths", _COLLECTIONS)),
         library=paths("library"),
         inventory=paths("inventory", separator=","),
-        vault_password_file=paths("vault_password_file"),
-        private_key_file=next(iter(paths("private_key_file")), None),
-        remote_user=text("remote_user") or None,
-        become=as_flag(text("become"), "'become'"),
-        become_user=text("become_user", "root"),
+        vault_password_file=(*paths("vault_password_file"), *words("vault_identity_list")),
+        keywords=keywords,
+        tags=frozenset(words("run")),
+        skip_tags=frozenset(words("skip")),
         force_handlers=as_flag(text("force_handlers"), "'force_handlers'"),
         gather_facts=text("gathering") != "explicit",
         ansible_managed=written.get("ansible_managed", "Ansible managed"),
-        warning=warning,
+        warnings=(*_warning("settings", unread, place), *_warning("variables", _unread_variables(), None)),
     )
 
 
-def _read(path: str) -> tuple[dict[str, str], Diagnostic | None]:
+def _variable(setting: str) -> str:
+    return f"ANSIBLE_{_ODD_VARIABLES.get(setting, setting).upper()}"
+
+
+def _only_tunes(name: str) -> bool:
+    return re.fullmatch(_TUNING, name, re.VERBOSE) is not None
+
+
+def _unread_variables() -> list[str]:
+    names = {name for name in os.environ if name.startswith("ANSIBLE_")} - {
+        *map(_variable, ("config", *_READ))
+    }
+    return sorted(name for name in names if not _only_tunes(name.removeprefix("ANSIBLE_").lower()))
+
+
+def _warning(kind: str, names: list[str], place: Location | None) -> list[Diagnostic]:
+    return [Diagnostic(f"trueup does not read these {kind}: {', '.join(names)}", place, "warning")] * bool(
+        names
+    )
+
+
+def _read(path: str) -> tuple[dict[str, str], list[str]]:
+    """The settings that trueup reads, and the names of those that it should warn of."""
     import configparser
 
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=(";",))
@@ -81,9 +121,8 @@ def _read(path: str) -> tuple[dict[str, str], Diagnostic | None]:
     written, unread = {}, []
     for section in parser.sections():
         for name, value in parser.items(section):
-            if section in _SECTIONS and name in _READ.split():
+            if section in _SECTIONS and name in _READ:
                 written[name] = value
-            elif not re.fullmatch(_TUNING, f"{section}.{name}", re.VERBOSE):
+            elif not _only_tunes(re.sub(r"\W", "_", f"{section}_{name}")):
                 unread.append(name)
-    message = f"trueup does not read these settings: {', '.join(unread)}"
-    return written, Diagnostic(message, Location(path), "warning") if unread else None
+    return written, unread

@@ -30,6 +30,8 @@ _VARIABLES = {
     "become_exe": ("ansible_become_exe",),
 }
 CONNECTION_VARIABLES = frozenset(name for names in _VARIABLES.values() for name in names)
+# These decide where the controller connects, what it runs to do so, and which secrets it sends.
+ROUTE = _VARIABLES.keys() - {"python", "become", "become_user", "become_method", "become_flags", "become_exe"}
 
 
 class Connection(NamedTuple):
@@ -48,13 +50,18 @@ class Connection(NamedTuple):
 def connection_of(inventory: Inventory, name: str, keywords: Variables | None = None) -> Connection:
     """Outside a playbook. `keywords`, such as `remote_user` and `become`, yield to the host's variables."""
     templar = Templar(Templates(inventory.loader, lambda _: None), [inventory.variables(name)])
-    return connection_for(
-        name, templar, {key: templar.render(value) for key, value in (keywords or {}).items()}
-    )
+    rendered = {key: templar.render(value) for key, value in (keywords or {}).items()}
+    return connection_for(name, templar, rendered, templar)
 
 
-def connection_for(name: str, templar: Templar, keywords: Mapping[str, Value]) -> Connection:
-    settings = {key: _first_set(templar, names, keywords.get(key)) for key, names in _VARIABLES.items()}
+def connection_for(
+    name: str, templar: Templar, keywords: Mapping[str, Value], unswayed: Templar
+) -> Connection:
+    """`unswayed` has no host's facts, and renders the ROUTE."""
+    settings = {
+        key: _first_set(unswayed if key in ROUTE else templar, names, keywords.get(key))
+        for key, names in _VARIABLES.items()
+    }
     kind = str(settings["connection"] or "ssh").rpartition(".")[2]
     if kind not in ("ssh", "smart", "paramiko", "paramiko_ssh", "local"):
         raise UnsupportedError(f"the connection '{kind}' is not supported", place_of(settings["connection"]))

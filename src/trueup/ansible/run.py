@@ -32,7 +32,12 @@ def run_playbook(
     on_done: OnDone = lambda *_: None,
 ) -> dict[str, HostOutcome]:
     """Raises TrueupError, having changed nothing, if the playbook cannot be loaded."""
-    started = time.perf_counter()
+    started, config = time.perf_counter(), run.config
+    run = run._replace(
+        keywords={**config.keywords, **run.keywords},
+        tags=run.tags | config.tags,
+        skip_tags=run.skip_tags | config.skip_tags,
+    )
     with (
         _threads(run.forks) as in_parallel,
         contextlib.closing(Sessions(open_target, run.state_dir)) as sessions,
@@ -74,7 +79,13 @@ class _Performance:
         self._in_parallel = in_parallel
         self._on_done = on_done
         self._vault = run.inventory.loader.vault
-        templates = Templates(run.inventory.loader, observer.on_message, run.config.ansible_managed)
+        templates = Templates(
+            run.inventory.loader,
+            observer.on_message,
+            run.config.ansible_managed,
+            check=run.check,
+            inert=run.inert,
+        )
         self._project = Project(templates, run.config, run.extra_variables, alone=run.pulled)
         self._fleet = Fleet(run, templates, observer)
         self._selection = TaskSelection(run.tags, run.skip_tags, run.start_at_task)
@@ -82,8 +93,8 @@ class _Performance:
 
     def play_all(self) -> None:
         run = self._run
-        if run.config.warning:
-            self._observer.on_message(run.config.warning)
+        for warning in run.config.warnings:
+            self._observer.on_message(warning)
         plays = load_playbook(run.path, self._project, Context(keywords=run.keywords))
         if run.limit and not run.inventory.select(run.limit):
             raise TrueupError(f"no host matches the limit '{run.limit}'")

@@ -46,16 +46,16 @@ def inventory_of(args: argparse.Namespace, config: "Config") -> "Inventory":
     return load_inventory(args.inventory or config.inventory, loader)
 
 
-def keywords_of(args: argparse.Namespace, config: "Config") -> dict[str, Value]:
+def keywords_of(args: argparse.Namespace) -> dict[str, Value]:
     """What holds for every host unless a play or the host's variables say otherwise."""
     from getpass import getpass
 
     given = {
         "connection": args.connection,
-        "remote_user": args.user or config.remote_user,
-        "key_file": args.private_key or config.private_key_file,
-        "become": args.become or config.become,
-        "become_user": args.become_user or config.become_user,
+        "remote_user": args.user,
+        "key_file": args.private_key,
+        "become": args.become,
+        "become_user": args.become_user,
         "become_password": getpass("sudo password: ") if args.ask_become_pass else None,
     }
     return {name: value for name, value in given.items() if value}
@@ -68,9 +68,9 @@ def connections_of(args: argparse.Namespace, *others: str) -> "tuple[list[str], 
     from trueup.cli.output import print_diagnostic
 
     config = load_config()
-    if config.warning:
-        print_diagnostic(config.warning)
-    inventory, keywords = inventory_of(args, config), keywords_of(args, config)
+    for warning in config.warnings:
+        print_diagnostic(warning)
+    inventory, keywords = inventory_of(args, config), {**config.keywords, **keywords_of(args)}
     if not (names := inventory.select("all", args.limit)):
         raise TrueupError(
             f"no host matches the limit '{args.limit}'" if args.limit else "the inventory is empty"

@@ -12,8 +12,7 @@ from trueup.engine.settings import Services
 from trueup.engine.standing import Standing
 from trueup.host.signals import Signals
 from trueup.model.catalog import Catalog
-from trueup.model.refs import Ref
-from trueup.model.report import Report, ResourceResult
+from trueup.model.report import Report
 
 
 def apply_playbook(args: argparse.Namespace) -> int:
@@ -46,11 +45,10 @@ def _keep_watch(args: argparse.Namespace, signals: Signals) -> int:
     observer = playbook_output.OBSERVER._replace(should_stop=lambda: signals.stopping)
 
     def apply() -> Standing:
-        job = _job(args)
-        paused = options.hold and options.hold(ResourceResult(Ref("Playbook", job.path)))
+        job = _job(args).unattended(options)
         keeper = Keeper(job.inventory.loader.vault.clean)
         with Engine(args.state_dir, args.wait_for_lock) as engine:
-            outcomes = apply_here(job._replace(check=job.check or bool(paused)), observer, keeper.on_done)
+            outcomes = apply_here(job, observer, keeper.on_done)
             catalog = Catalog(min(outcomes), resources=keeper.resources())
             services = Services({}, find_type=TYPES.get)
             standing = engine.apply(catalog, Report(catalog.name, ""), services, options)

@@ -40,7 +40,7 @@ def playbook_run(args: argparse.Namespace, path: str) -> "PlaybookRun":
         inventory=inventory,
         config=config._replace(force_handlers=args.force_handlers or config.force_handlers),
         extra_variables=extra_variables(args.extra_vars or (), inventory.loader),
-        keywords=keywords_of(args, config),
+        keywords=keywords_of(args),
         limit=args.limit,
         check=args.noop,
         diff=args.diff or args.test,

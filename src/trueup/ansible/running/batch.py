@@ -153,13 +153,16 @@ class Batch:
         width = int(as_number(self._keyword("throttle", task, hosts[0]) or 0, "'throttle'")) or len(hosts)
         for start in range(0, len(hosts), width):
             some = hosts[start : start + width]
-            results = self._stage.in_parallel(
-                lambda host: Execution(task, host, self._stage.means).run(), some
-            )
+            results = self._stage.in_parallel(lambda host: self._execution(task, title, host).run(), some)
             for host, done in zip(some, results, strict=True):
                 if task.action != "meta" or done.result.get("failed"):
                     self._account(task, title, host, done)
                 yield host, done
+
+    def _execution(self, task: Task, title: str, host: Host) -> Execution:
+        means = self._stage.means
+        paused = means.run.hold and means.run.hold(host.ledger.next_entry(task, title, self._stage.title))
+        return Execution(task, host, means, paused=bool(paused))
 
     def _account(self, task: Task, title: str, host: Host, done: Done) -> None:
         status = status_of(done.result)
@@ -169,10 +172,16 @@ class Batch:
             status = status if host.unreachable else "ignored"
         elif status == "failed" and all(each.ignore_errors for each in faults):
             status = "ignored"
+        elif status == "failed" and host.unanswered:
+            host.ended, status = True, "ignored"
+            faults[0].withheld = f"it and the rest of the play may need the result of '{host.unanswered}'"
         elif status == "failed":
             self._fail(host, task, done)
             status = "failed" if host.failed else "rescued"
         entry = host.ledger.record(task, title, done, status, self._stage.title)
+        gives_variables = "register" in task.own or task.action == "set_fact"
+        if entry.uncertain and gives_variables and self._stage.means.run.inert:
+            host.unanswered = title
         if status == "changed":
             host.notified.update(key for *_, key in self.handlers_notified_by(task, done, host))
         self._stage.on_done(self, task, host, done, entry)

@@ -6,25 +6,25 @@ from typing import NamedTuple
 
 from trueup.ansible.actions.job import Job
 from trueup.ansible.actions.table import ACTIONS, UNRENDERED
-from trueup.ansible.connection import Connection, connection_for
+from trueup.ansible.connection import ROUTE, Connection, connection_for
 from trueup.ansible.loader import decoded
 from trueup.ansible.modules.call import ModuleCall, Outcome
 from trueup.ansible.playbook.invocations import canonical_name
 from trueup.ansible.playbook.model import Task
-from trueup.ansible.running.hosts import Fleet, Host, Sessions
+from trueup.ansible.running.hosts import Fleet, Host, Sessions, without_facts
 from trueup.ansible.running.loops import item_variables, loop_items
 from trueup.ansible.running.results import Attempt, Done, Watched, of_loop
 from trueup.ansible.running.scopes import Scopes
 from trueup.ansible.running.settings import PlaybookRun
 from trueup.ansible.templating.templar import Templar
-from trueup.ansible.templating.undefined import UndefinedVariable
+from trueup.ansible.templating.undefined import UndefinedVariable, Withheld
 from trueup.ansible.values import OMIT, Variables, as_flag, as_json, as_list, as_mapping, as_number
 from trueup.model.diagnostics import TrueupError, UnsupportedError, explain
 from trueup.model.target import Unreachable
 from trueup.model.values import Value
 
 _OF_CONNECTIONS = (
-    *("connection", "port", "remote_user", "key_file"),
+    *("connection", "port", "remote_user", "key_file", "python"),
     *("become", "become_exe", "become_flags", "become_method", "become_password", "become_user"),
 )
 
@@ -37,11 +37,12 @@ class Means(NamedTuple):
 
 
 class Execution:
-    def __init__(self, task: Task, host: Host, means: Means) -> None:
+    def __init__(self, task: Task, host: Host, means: Means, *, paused: bool) -> None:
         self._task = task
         self._host = host
         self._means = means
         self._run = means.run
+        self._inert = paused or means.run.inert
 
     def run(self) -> Done:
         started = time.perf_counter()
@@ -80,8 +81,11 @@ class Execution:
         try:
             self._read_flags(attempt, templar)
             attempt.result = self._skipped(templar, loop_error) or self._with_retries(attempt, templar)
-            if attempt.result.get("changed") or attempt.watched:
+            # A task that is held by itself has changed nothing for a handler to follow up.
+            if (attempt.result.get("changed") or attempt.watched) and self._inert == self._run.inert:
                 attempt.notify = [str(name) for name in as_list(self._keyword("notify", templar))]
+        except Withheld as error:
+            attempt.withheld, attempt.result = error.message, {"changed": False, "skipped": True}
         except Unreachable as error:
             attempt.result = {"changed": False, "unreachable": True, "msg": error.message}
         except Exception as error:
@@ -125,6 +129,8 @@ class Execution:
         retries = max(0, int(as_number(templar.render(own.get("retries", 3)), "'retries'")))
         for number in range(1, retries + 2):
             result = self._once(attempt, templar) | {"attempts": min(number, max(retries, 1))}
+            if attempt.withheld:
+                return result
             judge = templar.over(self._registered(result))
             if all(map(judge.holds, until)) if until else not result["failed"]:
                 return result | {"attempts": number}
@@ -149,7 +155,7 @@ class Execution:
         invocation, arguments = self._task.invocation, self._arguments(templar)
         if self._task.inner or invocation.action == "meta":
             return Outcome({"include_args": arguments})  # the play acts on them
-        attempt.check = self._flag("check_mode", templar, self._run.check)
+        attempt.check = self._inert or self._flag("check_mode", templar, self._run.check)
         attempt.facts_to_delegate = self._flag("delegate_facts", templar)
         attempt.delegate = str(self._keyword("delegate_to", templar) or "") or None
         diff = self._flag("diff", templar, self._run.diff) and not self._flag("no_log", templar)
@@ -162,13 +168,15 @@ class Execution:
             lambda call: self._send(call, attempt, templar),
         )
         if invocation.library:
+            if self._inert:
+                raise Withheld("its module is the playbook's own")
             source = decoded(templar.shared.loader.read(invocation.library)[0], invocation.library)
             return job.send(job.call(job.action, arguments)._replace(source=source))
         if job.action not in ACTIONS:
             return job.run(job.action, arguments)
         try:
             return ACTIONS[job.action](job)
-        except (Unreachable, UndefinedVariable):
+        except (Unreachable, UndefinedVariable, Withheld):
             raise
         except TrueupError as error:  # `failed_when` may overrule this, as it may a module
             attempt.location = error.location
@@ -195,8 +203,17 @@ class Execution:
         )
         if call.watch and call.upload and call.upload.data is None:
             return Outcome({}, needs_upload=True)  # a call that may be repeated must be complete
+        if not call.check:
+            templar.shared.passwords.save()
         outcome = self._means.sessions.send(connection, call)
-        if outcome.triggers and connection.local and call.check == self._run.check:
+        if (
+            self._inert
+            and outcome.result.get("skipped")
+            and not call.arguments.keys() & {"creates", "removes"}
+        ):
+            attempt.withheld = "only running it would tell what it does"
+        # What the playbook itself only checks must never be repaired.
+        if outcome.triggers and connection.local and not self._flag("check_mode", templar):
             attempt.watched.append(Watched(call, connection.become, outcome.triggers))
         return outcome
 
@@ -216,15 +233,17 @@ class Execution:
         return environment
 
     def _connection(self, delegate: str | None, templar: Templar) -> Connection:
+        unswayed = without_facts(templar)
         keywords = {
-            name: self._keyword(name, templar)
+            name: self._keyword(name, unswayed if name in ROUTE else templar)
             for name in _OF_CONNECTIONS
             if name in self._task.context.keywords
         }
         name = delegate or self._host.name
         if delegate and delegate != self._host.name:
             templar = self._means.scopes.templar(self._task.context, self._means.fleet.host(delegate))
-        connection = connection_for(name, templar, keywords)
+            unswayed = without_facts(templar)
+        connection = connection_for(name, templar, keywords, unswayed)
         return connection._replace(local=True) if name == self._run.here else connection
 
     def _registered(self, result: Variables) -> Variables:

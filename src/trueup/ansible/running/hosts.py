@@ -28,6 +28,10 @@ _NEVER_FACTS = CONNECTION_VARIABLES | {
 }
 
 
+class _Facts(dict[str, Value]):
+    """The layer of variables that a host has given."""
+
+
 @dataclass(eq=False)
 class Host:
     """Its variables are replaced, never changed, since other hosts' threads read them."""
@@ -41,6 +45,7 @@ class Host:
     failed: bool = False  # and no `rescue` is to come
     unreachable: bool = False
     cut_short: bool = False  # the run was stopped because of other hosts
+    unanswered: str | None = None  # a task that was withheld, and whose result later ones may need
     # These last for one play.
     ended: bool = False
     notified: set[object] = field(default_factory=set)
@@ -64,7 +69,7 @@ class Host:
             name if name == "ansible_local" else name.removeprefix("ansible_"): value
             for name, value in safe.items()
         }
-        self.facts = {**self.facts, **safe, "ansible_facts": {**self.facts["ansible_facts"], **short}}
+        self.facts = _Facts({**self.facts, **safe, "ansible_facts": {**self.facts["ansible_facts"], **short}})
 
 
 class Fleet:
@@ -111,20 +116,32 @@ class Fleet:
 
 
 class _HostVars(Mapping[str, Visible]):
-    def __init__(self, fleet: Fleet, folder: str) -> None:
+    def __init__(self, fleet: Fleet, folder: str, *, facts: bool = True) -> None:
         self._fleet = fleet
         self._folder = folder
+        self._facts = facts
+
+    def without_facts(self) -> "_HostVars":
+        return _HostVars(self._fleet, self._folder, facts=False)
 
     def __getitem__(self, name: str) -> Visible:
         if name not in self._fleet.names and name not in LOCAL_NAMES:
             raise KeyError(name)
-        return Visible(self._fleet.templar_of(name, self._folder))
+        templar = self._fleet.templar_of(name, self._folder)
+        return Visible(templar if self._facts else without_facts(templar))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._fleet.names)
 
     def __len__(self) -> int:
         return len(self._fleet.names)
+
+
+def without_facts(templar: Templar) -> Templar:
+    """Any fact outranks the inventory, so a host could redefine a variable that says how it is reached."""
+    layers = [layer for layer in templar.layers if not isinstance(layer, _Facts)]
+    others = {"hostvars": templar.raw("hostvars").without_facts()}
+    return Templar(templar.shared, [others, *layers], templar.folders)
 
 
 class Sessions:

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from trueup.ansible.playbook.model import Task
 from trueup.ansible.running.results import Attempt, Done, status_of
@@ -27,17 +26,22 @@ class Ledger:
         self._verbose = run.verbosity > 0
         self._clean = run.inventory.loader.vault.clean
 
-    def record(self, task: Task, title: str, done: Done, status: str, play: str) -> ResourceResult:
-        """`status` is the task's own, or else `ignored` or `rescued`."""
-        self._titles[title] += 1
-        unique = title if self._titles[title] == 1 else f"{title} ({self._titles[title]})"
+    def next_entry(self, task: Task, title: str, play: str) -> ResourceResult:
+        """What the report will call the task, which is also the name to pause it by."""
+        unique = f"{title} ({self._titles[title] + 1})" if self._titles[title] else title
         containers = [
             str(Ref("Play", play)),
             *(str(Ref("Role", role.name)) for role in task.context.roles[::-1]),
         ]
-        result = ResourceResult(
+        return ResourceResult(
             Ref("Task", unique), task.location, containers, list(map(str, task.context.tags))
         )
+
+    def record(self, task: Task, title: str, done: Done, status: str, play: str) -> ResourceResult:
+        """`status` is the task's own, or else `ignored` or `rescued`."""
+        result = self.next_entry(task, title, play)
+        self._titles[title] += 1
+        result.uncertain = next(filter(None, (attempt.withheld for attempt in done.attempts)), None)
         result.provider, result.skipped, result.seconds = task.action, status == "skipped", done.seconds
         self.report.resources.append(result)
         self._count(status, changed=bool(done.result.get("changed")))
@@ -84,11 +88,11 @@ class Ledger:
     def _changes(self, task: Task, attempt: Attempt, label: str | None, *, faulty: bool) -> Iterator[Event]:
         plain = Event("noop" if attempt.check else "success", f"{task.action} changed the host", label)
         if attempt.no_log or not attempt.events:
-            yield from [] if faulty else [replace(plain, redacted=attempt.no_log)]
+            yield from [] if faulty else [plain.replace(redacted=attempt.no_log)]
             return
         for event in attempt.events:
             texts = {name: self._clean(text) for name, text in vars(event).items() if isinstance(text, str)}
-            yield replace(event, **texts)  # type: ignore[arg-type]
+            yield event.replace(**texts)
 
     def _message(self, task: Task, attempt: Attempt, *, faulty: bool) -> str | None:
         result = attempt.result

@@ -32,6 +32,7 @@ class Attempt:
     delegate: str | None = None
     facts_to_delegate: bool = False
     check: bool = False
+    withheld: str | None = None  # why it did not run, in a run that may change nothing
     no_log: bool = False
     ignore_errors: bool = False
     ignore_unreachable: bool = False

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from trueup.ansible.config import Config
 from trueup.ansible.inventory.hosts import Inventory
 from trueup.ansible.values import Variables
+from trueup.engine.settings import Options
 from trueup.model.diagnostics import Diagnostic, Location
-from trueup.model.report import Report
+from trueup.model.refs import Ref
+from trueup.model.report import Report, ResourceResult
 from trueup.model.values import Value
 
 COUNTS = ("ok", "changed", "unreachable", "failed", "skipped", "rescued", "ignored")
@@ -35,6 +37,14 @@ class PlaybookRun(NamedTuple):
     here: str | None = None  # this machine, when it is the inventory's only host
     pulled: bool = False  # each node runs the playbook by itself, so nothing may span hosts
     watch: bool = False  # keep what is needed to repair drift
+    inert: bool = False  # a check that no task can opt out of, and that runs none of the playbook's programs
+    hold: Callable[[ResourceResult], str | None] | None = None  # a reason to treat one task that way now
+
+    def unattended(self, options: Options) -> "PlaybookRun":
+        """For an agent, whose noop and pauses promise that nothing changes."""
+        paused = options.hold and options.hold(ResourceResult(Ref("Playbook", self.path)))
+        inert = options.noop or bool(paused)
+        return self._replace(check=inert, inert=inert, hold=options.hold)
 
 
 class Progress(NamedTuple):

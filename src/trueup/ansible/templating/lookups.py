@@ -6,8 +6,6 @@ import itertools
 import os
 import random
 import re
-import secrets
-import string
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -17,8 +15,7 @@ from trueup.ansible import search
 from trueup.ansible.inventory import patterns
 from trueup.ansible.templating.collection_filters import flatten, subelements
 from trueup.ansible.templating.files import SYNTAX_OPTIONS
-from trueup.ansible.templating.text_filters import password_hash
-from trueup.ansible.templating.undefined import Missing, settled
+from trueup.ansible.templating.undefined import Missing, Withheld, settled
 from trueup.ansible.values import OMIT, as_flag, as_list
 from trueup.ansible.words import split_arguments
 from trueup.host.commands import Command, run
@@ -58,7 +55,7 @@ def call(
     except UndefinedError as error:
         return Missing(error.message)
     except TrueupError as error:
-        if errors == "strict":
+        if errors == "strict" or isinstance(error, Withheld):
             raise
         if errors == "warn":
             templar.shared.warn(error.message, error.location)
@@ -136,6 +133,8 @@ def _fileglob(templar: "Templar", terms: Terms) -> Terms:
 
 
 def _pipe(templar: "Templar", terms: Terms) -> Terms:
+    if templar.shared.inert:
+        raise Withheld("it looks up the output of a command")
     folder = templar.folders[-1] if templar.folders else None
     commands = (Command(["/bin/sh", "-c", str(term)], None, cwd=folder, keep_locale=True) for term in terms)
     return [run(command).check().stdout.rstrip() for command in commands]
@@ -196,44 +195,11 @@ def _counted(term: str, options: Mapping[str, Value]) -> Iterator[str]:
 def _password(templar: "Templar", terms: Terms, **options: Value) -> Terms:
     passwords = []
     for term in terms:
-        inline, path = split_arguments(term)
-        passwords.append(
-            _kept_password(os.path.join(*templar.folders[-1:], os.path.expanduser(path)), **options, **inline)
-        )
+        inline, name = split_arguments(term)
+        path = os.path.join(*templar.folders[-1:], os.path.expanduser(name))
+        passwords.append(templar.shared.passwords.get(path, **options, **inline))
     templar.shared.loader.vault.hide(passwords)
     return passwords
-
-
-def _kept_password(
-    path: str,
-    length: Value = 20,
-    chars: Value = "ascii_letters,digits,.,:-_",
-    encrypt: str = "",
-    seed: Value = None,
-) -> str:
-    sets = chars if isinstance(chars, list) else [*chars.split(","), "," * (",," in chars)]
-    alphabet = "".join(getattr(string, name, name) for name in sets if name)
-    chooser = random.Random(seed) if seed else secrets.SystemRandom()
-    line = "".join(chooser.choice(alphabet) for _ in range(int(length)))
-    line += f" salt={secrets.token_hex(8)}" if encrypt else ""
-    if path != os.devnull:
-        line = _first_written(path, line)
-    password, _, salt = line.partition(" salt=")
-    return password_hash(password, encrypt, salt.partition(" ")[0] or None) if encrypt else password
-
-
-def _first_written(path: str, line: str) -> str:
-    """Hosts run side by side, and must all get the same password."""
-    import fcntl
-
-    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-    with open(path, "a+", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        file.seek(0)
-        if kept := file.read().rstrip():
-            return kept
-        file.write(f"{line}\n")
-    return line
 
 
 def _hostnames(templar: "Templar", terms: Terms) -> Terms:

@@ -12,6 +12,7 @@ from trueup.ansible.loader import Loader
 from trueup.ansible.templating import lookups
 from trueup.ansible.templating.environment import RENDER, Environment, Unrendered, joined
 from trueup.ansible.templating.files import TemplateFiles
+from trueup.ansible.templating.passwords import Passwords
 from trueup.ansible.templating.undefined import Broken, Missing, UndefinedVariable, missing_for, settled
 from trueup.ansible.values import OMIT, Source, Variables, Vaulted, is_template, kind_of, place_of
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError
@@ -22,12 +23,20 @@ class Templates:
     """What all the templars of a run share."""
 
     def __init__(
-        self, loader: Loader, say: Callable[[Diagnostic], None], managed: str = "Ansible managed"
+        self,
+        loader: Loader,
+        say: Callable[[Diagnostic], None],
+        managed: str = "Ansible managed",
+        *,
+        check: bool = False,
+        inert: bool = False,
     ) -> None:
         self.loader = loader
         self.environment = Environment()
         self.files = TemplateFiles(self.environment, loader)
         self.managed = managed
+        self.passwords = Passwords(check=check)
+        self.inert = inert
         self.warn = functools.cache(lambda message, place: say(Diagnostic(message, place, "warning")))
 
 

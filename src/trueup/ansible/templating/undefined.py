@@ -15,6 +15,10 @@ class UndefinedVariable(TrueupError):
     pass
 
 
+class Withheld(TrueupError):
+    """A run that may change nothing does not do this, since it could. The message says what it is."""
+
+
 class Missing(StrictUndefined):
     """A part of it is missing too, so `a.b.c | default(1)` works without an `a`."""
 
