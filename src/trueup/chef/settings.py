@@ -13,12 +13,15 @@ DEFAULT_ENVIRONMENT = "_default"
 class Sources(Protocol):
     """What a Chef server would answer."""
 
-    def search(self, index: str, query: str) -> Sequence[Json]: ...
+    why_missing: str  # what to say of a data bag that cannot be had
 
-    def data_bag(self, bag: str) -> Sequence[str]:
-        """The ids of its items."""
+    def data_bags(self) -> list[str]: ...
 
-    def data_bag_item(self, bag: str, item: str) -> Json: ...
+    def data_bag(self, bag: str) -> dict[str, Json] | None:
+        """Its items, by id."""
+
+    def nodes(self, query: str) -> list[Json]:
+        """Those that a search finds."""
 
 
 class ChefRun(NamedTuple):
@@ -34,4 +37,5 @@ class ChefRun(NamedTuple):
     environment: str = DEFAULT_ENVIRONMENT
     role_paths: Sequence[str] = ()
     environment_paths: Sequence[str] = ()
+    secret_file: str | None = None  # for encrypted data bags
     watch: bool = False  # keep what was converged, as `Run.standing`

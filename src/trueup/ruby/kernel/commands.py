@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 from collections.abc import Sequence
@@ -49,6 +50,7 @@ class Job:
         self.input = bytearray()
         self.merges_stderr = False
         self.raises = False
+        self.timeout: float | None = None  # past it, `result` raises Errno::ETIMEDOUT
         self._directory = "."
         self._environment = dict(variables(rt))
         self._discarded: set[str] = set()
@@ -90,16 +92,15 @@ class Job:
     def _run(self) -> Finished:
         rt = cast("Interpreter", self._rt)
         directory, stdin = rt.absolute(self._directory), bytes(self.input)
-        command = Command(
-            self.arguments, self._environment, directory, stdin, self.merges_stderr, rt.seconds_left()
-        )
+        limit = min((each for each in (rt.seconds_left(), self.timeout) if each is not None), default=None)
+        command = Command(self.arguments, self._environment, directory, stdin, self.merges_stderr, limit)
         rt.globals["$?"] = ExitStatus(127)
         with system_call(rt, self.arguments[0]):
             try:
                 status, out, err = rt.world.run(command)
             except TimeoutError:
                 rt.check_clock()
-                raise
+                raise TimeoutError(errno.ETIMEDOUT, os.strerror(errno.ETIMEDOUT)) from None
         return Finished(
             status, b"" if "out" in self._discarded else out, b"" if "err" in self._discarded else err
         )

@@ -1,0 +1,1 @@
+"""The automatic attributes, in the shapes that Ohai gives them."""
