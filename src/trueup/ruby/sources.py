@@ -19,6 +19,7 @@ from trueup.ruby.values import Value
 Program = Callable[..., Value]  # (rt, self, cx, block, binding)
 
 TEMPLATE_BUFFER = "_erbout"
+ERUBIS = "erubis"  # in place of a trim mode: the template is in that dialect
 _KEPT_PROGRAMS = 8192
 _KEPT_FILES = 20_000
 _NAME_LENGTH = 64
@@ -57,9 +58,11 @@ class CodeCache:
         # A Ruby call takes several Python frames, and Python's default would stop honest recursion.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
 
-    def check(self, source: str, file: str, template: bool = False) -> None:
+    def check(self, source: str, file: str, template: bool = False, trim_mode: str = "-") -> None:
         """Raises a TrueupError if the source cannot be compiled."""
-        self.program(Source(source, file, 1, "-", (TEMPLATE_BUFFER,)) if template else Source(source, file))
+        self.program(
+            Source(source, file, 1, trim_mode, (TEMPLATE_BUFFER,)) if template else Source(source, file)
+        )
 
     def program(self, source: Source) -> Program:
         program = self._programs.get(source)

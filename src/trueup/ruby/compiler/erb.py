@@ -21,7 +21,7 @@ def template_to_ruby(template: str, trim_mode: str) -> str:
     return _Translation(template, trim_mode).ruby()
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     def escape(match: re.Match[str]) -> str:
         return "".join(f"\\x{byte:02x}" for byte in match[0].encode("utf-8", "surrogateescape"))
 
@@ -63,7 +63,7 @@ class _Translation:
 
     def _flush(self) -> None:
         if text := "".join(self._text):
-            self._code.append(self._output(_literal(text)) + "\n" * text.count("\n") + "; ")
+            self._code.append(self._output(literal(text)) + "\n" * text.count("\n") + "; ")
         self._text.clear()
 
     def _percent_line(self, start: int) -> None:

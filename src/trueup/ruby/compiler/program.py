@@ -8,8 +8,10 @@ from types import CodeType
 
 from trueup.ruby.compiler import calls, control, definitions, literals, operators, patterns, variables
 from trueup.ruby.compiler.erb import template_to_ruby
+from trueup.ruby.compiler.erubis import erubis_to_ruby
 from trueup.ruby.compiler.generator import Generator, Rule, render
 from trueup.ruby.compiler.parsing import Node, SourceProblem, parenthesize, parse
+from trueup.ruby.sources import ERUBIS
 
 _FROZEN_STRINGS = re.compile(
     rb"(?:[ \t]*(?:#.*)?\n)*?[ \t]*#.*frozen[-_]string[-_]literal: *true", re.IGNORECASE
@@ -52,7 +54,10 @@ def compile_source(source: str, trim_mode: str | None, known_variables: Sequence
 
 
 def translate(source: str, trim_mode: str | None, known_variables: Sequence[str]) -> str:
-    ruby = source.removeprefix("\ufeff") if trim_mode is None else template_to_ruby(source, trim_mode)
+    if trim_mode is None:
+        ruby = source.removeprefix("\ufeff")
+    else:
+        ruby = erubis_to_ruby(source) if trim_mode == ERUBIS else template_to_ruby(source, trim_mode)
     data = ruby.replace("\r\n", "\n").encode("utf-8", "surrogateescape") + b"\n"
     while True:
         root = parse(data, known_variables)
