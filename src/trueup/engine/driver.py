@@ -11,7 +11,7 @@ from trueup.engine.settings import Options, Services
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Report, ResourceResult
-from trueup.resources.provider import Failure
+from trueup.resources.provider import Failure, Provider
 from trueup.resources.resource import Resource
 from trueup.resources.triggers import Trigger
 from trueup.resources.types.action import Action
@@ -51,6 +51,10 @@ class Driver:
     def perform(self, title: str, deed: str, action: Callable[[], object]) -> ResourceResult:
         """A change that is no state, such as a reload. Under noop it is only reported."""
         return self.converge([Action(title, {"name": title, "deed": deed, "action": action})])[0]
+
+    def provider(self, resource: R) -> Provider[R]:
+        """For what only it knows how to do, such as a restart. Call that within `perform`."""
+        return self._run.providers.choose(resource)
 
     def read(self, resource: R) -> R:
         """The resource's state on the host."""

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from trueup.ansible.modules.packages import apt_sources
-from trueup.ansible.modules.packages.openpgp import ARMOUR, keys_in
 from trueup.host.accounts import user_name
+from trueup.host.openpgp import ARMOUR, keys_in
 
 INI = "top=1\n[s]\n;a=0\nb=2\nb=3\n\n# tail\n[t]\nc  =  1\n"
 LIMITS = {"domain": "*", "limit_type": "hard", "limit_item": "core"}

@@ -19,15 +19,11 @@ from trueup.ansible.modules.arguments import (
 from trueup.ansible.modules.files.file import tree
 from trueup.ansible.modules.files.placing import Access, Mode, PlacesFiles, make_directories, put
 from trueup.model.diagnostics import TrueupError
-from trueup.resources.types.file.content import Served, digest_of, local_chunks
+from trueup.resources.types.file.content import Served, digest_of, local_chunks, served_from
 
 
 def digest(path: str, algorithm: str = "sha1") -> str:
     return digest_of(local_chunks(path), algorithm)
-
-
-def served_from(path: str) -> Served:
-    return Served("sha1", digest(path), lambda: local_chunks(path))
 
 
 class Copy(PlacesFiles):

@@ -6,16 +6,16 @@ import contextlib
 import fnmatch
 import os
 import re
-import stat
 import tempfile
 import zipfile
 from collections.abc import Iterator
 
 from trueup.ansible.modules.arguments import Bool, Path, Strings, default, flag, needless, optional, required
 from trueup.ansible.modules.files.placing import PlacesFiles, make_directories, put, umask
-from trueup.ansible.modules.network import http
+from trueup.ansible.modules.network.http import client_for
+from trueup.host import http
 from trueup.model.diagnostics import TrueupError, UnsupportedError
-from trueup.resources.types.file.content import Served, digest_of, stream_chunks
+from trueup.resources.types.file import archives
 
 
 class Unarchive(PlacesFiles):
@@ -45,7 +45,7 @@ class Unarchive(PlacesFiles):
         self.result.update(dest=self.dest, src=self.src)
         with self._archive() as archive:
             try:
-                names = self._unzip(archive) if _is_zip(archive) else self._untar(archive)
+                names = self._unzip(archive) if archives.is_zip(archive) else self._untar(archive)
             except zipfile.BadZipFile as error:
                 raise TrueupError(f"the archive is damaged: {error}") from None
         if self.list_files:
@@ -59,29 +59,20 @@ class Unarchive(PlacesFiles):
                 file.flush()
                 yield file.name
         elif self.src and "://" in self.src:
-            with http.downloaded(
-                http.Client(self.task, validate_certs=self.validate_certs), self.src
-            ) as path:
+            with http.downloaded(client_for(self.task, validate_certs=self.validate_certs), self.src) as path:
                 yield path
         elif self.src and os.path.isfile(self.src):
             yield os.path.abspath(self.src)
         else:
             raise TrueupError(f"the archive {self.src} does not exist")
 
-    def _place(self, name: str) -> str:
-        if ".." in name.split("/"):
-            raise TrueupError(f"the archive holds {name!r}, which is outside it")
-        return os.path.normpath(os.path.join(self.dest, name.lstrip("/")))
-
     def _untar(self, archive: str) -> list[str]:
         self.result["handler"] = "TgzArchive"
         options = ["--file", archive, "--directory", self.dest, *self.extra_opts]
         options += [*(f"--exclude={pattern}" for pattern in self.exclude), "--", *self.include]
-        listing = self.task.run(
-            "tar", "--list", "--show-transformed-names", "--quoting-style=literal", *options
-        )
+        listing = self.task.run(*archives.TAR_LISTING, *options)
         names = [name for name in listing.check().stdout.split("\n") if name]
-        paths = [self._place(name) for name in names]
+        paths = [archives.place(self.dest, name) for name in names]
         if self.task.check:
             self.result.update(skipped=True, msg="check mode does not cover tar files")
             return names
@@ -91,7 +82,7 @@ class Unarchive(PlacesFiles):
                 "unpacked", "tar", "--extract", *["--keep-newer-files"] * self.keep_newer, *options
             )
         if (self.mode, self.owner, self.group) != (None, None, None):
-            tops = [self._place(name.partition("/")[0]) for name in names]
+            tops = [archives.place(self.dest, name.partition("/")[0]) for name in names]
             managed = [path for path in dict.fromkeys(tops + paths) if os.path.lexists(path)]
             self.task.converge(*map(self.access.file, managed))
         return names
@@ -118,12 +109,13 @@ class Unarchive(PlacesFiles):
             raise UnsupportedError("'extra_opts' and 'keep_newer' are not supported for zip files")
         with zipfile.ZipFile(archive) as bundle:
             members = {
-                self._place(each.filename): each
+                archives.place(self.dest, each.filename): each
                 for each in bundle.infolist()
                 if self._is_wanted(each.filename)
             }
             for path, member in members.items():
-                self._make_way(path)
+                archives.require_inside(self.dest, path)
+                make_directories(self.task, os.path.dirname(path), self.access)
                 self._extract(bundle, member, path)
         return [member.filename for member in members.values()]
 
@@ -132,27 +124,11 @@ class Unarchive(PlacesFiles):
             fnmatch.fnmatch(name, pattern) for pattern in self.include or self.exclude
         ) == bool(self.include)
 
-    def _make_way(self, path: str) -> None:
-        root, folder = os.path.realpath(self.dest), os.path.dirname(path)
-        if os.path.commonpath([root, os.path.realpath(folder)]) != root:
-            raise TrueupError(f"a link would take {path} out of {self.dest}")
-        make_directories(self.task, folder, self.access)
-
     def _extract(self, bundle: zipfile.ZipFile, member: zipfile.ZipInfo, path: str) -> None:
-        stored = member.external_attr >> 16
-        bits = stored & 0o777 or (0o777 if member.is_dir() else 0o666) & ~umask()
+        bits = archives.stored_bits(member) or (0o777 if member.is_dir() else 0o666) & ~umask()
         access = self.access._replace(mode=bits if self.mode is None else self.mode)
-        if member.is_dir():
-            self.task.converge(access.file(path, ensure="directory"))
-        elif stat.S_ISLNK(stored):
-            self.task.converge(access.file(path, ensure="link", target=os.fsdecode(bundle.read(member))))
+        state = archives.member_state(bundle, member)
+        if "content" in state:
+            put(self.task, path, state["content"], access, follow=False)
         else:
-            checksum = digest_of(stream_chunks(bundle.open(member)), "sha1")
-            content = Served("sha1", checksum, lambda: stream_chunks(bundle.open(member)))
-            put(self.task, path, content, access, follow=False)
-
-
-def _is_zip(path: str) -> bool:
-    """By its start, since a tar file that ends with a zip file would fool `zipfile`."""
-    with open(path, "rb") as file:
-        return file.read(4) in (b"PK\3\4", b"PK\5\6")
+            self.task.converge(access.file(path, **state))

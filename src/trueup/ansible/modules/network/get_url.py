@@ -11,15 +11,17 @@ import urllib.parse
 from http import HTTPStatus
 
 from trueup.ansible.modules.arguments import Path, Str, flag, optional, required
-from trueup.ansible.modules.files.copy import digest, served_from
+from trueup.ansible.modules.files.copy import digest
 from trueup.ansible.modules.files.placing import put
-from trueup.ansible.modules.network import http
+from trueup.ansible.modules.network.http import MakesRequests
+from trueup.host import http
+from trueup.host.http import without_credentials
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.triggers import PathChanged
-from trueup.resources.types.file.web import without_credentials
+from trueup.resources.types.file.content import served_from
 
 
-class GetUrl(http.MakesRequests):
+class GetUrl(MakesRequests):
     """Downloads a file. Check mode downloads it too, to tell whether it differs."""
 
     dest = required(Path)

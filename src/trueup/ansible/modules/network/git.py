@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import os
-import re
 import shlex
 import urllib.parse
+from collections.abc import Sequence
 
 from trueup.ansible.modules.arguments import Bool, Int, Path, Str, default, flag, optional, refused, required
 from trueup.ansible.modules.files.placing import Mode
 from trueup.ansible.modules.module import Module
+from trueup.host.checkouts import Checkout, Revision
 from trueup.host.commands import Command, Completed
 from trueup.model.diagnostics import TrueupError
 
@@ -51,12 +51,13 @@ class Git(Module):
         if self.version.startswith("-") or self.remote.startswith("-"):
             raise TrueupError("'version' and 'remote' cannot start with '-'")
         self._configure()
-        if not (self.dest and os.path.exists(os.path.join(self.dest, ".git"))):
-            self._create()
+        checkout = Checkout(self._git, self.repo, self.dest or "", self.remote, self.depth)
+        if not (self.dest and checkout.exists()):
+            self._create(checkout)
             return
-        self.result["before"] = self.result["after"] = self._ask("rev-parse", "HEAD")
+        self.result["before"] = self.result["after"] = checkout.ask("rev-parse", "HEAD")
         if self.update:
-            self._update(self.result["before"])
+            self._update(checkout, self.result["before"])
 
     def _configure(self) -> None:
         self.task.redactor.learn(urllib.parse.urlsplit(self.repo).password)
@@ -67,73 +68,41 @@ class Git(Module):
             ssh += f" -o IdentitiesOnly=yes -i {shlex.quote(self.key_file)}"
         self.task.variables.update(GIT_SSH_COMMAND=ssh, GIT_TERMINAL_PROMPT="0")
 
-    def _git(self, *arguments: str, inside: bool = True) -> Completed:
+    def _git(self, arguments: Sequence[str], cwd: str | None) -> Completed:
         umask = self.umask if isinstance(self.umask, int) else None
-        cwd = self.dest if inside else None
         return self.task.run_command(Command([self.executable, *arguments], None, cwd=cwd, umask=umask))
 
-    def _ask(self, *arguments: str, inside: bool = True) -> str:
-        return self._git(*arguments, inside=inside).check().stdout.strip()
-
-    def _wanted(self) -> tuple[str, str | None]:
-        """The commit, perhaps abbreviated, and the full name of its branch or tag."""
-        listing = self._ask("ls-remote", "--symref", "--", self.repo, inside=False)
-        commits = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\t(.+)", listing)}
-        head = re.findall(r"(?m)^ref: (\S+)\tHEAD$", listing) if self.version == "HEAD" else []
-        for name in (*head, f"refs/heads/{self.version}", f"refs/tags/{self.version}", self.version):
-            if name in commits:
-                return commits.get(name + "^{}", commits[name]), name
-        return self.version, None
-
-    def _create(self) -> None:
-        commit, name = self._wanted()
-        self.result.update(before=None, after=commit)
+    def _create(self, checkout: Checkout) -> None:
+        revision = checkout.resolve(self.version)
+        self.result.update(before=None, after=revision.commit)
         if not self.clone:
             self.result["changed"] = True
             return
-        options = [f"--origin={self.remote}", *self._depth(name)]
-        options += [f"--reference={self.reference}"] if self.reference else []
+        options = [f"--reference={self.reference}"] if self.reference else []
         options += ["--single-branch"] if self.single_branch else []
-        if name and name.startswith(("refs/heads/", "refs/tags/")):
-            options.append(f"--branch={name.split('/', 2)[2]}")
 
         def clone() -> None:
-            self._ask("clone", *options, "--", self.repo, str(self.dest), inside=False)
-            self._switch(commit, name)
+            checkout.clone(revision, *options)
+            self._switch(checkout, revision)
 
         self.task.perform(f"{self.dest}: cloned", clone)
 
-    def _update(self, before: str) -> None:
-        modified = self._ask("status", "--porcelain", "--untracked-files=no")
+    def _update(self, checkout: Checkout, before: str) -> None:
+        modified = checkout.ask("status", "--porcelain", "--untracked-files=no")
         if modified and not self.force:
             raise TrueupError(f"Local modifications exist in {self.dest}", hint="force=true discards them")
-        moved = self.result["remote_url_changed"] = (
-            self._ask("config", f"remote.{self.remote}.url") != self.repo
-        )
+        moved = self.result["remote_url_changed"] = checkout.url_of(self.remote) != self.repo
         if moved:
             self.task.perform(
-                "remote moved", lambda: self._ask("remote", "set-url", "--", self.remote, self.repo)
+                "remote moved", lambda: checkout.ask("remote", "set-url", "--", self.remote, self.repo)
             )
-        commit, name = self._wanted()
-        if name is None:
-            commit = (
-                self._git("rev-parse", "--verify", "--quiet", commit + "^{commit}").stdout.strip() or commit
-            )
-        self.result["after"] = commit
+        revision = checkout.resolve(self.version)
+        commit = self.result["after"] = revision.commit
         if modified or commit != before:
-            self.task.perform(f"{self.dest}: moved to {commit}", lambda: self._switch(commit, name))
+            self.task.perform(f"{self.dest}: moved to {commit}", lambda: self._switch(checkout, revision))
 
-    def _depth(self, name: str | None) -> list[str]:
-        return [f"--depth={self.depth}"] if self.depth and name else []  # a bare commit may lie deeper
-
-    def _switch(self, commit: str, name: str | None) -> None:
-        branch = name.removeprefix("refs/heads/") if name and name.startswith("refs/heads/") else None
-        wanted = [f"+{name}:refs/remotes/{self.remote}/{branch}"] if branch else [name] if name else []
-        extent = self._depth(name) or ["--tags"]
-        self._ask("fetch", "--force", *extent, "--", self.remote, *wanted, *filter(None, [self.refspec]))
-        start = ["-B", branch, f"{self.remote}/{branch}"] if branch else [commit]
-        self._ask("checkout", "--force", *start, "--")
-        if self.recursive and os.path.exists(f"{self.dest}/.gitmodules"):
-            self._ask("submodule", "sync")
-            self._ask("submodule", "update", "--init", "--recursive", *["--force"] * self.force)
-        self.result["after"] = self._ask("rev-parse", "HEAD")
+    def _switch(self, checkout: Checkout, revision: Revision) -> None:
+        checkout.switch(revision, revision.branch, [self.refspec] if self.refspec else [])
+        if self.recursive:
+            checkout.update_submodules(*["--force"] * self.force)
+        self.result["after"] = checkout.ask("rev-parse", "HEAD")

@@ -24,15 +24,16 @@ from trueup.ansible.modules.arguments import (
     refused,
 )
 from trueup.ansible.modules.files.placing import put
-from trueup.ansible.modules.network import http
+from trueup.ansible.modules.network.http import MakesRequests
+from trueup.host import http
 from trueup.host.files import read_file
+from trueup.host.http import without_credentials
 from trueup.model.diagnostics import TrueupError, UnsupportedError
-from trueup.resources.types.file.web import without_credentials
 
 _CONTENT_TYPES = {"json": "application/json", "form-urlencoded": "application/x-www-form-urlencoded"}
 
 
-class Uri(http.MakesRequests):
+class Uri(MakesRequests):
     """Makes an HTTP request, and gives the answer. `src` must be on the host."""
 
     method = default(Str, "GET")

@@ -216,9 +216,10 @@ class Apt(Module):
         if "://" not in source:
             self._converge([self._package_in(os.path.abspath(source))])
             return
-        from trueup.ansible.modules.network.http import Client, downloaded
+        from trueup.ansible.modules.network.http import client_for
+        from trueup.host.http import downloaded
 
-        with downloaded(Client(self.task), source, suffix=".deb") as path:
+        with downloaded(client_for(self.task), source, suffix=".deb") as path:
             self._converge([self._package_in(path)])
 
     def _package_in(self, path: str) -> Package:

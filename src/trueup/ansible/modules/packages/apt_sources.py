@@ -31,7 +31,7 @@ from trueup.ansible.modules.files.placing import (
 )
 from trueup.ansible.modules.module import Module
 from trueup.ansible.modules.packages.apt import update_lists
-from trueup.ansible.modules.packages.openpgp import ARMOUR
+from trueup.host.openpgp import ARMOUR
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Json
 
@@ -157,9 +157,9 @@ class Deb822Repository(Module):
         put_text(self.task, path, text, Access(self.mode))
 
     def _download(self, url: str, stem: str) -> str:
-        from trueup.ansible.modules.network.http import Client
+        from trueup.ansible.modules.network.http import client_for
 
-        key = Client(self.task).read(url)
+        key = client_for(self.task).read(url)
         path = f"{stem}.asc" if ARMOUR in key else f"{stem}.gpg"
         make_directories(self.task, os.path.dirname(path), Access(0o755))
         put(self.task, path, key, Access(0o644))

@@ -5,14 +5,13 @@ from __future__ import annotations
 import glob
 import os
 import tempfile
-import urllib.parse
 
 from trueup.ansible.modules.arguments import Bool, Path, Str, Strings, choice, default, optional, required
 from trueup.ansible.modules.files.placing import Access, put
 from trueup.ansible.modules.module import Module
-from trueup.ansible.modules.network.http import Client
-from trueup.ansible.modules.packages.openpgp import key_id, keys_in
+from trueup.ansible.modules.network.http import client_for
 from trueup.host.files import read_file
+from trueup.host.openpgp import key_id, keys_in, lookup_url
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.triggers import PathChanged
 
@@ -25,7 +24,7 @@ class _ImportsKeys(Module):
 
     def fetch(self, source: str) -> bytes:
         if "://" in source:
-            return Client(self.task, validate_certs=self.validate_certs).read(source)
+            return client_for(self.task, validate_certs=self.validate_certs).read(source)
         if (content := read_file(source)) is None:
             raise TrueupError(f"{source} does not exist")
         return content
@@ -70,7 +69,7 @@ class AptKey(_ImportsKeys):
         if self.keyserver:
             self.need_one_of("id")
             wanted = key_id(str(self.id_))
-            found = keys_in(self.fetch(_lookup_url(self.keyserver, wanted)))
+            found = keys_in(self.fetch(lookup_url(self.keyserver, wanted)))
             return {
                 each: key for each, key in found.items() if each.endswith(wanted)
             }  # a server may add others
@@ -83,13 +82,6 @@ class AptKey(_ImportsKeys):
         if keys and path.endswith(".asc"):
             raise TrueupError(f"{path} is armoured, so its keys cannot be changed one by one")
         put(self.task, path, b"".join(keys.values()), Access(None if os.path.exists(path) else 0o644))
-
-
-def _lookup_url(server: str, wanted: str) -> str:
-    parts = urllib.parse.urlsplit(server if "://" in server else f"hkp://{server}")
-    port = ":11371" if parts.scheme == "hkp" and not parts.port else ""
-    scheme = "https" if parts.scheme.endswith("s") else "http"
-    return f"{scheme}://{parts.netloc}{port}/pks/lookup?op=get&options=mr&search=0x{wanted}"
 
 
 class RpmKey(_ImportsKeys):

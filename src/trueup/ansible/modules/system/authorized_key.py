@@ -42,15 +42,21 @@ class AuthorizedKey(Module):
         if edited != lines:
             self._write(path, "".join(line.removesuffix("\n") + "\n" for line in edited), account)
 
+    @property
+    def _keys(self) -> AuthorizedKeys:
+        return AuthorizedKeys(self.task.driver.context)
+
     def _parse(self, line: str) -> Fields | None:
-        return AuthorizedKeys(self.task.driver.context).parse(line.strip())
+        return self._keys.parse(line.strip())
 
     def _wanted(self) -> dict[str, Fields]:
         text = self.key
         if text.startswith(("http://", "https://", "file://")):
-            from trueup.ansible.modules.network.http import Client
+            from trueup.ansible.modules.network.http import client_for
 
-            text = Client(self.task, validate_certs=self.validate_certs).read(text).decode(errors="replace")
+            text = (
+                client_for(self.task, validate_certs=self.validate_certs).read(text).decode(errors="replace")
+            )
         keys = {}
         for line in (line for line in text.splitlines() if line.strip() and not line.startswith("#")):
             fields = self._parse(line)
@@ -75,7 +81,7 @@ class AuthorizedKey(Module):
             elif present and _is_same(fields, wanted[fields["key"]]):
                 kept.append(line)
                 missing.pop(fields["key"], None)
-        return kept + [_format(fields) for fields in missing.values()]
+        return kept + [self._keys.format(fields) for fields in missing.values()]
 
     def _write(self, path: str, text: str, account: pwd.struct_passwd | None) -> None:
         own = Access(0o600, str(account.pw_uid), str(account.pw_gid)) if account else Access(0o600)
@@ -88,7 +94,3 @@ class AuthorizedKey(Module):
 
 def _is_same(one: Fields, other: Fields) -> bool:
     return {**one, "options": sorted(one["options"])} == {**other, "options": sorted(other["options"])}
-
-
-def _format(fields: Fields) -> str:
-    return f"{','.join(fields['options'])} {fields['type']} {fields['key']} {fields['name']}\n".lstrip()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import socket
 
 from trueup.ansible.modules.arguments import (
@@ -17,15 +16,11 @@ from trueup.ansible.modules.arguments import (
     refused,
     required,
 )
-from trueup.ansible.modules.files.placing import ANY_ACCESS, put_text, read_text
 from trueup.ansible.modules.module import Module
-from trueup.ansible.modules.system.service import service_manager
-from trueup.facts.machine import Machine
 from trueup.model.diagnostics import TrueupError
-from trueup.resources.triggers import PathChanged
+from trueup.resources.types import machine
+from trueup.resources.types.compiled_locale import LISTING, CompiledLocale
 from trueup.resources.types.selboolean import Selboolean
-
-_ZONES = "/usr/share/zoneinfo"
 
 
 class Hostname(Module):
@@ -36,14 +31,7 @@ class Hostname(Module):
 
     def run(self) -> None:
         name = self.name
-        if not re.fullmatch(r"\w[\w.-]*", name):
-            raise TrueupError(f"{name!r} cannot be the name of a host")
-        if {os.uname().nodename, (read_text(self.task, "/etc/hostname") or "").strip()} != {name}:
-            if service_manager() == "systemd" and self.task.run("hostnamectl", "status").ok:
-                self.task.execute(f"named {name}", "hostnamectl", "set-hostname", name)
-            else:
-                put_text(self.task, "/etc/hostname", f"{name}\n")
-                self.task.execute(f"named {name}", "hostname", name)
+        self.task.converge(machine.Hostname.of(name))
         fqdn = socket.getfqdn()
         facts = {
             "hostname": name.partition(".")[0],
@@ -61,20 +49,8 @@ class Timezone(Module):
     hwclock = refused("use timedatectl in a command", "rtc")
 
     def run(self) -> None:
-        zone = f"{_ZONES}/{self.name}"
-        if ".." in self.name or not os.path.isfile(zone):
-            raise TrueupError(f"there is no time zone {self.name} in {_ZONES}")
-        self.task.watch(PathChanged("/etc/localtime"))
-        if os.path.islink("/etc/localtime") and os.readlink("/etc/localtime").endswith(
-            f"zoneinfo/{self.name}"
-        ):
-            return
-        if service_manager() == "systemd" and self.task.run("timedatectl", "show").ok:
-            self.task.execute(f"time zone set to {self.name}", "timedatectl", "set-timezone", "--", self.name)
-            return
-        self.task.converge(ANY_ACCESS.file("/etc/localtime", ensure="link", target=zone))
-        if os.path.exists("/etc/timezone"):
-            put_text(self.task, "/etc/timezone", f"{self.name}\n")
+        machine.zone_file(self.name)  # an unknown zone fails in check mode too
+        self.task.converge(machine.TimeZone.of(self.name))
 
 
 class LocaleGen(Module):
@@ -84,23 +60,10 @@ class LocaleGen(Module):
     state = default(choice("absent", "present"), "present")
 
     def run(self) -> None:
-        listing = read_text(self.task, "/etc/locale.gen")
-        if listing is None:
-            raise TrueupError("/etc/locale.gen does not exist", hint="install the package locales")
+        if not os.path.exists(LISTING):
+            raise TrueupError(f"{LISTING} does not exist", hint="install the package locales")
         self.result.update(name=self.name, mechanism="glibc", ubuntu_mode=False)
-        compiled = set(map(_plain, self.task.run("locale", "-a").check().stdout.split()))
-        missing = [name for name in self.name if _plain(name) not in compiled]
-        if unknown := set(missing).difference(Machine().text("/usr/share/i18n/SUPPORTED").split()):
-            raise TrueupError(f"there is no locale {', '.join(sorted(unknown))}")
-        if missing if self.state == "present" else missing != self.name:
-            names, sign = "|".join(map(re.escape, self.name)), "" if self.state == "present" else "# "
-            put_text(self.task, "/etc/locale.gen", re.sub(rf"(?m)^#?[ \t]*(?=(?:{names}) )", sign, listing))
-            self.task.execute("locales compiled", "locale-gen")
-
-
-def _plain(locale: str) -> str:
-    """`locale -a` spells UTF-8 as utf8."""
-    return locale.lower().replace("-", "")
+        self.task.converge(*(CompiledLocale.build(name, {"ensure": self.state}) for name in self.name))
 
 
 class SelinuxSwitch(Module):

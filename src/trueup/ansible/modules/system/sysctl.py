@@ -18,8 +18,8 @@ from trueup.ansible.modules.arguments import (
 )
 from trueup.ansible.modules.files.placing import lines_of, put_text, read_text
 from trueup.ansible.modules.module import Module
-from trueup.facts.machine import Machine
 from trueup.model.diagnostics import TrueupError
+from trueup.resources.types.kernel_parameter import KernelParameter, require_accepted
 
 
 class Sysctl(Module):
@@ -36,13 +36,14 @@ class Sysctl(Module):
     def run(self) -> None:
         name, value = self.name.strip(), self._wanted()
         written = self._write(name, value)
-        live = self._live(name)
+        parameter = KernelParameter.build(name, {"value": value, "optional": self.ignoreerrors})
         # As in Ansible, a parameter that the kernel lacks never counts as set.
-        stale = value is not None and live.split() != value.split()
+        stale = value is not None and (self.task.read(parameter).value or "").split() != value.split()
         if stale and self.sysctl_set:
-            self.task.perform(f"{name} set to '{value}'", lambda: self._sysctl("-w", f"{name}={value}"))
+            self.task.converge(parameter)
         if self.reload and (written or stale):
-            self.task.perform(f"{self.sysctl_file}: loaded", lambda: self._sysctl("-p", self.sysctl_file))
+            load = ["sysctl", *["-e"] * self.ignoreerrors, "-p", self.sysctl_file]
+            self.task.perform(f"{self.sysctl_file}: loaded", lambda: require_accepted(self.task.run(*load)))
 
     def _wanted(self) -> str | None:
         if self.state == "absent":
@@ -51,10 +52,6 @@ class Sysctl(Module):
         if not value or not self.name.strip():
             raise TrueupError("'name' and 'value' are required, and cannot be empty")
         return "1" if value.lower() in TRUE_WORDS else "0" if value.lower() in FALSE_WORDS else value
-
-    def _live(self, name: str) -> str:
-        dotted = "/" not in name.partition(".")[0]
-        return Machine().text("/proc/sys/" + (name.translate(str.maketrans("./", "/.")) if dotted else name))
 
     def _write(self, name: str, value: str | None) -> bool:
         """As in Ansible, a change also takes the spaces out of the other settings."""
@@ -71,10 +68,3 @@ class Sysctl(Module):
         return current != value and put_text(
             self.task, self.sysctl_file, "".join(f"{line}\n" for line in lines)
         )
-
-    def _sysctl(self, *arguments: str) -> None:
-        done = self.task.run("sysctl", *["-e"] * self.ignoreerrors, *arguments).check()
-        if re.search(
-            r'(?m)^sysctl: setting key "[^"]+": (Invalid argument|Read-only file system)$', done.stderr
-        ):
-            raise TrueupError(done.stderr.strip())

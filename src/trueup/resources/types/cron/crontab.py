@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from trueup.host.accounts import find_user, user_name
-from trueup.host.commands import Command, Completed
+from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.triggers import PathChanged
@@ -54,10 +54,7 @@ class Crontab(Provider[Cron]):
 
     def _table(self, user: str) -> tuple[Lines, list[Job]]:
         if user not in self._tables:
-            done = self._crontab(user, "-l") if find_user(user) else None
-            missing = done is None or (not done.ok and any(words in done.stderr for words in _NO_TABLE))
-            # Any other failure must not pass for an empty table, or writing would wipe the real one.
-            lines = Lines(done.check().stdout_bytes if done and not missing else b"")
+            lines = Lines(read_table(self.context, user))
             self._tables[user] = lines, list(parse_jobs(lines))
         return self._tables[user]
 
@@ -84,8 +81,6 @@ class Crontab(Provider[Cron]):
         """Why it failed, if it did."""
         self.forget()
         try:
-            if not find_user(user):
-                raise TrueupError(f"there is no user '{user}'")
             lines, _ = self._table(user)
             edited: set[int] = set()
             for cron in crons:
@@ -93,14 +88,10 @@ class Crontab(Provider[Cron]):
                 edited.update(job.numbers[-1] for job in jobs)
                 _edit(lines, cron, jobs)
             lines.append()  # cron ignores a last line that has no line feed
-            self._crontab(user, "-", bytes(lines), any(cron.sensitive for cron in crons)).check()
+            install_table(self.context, user, bytes(lines), secret=any(cron.sensitive for cron in crons))
         except TrueupError as error:
             return error.message
         return None
-
-    def _crontab(self, user: str, action: str, stdin: bytes = b"", secret: bool = False) -> Completed:
-        whose = [] if user == user_name(os.geteuid()) else ["-u", user]  # only root may give -u
-        return self.context.run(Command(["crontab", *whose, action], stdin=stdin, secret=secret))
 
     def instances(self) -> Iterable[Cron]:
         declared = [cron for cron in self.context.neighbours.of_type("cron") if isinstance(cron, Cron)]
@@ -116,6 +107,27 @@ class Crontab(Provider[Cron]):
                     title,
                     {**job.fields, "name": title, "ensure": "present", "user": user, "nameless": nameless},
                 )
+
+
+def read_table(context: Context, user: str) -> bytes:
+    if not find_user(user):
+        return b""
+    done = context.run(Command([*_crontab(user), "-l"]))
+    # Any other failure must not pass for an empty table, or writing would wipe the real one.
+    missing = not done.ok and any(words in done.stderr for words in _NO_TABLE)
+    return b"" if missing else done.check().stdout_bytes
+
+
+def install_table(context: Context, user: str, table: bytes, *, secret: bool = False) -> None:
+    if not find_user(user):
+        raise TrueupError(f"there is no user '{user}'")
+    context.run(Command([*_crontab(user), "-"], stdin=table, secret=secret)).check()
+
+
+def _crontab(user: str) -> list[str]:
+    return (
+        ["crontab"] if user == user_name(os.geteuid()) else ["crontab", "-u", user]
+    )  # only root may give -u
 
 
 def _owner(cron: Cron) -> str:

@@ -77,6 +77,10 @@ def local_chunks(path: str) -> Iterator[bytes]:
         yield from files.read_chunks(entry)
 
 
+def served_from(path: str, checksum_type: str = "sha1") -> Served:
+    return Served(checksum_type, digest_of(local_chunks(path), checksum_type), lambda: local_chunks(path))
+
+
 def stream_chunks(stream: IO[bytes]) -> Iterator[bytes]:
     while chunk := stream.read(files.CHUNK_SIZE):
         yield chunk

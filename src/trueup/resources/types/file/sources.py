@@ -148,6 +148,6 @@ def _checked_relative_path(metadata: FileMetadata) -> str:
 def _shown_sources(file: File) -> str:
     if "source" in file.sensitive:
         return REDACTED
-    from trueup.resources.types.file.web import without_credentials
+    from trueup.host.http import without_credentials
 
     return ", ".join(without_credentials(url) if url.startswith(_WEB) else url for url in file.source or ())

@@ -15,6 +15,7 @@ from email.message import Message
 from http import HTTPStatus
 
 from trueup import __version__
+from trueup.host.http import without_credentials
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.file.content import Served, digest_of, format_time, stream_chunks
 
@@ -26,11 +27,6 @@ class _Refused(TrueupError):
     def __init__(self, url: str, status: int, reason: str) -> None:
         super().__init__(f"{without_credentials(url)} answered {status} {reason}")
         self.status = status
-
-
-def without_credentials(url: str) -> str:
-    parts = urllib.parse.urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 def describe(url: str, downloads: contextlib.ExitStack) -> Served | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from trueup.host import accounts, files
@@ -59,8 +59,30 @@ class Writer:
         if old_mode is None and permissions.mode is None:
             permissions = permissions._replace(mode=_NEW_FILE_MODE)
         self._require_replaceable(status)
-        validate = partial(self._validate, self._file.validate_cmd) if self._file.validate_cmd else None
-        files.replace(entry, self._chunks(), permissions, validate, partial(self._make_way, entry, status))
+        validate = self._file.values.get("validator")  # a function, from another dialect
+        if self._file.validate_cmd:
+            validate = partial(self._validate, self._file.validate_cmd)
+        if old_mode is not None and self._file.values.get("in_place"):  # likewise
+            self._overwrite(entry, validate)
+            files.set_permissions(entry, permissions)
+        else:
+            make_way = partial(self._make_way, entry, status)
+            files.replace(entry, self._chunks(), permissions, validate, make_way)
+
+    def _overwrite(self, entry: Entry, validate: Callable[[str], None] | None) -> None:
+        """Keeps the inode, which a bind mount needs. The content is whole and accepted before it starts."""
+        import shutil
+        import tempfile
+
+        with tempfile.NamedTemporaryFile() as staged:
+            staged.writelines(self._chunks())
+            staged.seek(0)
+            if validate:
+                validate(staged.name)
+            self._keep(entry)
+            with open(entry.open(os.O_WRONLY), "wb") as file:
+                shutil.copyfileobj(staged, file)
+                file.truncate()
 
     def _make_link(self, entry: Entry, status: os.stat_result | None) -> None:
         if not self._file.target:

@@ -33,8 +33,8 @@ class Fstab(RecordFile[Mount]):
         complete = {
             **_DEFAULTS,
             **fields,
-            "device": _escape(fields["device"]),
-            "name": _escape(fields["name"]),
+            "device": escape(fields["device"]),
+            "name": escape(fields["name"]),
         }
         return "\t".join(complete[column] for column in _COLUMNS)
 
@@ -48,11 +48,11 @@ class Fstab(RecordFile[Mount]):
 
     def state(self, resource: Mount, fields: Fields | None) -> Mount:
         found = super().state(resource, fields)
-        if self._is_mounted(found):
+        if self.is_mounted(found):
             return found.but(ensure="mounted" if fields else "ghost")
         return found.but(ensure="unmounted" if fields else "absent")
 
-    def _is_mounted(self, mount: Mount) -> bool:
+    def is_mounted(self, mount: Mount) -> bool:
         with open(self.mount_table, encoding="utf-8", errors="surrogateescape") as table:
             paths = {entry.path for entry in parse_mounts(table.read())}
         # The plain name comes first, since resolving links would hang on a dead mount.
@@ -61,30 +61,30 @@ class Fstab(RecordFile[Mount]):
     def write(self, changes: Sequence[Change[Mount]]) -> Iterator[Failure]:
         for change in changes:
             mount = change.wanted
-            if mount.ensure in ("absent", "unmounted") and self._is_mounted(mount):
-                self._unmount(mount)
+            if mount.ensure in ("absent", "unmounted") and self.is_mounted(mount):
+                self.unmount(mount)
             failures = list(super().write([change]))
             yield from failures
-            if mount.ensure == "mounted" and not failures and not self._is_mounted(mount):
-                self._mount(mount)
+            if mount.ensure == "mounted" and not failures and not self.is_mounted(mount):
+                self.mount(mount)
 
     def absorbs_refresh(self, change: Change[Mount]) -> bool:
-        return change.current.ensure not in ("mounted", "ghost") or not self._is_mounted(change.wanted)
+        return change.current.ensure not in ("mounted", "ghost") or not self.is_mounted(change.wanted)
 
     def refresh(self, resource: Mount) -> None:
-        if resource.fstype == "swap" or not self._is_mounted(resource):
+        if resource.fstype == "swap" or not self.is_mounted(resource):
             return
         if resource.remounts:
-            self._mount(resource, "-o", "remount")
+            self.mount(resource, "-o", "remount")
         else:
-            self._unmount(resource)
-            self._mount(resource)
+            self.unmount(resource)
+            self.mount(resource)
 
-    def _mount(self, mount: Mount, *options: str) -> None:
+    def mount(self, mount: Mount, *options: str) -> None:
         table = [] if mount.target == "/etc/fstab" else ["--fstab", mount.target]
         self._run(mount, "mount", *table, *options)
 
-    def _unmount(self, mount: Mount) -> None:
+    def unmount(self, mount: Mount) -> None:
         self._run(mount, "umount")
 
     def _run(self, mount: Mount, *words: str) -> None:
@@ -97,5 +97,5 @@ class Fstab(RecordFile[Mount]):
         return self.listing(Mount.build("/", {}))
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return re.sub(r"[ \t\n]", lambda match: f"\\{ord(match[0]):03o}", text)

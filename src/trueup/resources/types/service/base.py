@@ -74,9 +74,13 @@ class Base(Provider[Service]):
         return "ensure" in change and change.wanted.ensure == "running"
 
     def refresh(self, resource: Service) -> None:
-        if self.is_running(resource) and not self.control(resource, "restart"):
-            self.stop(resource)
-            self.start(resource)
+        if self.is_running(resource):
+            self.restart(resource)
+
+    def restart(self, service: Service) -> None:
+        if not self.control(service, "restart"):
+            self.stop(service)
+            self.start(service)
 
     def control(self, service: Service, action: str) -> bool:
         """False if there is no command for the action."""

@@ -79,7 +79,11 @@ class Systemd(Base):
     def in_sync(self, name: str, wanted: Service, current: Service) -> bool:
         if name == "enable" and wanted.enable != "mask" and current.values["fixed"]:
             return True
-        if name == "enable" and (wanted.enable, current.enable) == ("false", "mask"):
+        if (
+            name == "enable"
+            and current.enable == "mask"
+            and (wanted.enable == "false" or _keeps_mask(wanted))
+        ):
             return True
         return super().in_sync(name, wanted, current)
 
@@ -113,7 +117,7 @@ class Systemd(Base):
             self._systemctl("daemon-reload").check()
 
     def _unmask(self, service: Service) -> None:
-        if service.enable != "mask" and self._ask("is-enabled", [service.name]) == ["masked"]:
+        if not _keeps_mask(service) and self._ask("is-enabled", [service.name]) == ["masked"]:
             self._systemctl("unmask", "--", service.name).check()
 
     def _recent_log(self, service: Service) -> str:
@@ -138,6 +142,11 @@ class Systemd(Base):
 
     def _systemctl(self, *arguments: str) -> Completed:
         return self.context.run(Command(["systemctl", *arguments]))
+
+
+def _keeps_mask(service: Service) -> bool:
+    """In other dialects, starting or enabling a unit does not unmask it."""
+    return service.enable == "mask" or bool(service.values.get("keeps_mask"))
 
 
 def _has_init_script(name: str) -> bool:

@@ -113,7 +113,8 @@ class Useradd(AccountProvider[User]):
     def _commands(self, change: Change[User]) -> Iterator[Command]:
         user, is_new = change.wanted, change.current.is_absent()
         if user.is_absent():
-            yield account_command("userdel", {"remove": user.managehome}, user.name)
+            options = {"remove": user.managehome, "force": user.values.get("force")}  # other dialects force
+            yield account_command("userdel", options, user.name)
             return
         values = {name: user.values.get(name) for name in (user.properties if is_new else change.properties)}
         shell = None if user.values.get("any_shell") else values.get("shell")  # as other dialects allow
@@ -157,6 +158,8 @@ def _modification_options(user: User, values: dict[str, Value]) -> dict[str, obj
         name: values.get(name) for name in ("uid", "gid", "comment", "home", "shell")
     }
     options["non-unique"] = user.allowdupe and "uid" in values
+    moves = user.values.get("move_home") and "home" in values  # as other dialects can ask
+    options["move-home"] = bool(moves) and not os.path.exists(values["home"])
     if "groups" in values:
         options.update(groups=",".join(values["groups"]), append=user.membership == "minimum")
     return options

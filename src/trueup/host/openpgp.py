@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
+import urllib.parse
 from collections.abc import Iterator
 
 from trueup.model.diagnostics import TrueupError
@@ -34,6 +35,13 @@ def key_id(text: str) -> str:
     if not re.fullmatch("[0-9A-F]{8,}", digits):
         raise TrueupError(f"{text!r} is not the id of a key")
     return digits
+
+
+def lookup_url(server: str, wanted: str) -> str:
+    parts = urllib.parse.urlsplit(server if "://" in server else f"hkp://{server}")
+    port = ":11371" if parts.scheme == "hkp" and not parts.port else ""
+    scheme = "https" if parts.scheme.endswith("s") else "http"
+    return f"{scheme}://{parts.netloc}{port}/pks/lookup?op=get&options=mr&search=0x{wanted}"
 
 
 def _fingerprint(body: bytes) -> str:
