@@ -80,6 +80,11 @@ class Connection:
         """Whether a server's certificate did not hold against the agent's CA and revocation list."""
         return any(isinstance(error, ssl.SSLCertVerificationError) for error in self._failures.values())
 
+    @property
+    def lost(self) -> bool:
+        """Whether every server has failed."""
+        return not self._candidates
+
     def close(self) -> None:
         if self._link:
             self._link.close()

@@ -73,7 +73,8 @@ class Pull:
         report = self._run.finish(self._state.state_dir)
         report.server_used = str(self._connection.server_used or "") or None
         self._deliver(report)
-        return Outcome(report, self._run.standing, self._etag)
+        # Claiming no catalog has the server wake the node once it is back, to finish and to report.
+        return Outcome(report, self._run.standing, None if self._connection.lost else self._etag)
 
     def perform_offline(self, engine: Engine) -> Outcome:
         self._apply_last_good(engine, "explicitly_requested")
