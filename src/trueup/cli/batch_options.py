@@ -18,7 +18,7 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--max-failures",
-        type=_share,
+        type=share,
         metavar="N",
         help="begin no further batch once more hosts than this, or than a share, have failed (default: 0)",
     )
@@ -29,7 +29,7 @@ def batching(args: argparse.Namespace) -> Batching:
     return Batching(Share.parse(args.serial) if args.serial else usual.size, args.max_failures or Share(0))
 
 
-def _share(text: str) -> Share:
+def share(text: str) -> Share:
     try:
         return Share.parse(text)
     except FormatError as error:
@@ -38,6 +38,6 @@ def _share(text: str) -> Share:
 
 def _batch_size(text: str) -> str:
     """It stays text, which is how a playbook's `serial` takes it."""
-    if _share(text).number == 0:
+    if share(text).number == 0:
         raise argparse.ArgumentTypeError("a batch cannot be empty")
     return text

@@ -27,16 +27,17 @@ def follow_job(api: ApiClient, job_id: str, tell: Callable[[Taken], None]) -> Ta
             endings[node], told[node] = turn["state"], len(turn["results"])
         if job["ended_at"]:
             return Tally(endings, job["stopped"])
-        job = _news(api, job_id, job["revision"])
+        job = ask_again(api, "jobs", job_id, f"trueup jobs show {job_id}", after=job["revision"])
 
 
-def _news(api: ApiClient, job_id: str, revision: int) -> Json:
+def ask_again(api: ApiClient, kind: str, name: str, command: str, **fields: Json) -> Json:
+    """After a moment. `command` is how to follow the work, should the server stay away."""
     deadline = time.monotonic() + _SERVER_WAIT_SECONDS
     while True:
         time.sleep(_POLL_SECONDS)
         try:
-            return api.call("GET", "jobs", job_id, after=revision)
+            return api.call("GET", kind, name, **fields)
         except TrueupError as error:
             if time.monotonic() > deadline:
-                hint = f"the job goes on when the server is back; `trueup jobs show {job_id}` follows it"
+                hint = f"it goes on when the server is back; `{command}` follows it"
                 raise TrueupError(error.message, hint=hint) from error

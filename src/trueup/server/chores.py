@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from trueup.model.diagnostics import TrueupError
 from trueup.server import check_ins
 from trueup.server.ca import authority
+from trueup.server.console import search, standings
 from trueup.server.errors import UnavailableError
 from trueup.server.parts import Parts
 from trueup.server.presence import dispatcher, lines
@@ -18,7 +19,7 @@ from trueup.server.presence.code_watch import watch_code
 from trueup.server.presence.waker import Waker
 from trueup.server.reports.intake import expire_reports
 from trueup.server.settings import DAY, ServerSettings
-from trueup.server.store import certificates, jobs, nodes, store
+from trueup.server.store import census, certificates, jobs, nodes, store
 
 _HOUR = 3600.0
 REQUEST_RETENTION = 30 * DAY
@@ -39,9 +40,19 @@ def chores(parts: Parts) -> list[Coroutine[None, None, None]]:
         _every(DAY, functools.partial(_warn_of_expiry, parts)),
         _every(tidying, functools.partial(_tidy, parts)),
         *([_every(0, parts.git.deploy_when_due), _every(_HOUR, parts.git.tidy)] if parts.git else []),
+        *([_every(0, parts.conductor.tend)] if parts.conductor else []),
         _every(lines.TEND_SECONDS, parts.lines.tend),
         _every(dispatcher.TEND_SECONDS, parts.dispatcher.tend),
         *(_waking(parts.waker, parts.settings) if parts.waker else []),
+        *(_for_the_console(parts) if parts.settings.console else []),
+    ]
+
+
+def _for_the_console(parts: Parts) -> list[Coroutine[None, None, None]]:
+    return [
+        _every(10, parts.entrance.maintain),
+        _every(search.INDEX_SECONDS, functools.partial(search.update_index, parts.store)),
+        _every(census.SAMPLE_SECONDS - 1, functools.partial(standings.take_census, parts)),
     ]
 
 
@@ -55,7 +66,7 @@ def _waking(waker: Waker, settings: ServerSettings) -> list[Coroutine[None, None
     return [_every(_HOUR, follow_folders), *(_every(0, waker.work) for _ in range(settings.compile.workers))]
 
 
-async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
     while True:
         try:
             await chore()

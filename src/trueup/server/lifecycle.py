@@ -19,10 +19,11 @@ from aiohttp.http_exceptions import HttpProcessingError
 
 from trueup.model.diagnostics import TrueupError
 from trueup.server.chores import chores
+from trueup.server.console.app import make_console
 from trueup.server.errors import UnavailableError
 from trueup.server.layout import Layout, write_private
 from trueup.server.parts import Parts, assemble
-from trueup.server.settings import ServerSettings
+from trueup.server.settings import CONSOLE_PORT, ServerSettings
 from trueup.server.store.database import Database, Storage
 from trueup.server.store.store import Store
 from trueup.server.web.app import make_app
@@ -54,7 +55,7 @@ async def _run(settings: ServerSettings, layout: Layout, store: Store, listener:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     parts = assemble(settings, layout, store)
-    async with _started(parts), _listening(parts, layout, listener):
+    async with _started(parts), _console(parts), _listening(parts, layout, listener):
         gc.freeze()  # what exists now lives for ever, so collections need not walk it
         _tell_systemd("READY=1")
         await stopping.wait()
@@ -65,11 +66,14 @@ async def _run(settings: ServerSettings, layout: Layout, store: Store, listener:
 async def _started(parts: Parts) -> AsyncIterator[None]:
     await parts.store.refresh()
     await parts.identity.start()
+    await parts.entrance.maintain()
     await parts.operators.start()
     await parts.classifier.start()
     await parts.dispatcher.start()
     if parts.git:
         await parts.git.start()
+    if parts.conductor:
+        await parts.conductor.start()
     if parts.catalogs:
         await parts.catalogs.pool.start()
     tasks = [asyncio.create_task(chore) for chore in chores(parts)]
@@ -87,17 +91,20 @@ async def _started(parts: Parts) -> AsyncIterator[None]:
 
 
 @contextlib.asynccontextmanager
+async def _console(parts: Parts) -> AsyncIterator[None]:
+    async with contextlib.AsyncExitStack() as stack:
+        if listener := _bind_console(parts.settings):
+            runner = await _runner(make_console(parts))
+            stack.push_async_callback(runner.cleanup)
+            await web.SockSite(runner, listener, ssl_context=parts.entrance.context).start()
+            parts.entrance.bound = listener.getsockname()[:2]
+            log.info("the console is at %s; `trueup console` prints a link to sign in", parts.entrance.url)
+        yield
+
+
+@contextlib.asynccontextmanager
 async def _listening(parts: Parts, layout: Layout, listener: socket.socket) -> AsyncIterator[None]:
-    http_log = logging.getLogger(f"{__name__}.http")
-    http_log.addFilter(_is_our_fault)
-    runner = web.AppRunner(
-        make_app(parts),
-        access_log=None,
-        logger=http_log,
-        keepalive_timeout=_IDLE_SECONDS,
-        shutdown_timeout=_GRACE_SECONDS,
-    )
-    await runner.setup()
+    runner = await _runner(make_app(parts))
     host, port = listener.getsockname()[:2]
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     try:
@@ -113,7 +120,30 @@ async def _listening(parts: Parts, layout: Layout, listener: socket.socket) -> A
         await runner.cleanup()
 
 
-def _bind(host: str, port: int) -> socket.socket:
+async def _runner(app: web.Application) -> web.AppRunner:
+    http_log = logging.getLogger(f"{__name__}.http")
+    http_log.addFilter(_is_our_fault)
+    runner = web.AppRunner(
+        app, access_log=None, logger=http_log, keepalive_timeout=_IDLE_SECONDS, shutdown_timeout=_GRACE_SECONDS
+    )
+    await runner.setup()
+    return runner
+
+
+def _bind_console(settings: ServerSettings) -> socket.socket | None:
+    if settings.console is None:
+        return None
+    if settings.console.listen:
+        return _bind(*settings.console.listen, flag="--console-listen")
+    host, port = settings.listen
+    try:
+        return _bind(host, CONSOLE_PORT if port else 0)
+    except TrueupError as error:  # nobody asked for this port, so nodes should not go unserved for it
+        log.warning("there is no console: %s; --console-listen chooses another port", error)
+        return None
+
+
+def _bind(host: str, port: int, flag: str = "--listen") -> socket.socket:
     everywhere = not host and socket.has_dualstack_ipv6()
     family = socket.AF_INET6 if everywhere or ":" in host else socket.AF_INET
     try:
@@ -121,7 +151,7 @@ def _bind(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
         raise TrueupError(
-            f"cannot listen on {host}:{port}: {cause}", hint="--listen chooses another"
+            f"cannot listen on {host}:{port}: {cause}", hint=f"{flag} chooses another"
         ) from error
 
 

@@ -21,6 +21,8 @@ from trueup.server.compile.cache import CatalogCache
 from trueup.server.compile.pool import Pool
 from trueup.server.compile.questions import Questions
 from trueup.server.compile.service import CatalogService
+from trueup.server.console.entrance import Entrance
+from trueup.server.console.sessions import Sessions
 from trueup.server.files.service import FileService
 from trueup.server.layout import Layout
 from trueup.server.metrics import Metrics
@@ -32,6 +34,7 @@ from trueup.server.presence.waker import Waker
 from trueup.server.query.service import Queries
 from trueup.server.reports.handlers import Handlers
 from trueup.server.reports.intake import Intake
+from trueup.server.rollouts.conductor import Conductor
 from trueup.server.settings import ServerSettings
 from trueup.server.store.store import Store
 
@@ -46,6 +49,8 @@ class Parts:
     registrar: Registrar
     autosign: Autosign
     operators: Operators
+    sessions: Sessions
+    entrance: Entrance
     classifier: Classifier
     check_ins: CheckIns
     handlers: Handlers
@@ -57,6 +62,7 @@ class Parts:
     lines: Lines
     dispatcher: Dispatcher
     waker: Waker | None  # with `catalogs`
+    conductor: Conductor | None  # with `catalogs` and `git`
 
 
 def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
@@ -77,7 +83,7 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         catalogs = CatalogService(classifier, code, cache, pool, check_ins, questions, _facts(names), metrics)
         waker = Waker(lines, Previews(store, catalogs, files), catalogs)
         store.on_change = waker.topics_changed
-    given = settings.tls_files
+    given, operators = settings.tls_files, Operators(store)
     return Parts(
         settings=settings,
         store=store,
@@ -86,7 +92,9 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         identity=GivenIdentity(given, trust) if given else OwnIdentity(store, trust, layout, names),
         registrar=Registrar(settings.ca.certificate_lifetime),
         autosign=Autosign(settings.ca.autosign),
-        operators=Operators(store),
+        operators=operators,
+        sessions=Sessions(store, operators),
+        entrance=Entrance(settings.console, trust, names),
         classifier=classifier,
         check_ins=check_ins,
         handlers=handlers,
@@ -98,6 +106,7 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         lines=lines,
         dispatcher=Dispatcher(store, lines),
         waker=waker,
+        conductor=Conductor(store, waker.previews) if waker and git else None,
     )
 
 

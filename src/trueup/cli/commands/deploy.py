@@ -1,5 +1,7 @@
 """Move environments to the heads of their git branches, on every server at once.
 
+For a protected environment it starts a rollout; see `trueup rollout`.
+
 Examples:
   trueup deploy production
   trueup deploy --status
@@ -30,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         states = [ago(row["deployed_at"]) for row in rows]
     else:
         rows = api(args).call("POST", "deployments", environments=args.environments)
-        states = [row["action"] for row in rows]
+        states = [" ".join(filter(None, (row["action"], row["rollout"]))) for row in rows]
     if args.json:
         output.print_json(rows)
     else:

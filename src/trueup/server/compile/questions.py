@@ -24,18 +24,19 @@ class _Seen(NamedTuple):
 class Questions:
     """Those of one compile."""
 
-    __slots__ = ("_answers", "_exports", "_node", "_query", "_store")
+    __slots__ = ("_answers", "_exports", "_node", "_query", "_store", "_trial")
 
-    def __init__(self, store: Store, query: QueryEngine, node: str) -> None:
+    def __init__(self, store: Store, query: QueryEngine, node: str, trial: str = "") -> None:
         self._store = store
         self._query = query
         self._node = node
+        self._trial = trial  # whose exports it sees, before they are published
         self._exports: dict[str, _Seen] = {}  # by type
         self._answers: list[tuple[Json, str | None]] = []  # each query, with a digest of its answer
 
     async def answer(self, question: str, about: Json) -> Json:
         if question == "exports" and isinstance(about, str):
-            found, seen = await self._store.read(_others_exports, about, self._node)
+            found, seen = await self._store.read(_others_exports, about, self._node, self._trial)
             self._exports.setdefault(about, seen)
             return found
         if question == "query":
@@ -46,7 +47,7 @@ class Questions:
         for type_name, before in self._exports.items():
             if self._store.revision(catalogs.exports_topic(type_name)) > before.revision:
                 # The change may have been the node's own, or may have been undone.
-                _, now = await self._store.read(_others_exports, type_name, self._node)
+                _, now = await self._store.read(_others_exports, type_name, self._node, self._trial)
                 if now.digest != before.digest:
                     return False
                 self._exports[type_name] = now
@@ -68,8 +69,8 @@ class Questions:
         return answer
 
 
-def _others_exports(transaction: Transaction, type_name: str, node: str) -> tuple[Json, _Seen]:
-    found = [entry for entry in catalogs.exported(transaction, type_name) if entry[0] != node]
+def _others_exports(transaction: Transaction, type_name: str, node: str, trial: str) -> tuple[Json, _Seen]:
+    found = [entry for entry in catalogs.exported(transaction, type_name, trial) if entry[0] != node]
     return found, _Seen(transaction.revision(catalogs.exports_topic(type_name)), _digest(found))
 
 

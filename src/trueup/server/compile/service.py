@@ -27,6 +27,7 @@ from trueup.server.compile.questions import Questions
 from trueup.server.errors import CodeError, MissingEnvironmentError
 from trueup.server.facts import Facts
 from trueup.server.metrics import Metrics
+from trueup.server.store.catalogs import trial
 from trueup.server.store.nodes import CheckIn
 
 _LOG_LEVELS = {"error": logging.ERROR, "warning": logging.WARNING, "notice": logging.INFO}
@@ -54,10 +55,11 @@ class CatalogService:
     cache: CatalogCache
     pool: Pool
     check_ins: CheckIns
-    new_questions: Callable[[str], Questions]
+    new_questions: Callable[[str, str], Questions]
     server_facts: Mapping[str, str]
     metrics: Metrics
-    _previewed: set[str] = field(default_factory=set)  # nodes whose cached catalog they have not been given
+    # The nodes whose cached catalog is the one in the database, each with the code's revision at that time.
+    _stored: dict[str, int] = field(default_factory=dict)
 
     async def catalog(self, peer: Peer, facts: Facts, requested_environment: str | None) -> Delivery:
         check_in = CheckIn(peer.name, time.time(), facts.document, peer.trusted)
@@ -78,7 +80,7 @@ class CatalogService:
         if product := await self.cache.find(node, checkout, arrived):
             return Delivery(product, checkout, cached=True, playbook=playbook)
         entry = await self._compile(node, checkout)
-        self._previewed.add(peer.name)
+        self._stored.pop(peer.name, None)
         self.cache.keep(peer.name, entry)
         return Delivery(
             entry.product, checkout, cached=False, repeatable=entry.node_reads.cacheable, playbook=playbook
@@ -93,19 +95,19 @@ class CatalogService:
         self, peer: Named, facts: Mapping[str, Json], requested: str | None
     ) -> tuple[Node, Checkout, playbooks.Bundle | None]:
         chosen = await self.classifier.classify(peer.trusted, facts)
-        checkout = await self.code.checkout(chosen.environment_for(requested))
+        checkout = await self.code.checkout(chosen.environment_for(requested), node=peer.name)
         node = Node(peer.name, facts, peer.trusted, self.server_facts, chosen.classes, chosen.parameters)
         if not (chosen.playbook and (root := checkout.environment.root)):
             return node, checkout, None
         return node, checkout, await asyncio.to_thread(playbooks.bundle, root, peer.name, chosen)
 
     async def _deliver(self, peer: Peer, facts: Facts, requested: str | None, check_in: CheckIn) -> Delivery:
-        arrived = time.monotonic()
+        arrived, revision = time.monotonic(), self.code.revision
         node, checkout, playbook = await self._subject(peer, facts.values, requested)
         if product := await self.cache.find(node, checkout, arrived):
-            if peer.name in self._previewed:
+            if self._stored.get(peer.name) != revision:
                 await self.check_ins.commit(check_in._replace(catalog=product.record))
-                self._previewed.discard(peer.name)
+                self._stored[peer.name] = revision
             else:
                 self.check_ins.note(check_in._replace(catalog=product.record))
             return Delivery(product, checkout, cached=True, playbook=playbook)
@@ -118,12 +120,15 @@ class CatalogService:
             )
         self.check_ins.note(check_in)  # so that the compile's own queries can find the node
         entry = await self._compile(node, checkout)
+        if (await self.code.checkout(checkout.environment.name, node=peer.name)).code_id != checkout.code_id:
+            return await self._deliver(peer, facts, requested, check_in)  # a rollout may have turned back
         await self.check_ins.commit(check_in._replace(catalog=entry.product.record))
         self.cache.keep(peer.name, entry)
+        self._stored[peer.name] = revision
         return Delivery(entry.product, checkout, cached=False, playbook=playbook)
 
     async def _compile(self, node: Node, checkout: Checkout) -> Entry:
-        questions = self.new_questions(node.name)
+        questions = self.new_questions(node.name, trial(checkout.environment.name, checkout.code_id))
         job = {"environment": checkout.environment._asdict(), "node": node._asdict()}
         reply = await self.pool.compile(node.name, job, questions.answer)
         try:

@@ -26,7 +26,7 @@ from trueup.server.settings import Mount
 from trueup.server.store import nodes
 from trueup.server.store.store import Store
 
-# A run fetches these before its catalog, so they come from the live code and not from the last catalog's.
+# A run fetches these before its catalog, so they come from the code that is due, not the last catalog's.
 _PLUGIN_MOUNTS = ("plugins", "pluginfacts", "locales")
 
 
@@ -96,16 +96,15 @@ class FileService:
             return None
         chosen = await self._classifier.environment_of(peer, requested)
         if mount in _PLUGIN_MOUNTS:
-            return (await self._code.checkout(chosen)).environment
+            return (await self._code.checkout(chosen, node=peer.name)).environment
         # Another environment's file of the same name would be the wrong content for the node's catalog.
         if requested not in (None, chosen):
             raise ForbiddenError(
                 f"{peer.name} is in the environment {chosen}, and gets no files from another"
             )
         pin = await self._store.read(nodes.pin, peer.name)
-        return (
-            await self._code.checkout(chosen, pin.code_id if pin.environment == chosen else None)
-        ).environment
+        code_id = pin.code_id if pin.environment == chosen else None
+        return (await self._code.checkout(chosen, code_id, node=peer.name)).environment
 
     def _reach_of(self, path: str) -> Reach:
         return self._named_reach if _mount_name(path) in self._named else self._code_reach

@@ -77,7 +77,7 @@ def abort(rollout: Rollout, reason: str, now: float) -> Rollout:
     if rollout.state == "rolling":
         return _turn_back(rollout, reason, now)
     if rollout.state == "returning":
-        return _halt(rollout, f"it had not been seen to return when {reason}", now)
+        return rollout._replace(passed=len(rollout.gates))
     raise TrueupError(f"the rollout {rollout.id} has ended: it is {rollout.state}")
 
 
@@ -105,7 +105,9 @@ def _next_wave(rollout: Rollout, now: float) -> Rollout:
 
 def _hear(rollout: Rollout, seen: Seen) -> Rollout:
     """A failure stands even if a later run succeeds: a restart that failed may not be tried again."""
-    news = {**seen.runs, **(seen.checks or {})} if rollout.gate == "health check" else seen.runs
+    news = dict(seen.runs) if rollout.state == "rolling" or rollout.gate == "reports" else {}
+    if rollout.gate == "health check":
+        news |= seen.checks or {}
     final = _having(rollout.reached, {*_FAILED, "stuck"})
     return _with(rollout, {name: standing for name, standing in news.items() if name not in final})
 
@@ -132,8 +134,7 @@ def _roll(rollout: Rollout, seen: Seen) -> Step:
 def _return(rollout: Rollout, seen: Seen) -> Step:
     waited, patience = _waited(rollout, seen), rollout.policy.timeout
     if rollout.gate is None:
-        why = f"no run of the previous commit was seen within {format_duration(patience)}"
-        return Step(_halt(rollout, why, seen.now))
+        return Step(_halt(rollout, seen.now))
     if rollout.gate == "health check":
         unfinished = seen.checks is None
     else:
@@ -181,8 +182,9 @@ def _turn_back(rollout: Rollout, reason: str, now: float) -> Rollout:
     return _with(rollout, news)._replace(state="returning", reason=reason, passed=0, gate_since=now)
 
 
-def _halt(rollout: Rollout, why_stuck: str, now: float) -> Rollout:
-    stuck = dict.fromkeys(_having(rollout.reached, {"returning"}), Standing("stuck", why_stuck))
+def _halt(rollout: Rollout, now: float) -> Rollout:
+    unseen = Standing("stuck", "no run of the previous commit was seen; its next run will be one")
+    stuck = dict.fromkeys(_having(rollout.reached, {"returning"}), unseen)
     return _with(rollout, stuck)._replace(state="halted", ended_at=now)
 
 

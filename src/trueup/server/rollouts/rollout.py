@@ -77,6 +77,7 @@ class Rollout(NamedTuple):
     waves: Sequence[Wave] = ()  # laid out when it begins
     passed: int = 0  # how many of `gates` lie behind it
     gate_since: float = 0.0
+    plan: str | None = None  # of what it would change
     job: str | None = None  # the latest health check
     notes: Sequence[str] = ()  # what the gates could not show
     leftovers: Sequence[Leftover] = ()
@@ -117,7 +118,7 @@ class Rollout(NamedTuple):
         counts = Counter(standing.state for standing in self.reached.values())
         tally = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
         if self.state == "waiting":
-            return "it needs approval" if self.needs_approval else "it is next in line"
+            return "it needs approval" if self.needs_approval else "it has not begun"
         if self.state == "rolling":
             place = f"wave {len(self.opened)} of {len(self.waves)} ({self.opened[-1].name})"
             return f"{place}: {f'waiting for the {self.gate}' if self.gate else 'passed'}; {tally}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import case, delete, func, literal_column, select
 
 from trueup.model.values import Json
 from trueup.server import documents
@@ -41,6 +41,14 @@ class ReportSummary(NamedTuple):
 class ReportRecord(NamedTuple):
     summary: ReportSummary
     document: bytes  # gzipped JSON in Puppet's report format
+
+
+class RecentDrift(NamedTuple):
+    """When drift on a node was last met in each way, or 0."""
+
+    corrected_at: float
+    failed_at: float
+    held_at: float
 
 
 def add(transaction: Transaction, records: Sequence[ReportRecord]) -> dict[str, ReportRecord]:
@@ -96,6 +104,14 @@ def summaries(
     return [ReportSummary(*row) for row in transaction.execute(query)]
 
 
+def received_since(transaction: Transaction, moment: float, environment: str) -> list[ReportSummary]:
+    """In the order of their arrival."""
+    table = schema.reports
+    query = select(*table.c[ReportSummary._fields]).filter_by(environment=environment)
+    rows = transaction.execute(query.where(table.c.received_at >= moment).order_by(table.c.received_at))
+    return [ReportSummary(*row) for row in rows]
+
+
 def search(
     transaction: Transaction,
     *,
@@ -120,6 +136,17 @@ def search(
             query = query.where(column.in_(wanted))
     for *fields, latest in transaction.execute(query.execution_options(yield_per=_MAX_LISTED)):
         yield ReportSummary(*fields), bool(latest)
+
+
+def recent_drift(transaction: Transaction, since: float, node: str | None = None) -> dict[str, RecentDrift]:
+    table = schema.reports
+    counts = (table.c.corrected, table.c.failed, table.c.pending)
+    times = (func.max(case((count > 0, table.c.started_at), else_=0.0)) for count in counts)
+    # Grouping by the bare column would tempt SQLite to walk every report through the index of nodes.
+    owner = table.c.node.concat(literal_column("''"))
+    query = select(owner, *times).where(schema.DRIFTED, table.c.started_at > since).group_by(owner)
+    rows = transaction.execute(query if node is None else query.where(table.c.node == node))
+    return {row[0]: RecentDrift(*row[1:]) for row in rows}
 
 
 def document(transaction: Transaction, report_id: str) -> Json:

@@ -12,27 +12,33 @@ from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
 
 async def list_deployments(call: Call) -> Json:
     """The commit that each environment is at."""
-    return [live._asdict() | {"deployed_at": iso_time(live.deployed_at)} for live in _git(call).live.values()]
+    return [
+        live._asdict() | {"deployed_at": iso_time(live.deployed_at)} for live in git_of(call).live.values()
+    ]
 
 
 async def deploy(call: Call) -> Json:
-    """Fetch the repository, and move environments to the heads of their branches."""
-    return [result._asdict() for result in await _git(call).deploy(call.fields.get("environments", ()))]
+    """Fetch the repository, and move environments to the heads of their branches, or start rollouts."""
+    results = await git_of(call).deploy(call.fields.get("environments", ()), call.operator.name)
+    return [result._asdict() for result in results]
 
 
-def _git(call: Call) -> GitSource:
+def git_of(call: Call) -> GitSource:
     if call.parts.git is None:
         raise NotFoundError(
-            "this server does not take its code from git", hint="start it with --repository URL"
+            "this server does not take its code from git, so it cannot deploy, roll out, protect or freeze",
+            hint="a folder has no commit to stay on; use --repository URL, which may be a path",
         )
     return call.parts.git
 
 
 _DEPLOYMENT = shape(environment="string", branch="string", commit_id="string", deployed_at="time")
-_RESULT = shape(environment="string", action="string", commit_id="string?", error="string?")
+_RESULT = shape(
+    environment="string", action="string", commit_id="string?", error="string?", rollout="string?"
+)
 _FIELDS = {"environments": Field(list, "Environments or branches; by default, all.")}
 
 ENDPOINTS = [
     Endpoint("GET", "/deployments", Role.VIEWER, list_deployments, list_of(_DEPLOYMENT)),
-    Endpoint("POST", "/deployments", Role.OPERATOR, deploy, list_of(_RESULT), _FIELDS),
+    Endpoint("POST", "/deployments", Role.OPERATOR, deploy, list_of(_RESULT), _FIELDS, audits_itself=True),
 ]

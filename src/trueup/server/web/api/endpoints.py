@@ -3,6 +3,7 @@
 from trueup.server.web.api import (
     audit,
     certificates,
+    console,
     deployments,
     drift,
     groups,
@@ -11,6 +12,7 @@ from trueup.server.web.api import (
     operators,
     queries,
     reports,
+    rollouts,
 )
 
 ENDPOINTS = [
@@ -19,9 +21,11 @@ ENDPOINTS = [
     *drift.ENDPOINTS,
     *queries.ENDPOINTS,
     *deployments.ENDPOINTS,
+    *rollouts.ENDPOINTS,
     *certificates.ENDPOINTS,
     *groups.ENDPOINTS,
     *operators.ENDPOINTS,
+    *console.ENDPOINTS,
     *jobs.ENDPOINTS,
     *audit.ENDPOINTS,
 ]

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from trueup.model.diagnostics import FormatError
 from trueup.model.jobs import Plan
 from trueup.model.values import Json
-from trueup.server.classification.groups import Group
+from trueup.server.classification.members import members
 from trueup.server.documents import iso_time
 from trueup.server.errors import NotFoundError
 from trueup.server.operators import Role
-from trueup.server.store import groups, jobs, nodes
+from trueup.server.store import jobs, nodes
 from trueup.server.store.database import Transaction
 from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
 
@@ -80,7 +80,7 @@ async def _choose(call: Call, known: list[str]) -> list[str]:
             dict.fromkeys(name for pattern in fields["nodes"] for name in _matching(known, pattern))
         )
     if "group" in fields:
-        chosen = await call.parts.store.read(_members, fields["group"], chosen)
+        chosen = await call.parts.store.read(members, fields["group"], chosen)
     if "query" in fields:
         rows = (await call.parts.queries.for_people([], {"query": fields["query"]})).body
         if not all("certname" in row for row in rows):
@@ -95,19 +95,6 @@ def _matching(known: list[str], pattern: str) -> list[str]:
     if not names:
         raise NotFoundError(f"no node matches {pattern}", hint="`trueup nodes` lists them")
     return names
-
-
-def _members(transaction: Transaction, name: str, candidates: list[str]) -> list[str]:
-    definition = groups.load(transaction).get(name)
-    if definition is None:
-        raise NotFoundError(f"there is no group {name}")
-    group = Group.from_wire(name, definition)
-
-    def known(node: str) -> dict[str, Json]:
-        facts = nodes.facts(transaction, node) if group.forgeable else None
-        return {"trusted": nodes.trusted(transaction, node) or {}, "facts": facts or {}}
-
-    return [node for node in candidates if group.includes(node, known(node))]
 
 
 def _describe(transaction: Transaction, job: jobs.Job) -> Json:

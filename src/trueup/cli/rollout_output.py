@@ -1,0 +1,103 @@
+"""Rollouts, in words."""
+
+from trueup.cli import output
+from trueup.cli.server_options import ago
+from trueup.model.durations import format_duration
+from trueup.model.values import Json
+
+_COLOURS = {"done": "green", "halted": "red", "returning": "red", "waiting": "yellow"}
+_NAMED = 5
+
+
+def print_overview(overview: Json) -> None:
+    if (freeze := overview["freeze"])["frozen"]:
+        output.print_text(
+            f"{freeze['operator']} froze the fleet {ago(freeze['since'])}: {freeze['reason']}", "yellow"
+        )
+    for policy in overview["protections"]:
+        output.print_text(f"{policy['environment']} is protected: {_policy(policy)}")
+    rows = (
+        [
+            it["id"],
+            it["environment"],
+            it["commit_id"][:12],
+            ago(it["started_at"]),
+            it["state"],
+            it["progress"],
+        ]
+        for it in overview["rollouts"]
+    )
+    output.print_table(["id", "environment", "commit", "started", "state", "progress"], rows)
+
+
+def print_rollout(rollout: Json) -> None:
+    name, state = rollout["id"], rollout["state"]
+    commits = f"from {rollout['previous_commit_id'][:12]} to {rollout['commit_id'][:12]}"
+    approval = f", approved by {rollout['approved_by']}" if rollout["approved_by"] else ""
+    output.print_text(f"Rollout {name}: {rollout['environment']} {commits}", "bold")
+    output.print_text(f"Started {ago(rollout['started_at'])} by {rollout['started_by']}{approval}")
+    output.print_text(f"Policy: {_policy(rollout['policy'])}")
+    output.print_text(f"{state.capitalize()}: {rollout['progress']}", _COLOURS.get(state))
+    if rollout["waves"]:
+        output.print_table(["wave", "opened", "state", "nodes"], _wave_rows(rollout["waves"]))
+    for note in rollout["notes"]:
+        output.print_text(f"Note: {note}", "yellow")
+    if state == "halted" and any(wave["opened_at"] for wave in rollout["waves"]):
+        _print_leftovers(rollout["leftovers"])
+    for text, command in _next_steps(rollout).items():
+        output.print_text(f"{text}: trueup {command}", "dim")
+
+
+def _next_steps(rollout: Json) -> dict[str, str]:
+    steps = {
+        "What it changes": rollout["state"] == "waiting"
+        and rollout["plan"]
+        and f"plan --show {rollout['plan']}",
+        "To approve it": rollout["needs_approval"] and f"rollout approve {rollout['id']}",
+        "The last health check": rollout["state"] != "done"
+        and rollout["job"]
+        and f"jobs show {rollout['job']}",
+    }
+    return {text: command for text, command in steps.items() if command}
+
+
+def _wave_rows(waves: Json) -> list[list[object]]:
+    rows: list[list[object]] = []
+    for wave in waves:
+        alike: dict[tuple[str, str], list[str]] = {}
+        for node in wave["nodes"]:
+            alike.setdefault((node["state"], node["detail"]), []).append(node["name"])
+        for (state, detail), names in sorted(alike.items()):
+            nodes = ": ".join(filter(None, (_names(names), detail)))
+            rows.append([wave["name"], ago(wave["opened_at"]), state, nodes])
+    return rows
+
+
+def _print_leftovers(leftovers: Json) -> None:
+    if leftovers:
+        output.print_text("Going back did not undo these:", "yellow")
+        rows = ([it["resource"], it["why"], _names(it["nodes"])] for it in leftovers)
+        output.print_table(["resource", "why", "nodes"], rows)
+    else:
+        output.print_text("The reports show no change that going back left in place.")
+    output.print_text("Whatever a service or a package's scripts did in the meantime stays done.")
+
+
+def _names(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
+
+
+def _policy(policy: Json) -> str:
+    parts = [
+        f"canary {policy['canary'] or 'of one node'}",
+        f"then {' '.join(policy['waves'])}",
+        *(f"{name} {format_duration(policy[name])}" for name in ("soak", "timeout")),
+        *(
+            f"{name.replace('_', ' ')} {policy[name]}"
+            for name in ("max_failures", "max_silent")
+            if policy[name] != "0"
+        ),
+        policy["health_check"] and f"health check `{policy['health_check']}`",
+        policy["approval"] and "needs approval",
+    ]
+    return ", ".join(filter(None, parts))
