@@ -13,7 +13,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.triggers import PathChanged
 from trueup.resources.types.cron.declaration import TIME_FIELDS, Cron
-from trueup.resources.types.cron.table import Job, format_job, parse_jobs
+from trueup.resources.types.cron.table import PUPPET_LABEL, Job, format_job, parse_jobs
 from trueup.resources.types.records import Lines
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Crontab(Provider[Cron]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._tables: dict[str, tuple[Lines, list[Job]]] = {}
+        self._tables: dict[tuple[str, str], tuple[Lines, list[Job]]] = {}
 
     def watch(self, resource: Cron) -> list[PathChanged]:
         return [PathChanged(f"{spool}/{_owner(resource)}") for spool in _SPOOLS]
@@ -52,15 +52,15 @@ class Crontab(Provider[Cron]):
                 )
                 yield found.but(user=_owner(cron))
 
-    def _table(self, user: str) -> tuple[Lines, list[Job]]:
-        if user not in self._tables:
+    def _table(self, user: str, label: str = PUPPET_LABEL) -> tuple[Lines, list[Job]]:
+        if (user, label) not in self._tables:
             lines = Lines(read_table(self.context, user))
-            self._tables[user] = lines, list(parse_jobs(lines))
-        return self._tables[user]
+            self._tables[user, label] = lines, list(parse_jobs(lines, label))
+        return self._tables[user, label]
 
     def _jobs_of(self, cron: Cron) -> list[Job]:
         """Those with its name. Failing that, it adopts nameless ones with the same command and schedule."""
-        jobs = self._table(_owner(cron))[1]
+        jobs = self._table(_owner(cron), _label(cron))[1]
         wanted = cron.values.get("nameless") or cron.values
         compared = ["command", *(field for field in (*TIME_FIELDS, "special") if field in wanted)]
         return [job for job in jobs if job.name == cron.name.strip()] or [
@@ -81,7 +81,7 @@ class Crontab(Provider[Cron]):
         """Why it failed, if it did."""
         self.forget()
         try:
-            lines, _ = self._table(user)
+            lines, _ = self._table(user, _label(crons[0]))
             edited: set[int] = set()
             for cron in crons:
                 jobs = [job for job in self._jobs_of(cron) if job.numbers[-1] not in edited]
@@ -132,6 +132,11 @@ def _crontab(user: str) -> list[str]:
 
 def _owner(cron: Cron) -> str:
     return cron.target or cron.user or user_name(os.geteuid())
+
+
+def _label(cron: Cron) -> str:
+    """The words before a job's name, which differ between dialects."""
+    return str(cron.values.get("label", PUPPET_LABEL))
 
 
 def _users_with_tables() -> list[str]:

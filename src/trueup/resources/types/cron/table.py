@@ -1,4 +1,4 @@
-"""The text of a crontab, with the comments by which Puppet names its jobs."""
+"""The text of a crontab, with the comments by which Puppet or Chef names its jobs."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.cron.declaration import TIME_FIELDS
 from trueup.resources.types.records import Fields, Lines
 
-_NAME_MARK = "# Puppet Name: "
+PUPPET_LABEL = "Puppet Name"
 
 
 class Job(NamedTuple):
@@ -19,11 +19,11 @@ class Job(NamedTuple):
     numbers: list[int]  # of its name's line, its variables' lines and, last, its own
 
 
-def parse_jobs(lines: Lines) -> Iterator[Job]:
+def parse_jobs(lines: Lines, label: str = PUPPET_LABEL) -> Iterator[Job]:
     name = None
     numbers: list[int] = []
     for number, line in enumerate(line.strip() for line in lines):
-        if named := re.match(r"#.*?Puppet Name: (.+)", line):
+        if named := re.match(f"#.*?{label}: (.+)", line):
             name, numbers = named[1], [number]
         elif re.match(r"\w+\s*=", line):
             numbers += [number] if name else []
@@ -48,7 +48,11 @@ def format_job(name: str, fields: Fields) -> list[str]:
         raise TrueupError("a job cannot be created without a 'command'")
     times = " ".join(",".join(fields.get(field) or ["*"]) for field in TIME_FIELDS)
     schedule = times if fields.get("special", "absent") == "absent" else f"@{fields['special']}"
-    lines = [_NAME_MARK + name, *fields.get("environment", ()), f"{schedule} {fields['command']}"]
+    lines = [
+        f"# {fields.get('label', PUPPET_LABEL)}: {name}",
+        *fields.get("environment", ()),
+        f"{schedule} {fields['command']}",
+    ]
     if any("\n" in line or "\r" in line for line in lines):
         raise TrueupError("a job's name, command and variables must each be one line")
     return lines

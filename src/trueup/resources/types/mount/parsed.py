@@ -61,7 +61,7 @@ class Fstab(RecordFile[Mount]):
     def write(self, changes: Sequence[Change[Mount]]) -> Iterator[Failure]:
         for change in changes:
             mount = change.wanted
-            if mount.ensure in ("absent", "unmounted") and self.is_mounted(mount):
+            if mount.ensure in ("absent", "unmounted") and not _only_line(mount) and self.is_mounted(mount):
                 self.unmount(mount)
             failures = list(super().write([change]))
             yield from failures
@@ -69,6 +69,8 @@ class Fstab(RecordFile[Mount]):
                 self.mount(mount)
 
     def absorbs_refresh(self, change: Change[Mount]) -> bool:
+        if _only_line(change.wanted):
+            return True
         return change.current.ensure not in ("mounted", "ghost") or not self.is_mounted(change.wanted)
 
     def refresh(self, resource: Mount) -> None:
@@ -95,6 +97,11 @@ class Fstab(RecordFile[Mount]):
     def instances(self) -> Iterable[Mount]:
         """Only those in the file: purging must not unmount /proc."""
         return self.listing(Mount.build("/", {}))
+
+
+def _only_line(mount: Mount) -> bool:
+    """Other dialects edit the table without touching what is mounted."""
+    return bool(mount.values.get("only_line"))
 
 
 def escape(text: str) -> str:

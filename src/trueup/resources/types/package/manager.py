@@ -170,6 +170,8 @@ class PackageManager(Provider[Package]):
         """If the whole fails, each half of what is still undone is tried, so a bad name fails alone."""
         packages = [entry.package for entry in planned]
         argv = [*planned[0].step.command, *(word for entry in planned for word in entry.step.operands)]
+        if variables := packages[0].values.get("variables"):  # other dialects can set some
+            argv = ["env", *(f"{name}={value}" for name, value in variables.items()), *argv]
         try:
             done = self.execute(argv, any(package.sensitive for package in packages))
         except TrueupError as error:
