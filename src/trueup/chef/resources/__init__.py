@@ -1,0 +1,1 @@
+"""Chef's built-in resources, as adapters over the shared types."""

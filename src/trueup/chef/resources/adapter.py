@@ -1,0 +1,115 @@
+"""What many built-in resources do: start a program, and keep a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from trueup.chef.declarations import BuiltIn, Prop
+from trueup.host.commands import Command, Completed
+from trueup.model.diagnostics import TrueupError
+from trueup.model.values import Value
+from trueup.resources.types.file.content import Served
+from trueup.resources.types.file.declaration import File
+from trueup.resources.types.file.modes import exact_mode
+
+HEADER = "# trueup writes this file, and undoes other changes to it."
+_ALL_BITS = 0o7777
+
+
+def flag(doc: str, *, default: bool | None = False) -> Prop:
+    return Prop("true false", doc, default=default)
+
+
+def refused(reason: str) -> Prop:
+    return Prop("", reason, unsupported=True)
+
+
+def listed(value: Value) -> list[Value]:
+    """Many properties take one thing or a list."""
+    return list(value) if isinstance(value, list) else [] if value is None or value is False else [value]
+
+
+def separated(value: Value) -> list[str]:
+    """Or a string with commas in it."""
+    items = value.split(",") if isinstance(value, str) else listed(value)
+    return list(dict.fromkeys(filter(None, (str(item).strip() for item in items))))
+
+
+def spelled(value: Value) -> str:
+    """As Ruby's `to_s` has it."""
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def text_of(*lines: str | None) -> str:
+    return "".join(f"{line}\n" for line in lines if line is not None)
+
+
+class Access(NamedTuple):
+    """What is None stays as it is."""
+
+    mode: int | str | None = None
+    owner: int | str | None = None
+    group: int | str | None = None
+
+    def file(self, path: str, **values: Value) -> File:
+        accounts = {"owner": spelled(self.owner) or None, "group": spelled(self.group) or None}
+        file = File.build(os.path.abspath(path), accounts)
+        return file.but(mode=self._exact_mode(), **values)
+
+    def _exact_mode(self) -> str | None:
+        """A number is taken as it is, so 644, without a leading zero, is mode 1204."""
+        mode = self.mode
+        if isinstance(mode, str) and mode and not mode.strip("01234567"):
+            mode = int(mode, 8)
+        if mode is not None and not (isinstance(mode, int) and 0 <= mode <= _ALL_BITS):
+            raise TrueupError(f"{self.mode!r} is not a mode", hint="write one such as '0644'")
+        return None if mode is None else exact_mode(mode)
+
+
+ANY_ACCESS = Access()
+READABLE = Access(0o644)
+
+
+class Adapter(BuiltIn):
+    def ask(self, *argv: str) -> Completed:
+        """Starts a program, even under noop."""
+        return self.start(Command(argv))
+
+    def start(self, command: Command) -> Completed:
+        return self.job.driver.context.run(command._replace(secret=command.secret or self.job.sensitive))
+
+    def change(self, deed: str, *argv: str) -> None:
+        """Makes a change by a program, which must succeed."""
+        self.job.perform(deed, lambda: self.start(Command(argv, timeout=None)).check())
+
+    def put(
+        self,
+        path: str,
+        content: str | bytes | Served,
+        access: Access = READABLE,
+        validator: Callable[[str], None] | None = None,
+    ) -> bool:
+        if isinstance(content, str):
+            content = content.encode(errors="surrogateescape")
+        file = access.file(path, ensure="file", content=content, links="follow", validator=validator)
+        return self.job.converge([self.discreet(file)])
+
+    def discreet(self, file: File) -> File:
+        if self.job.sensitive:
+            file.sensitive = frozenset({"content"})
+        return file
+
+    def remove(self, path: str) -> bool:
+        return self.job.converge([ANY_ACCESS.file(path, ensure="absent")])
+
+    def make_directories(self, path: str, access: Access = ANY_ACCESS) -> None:
+        """Makes what is missing of the path. Only its last part gets `access`."""
+        path = os.path.abspath(path)
+        if not os.path.exists(path):
+            self.make_directories(os.path.dirname(path))
+            self.job.converge([access.file(path, ensure="directory", links="follow")])
+
+    def is_in_family(self, *families: str) -> bool:
+        return self.job.rt.node.read("platform_family") in families
