@@ -8,9 +8,16 @@ from trueup.model.documents import Document
 from trueup.model.fields import Fields, fresh
 from trueup.model.files import FileMetadata
 from trueup.model.refs import Ref
-from trueup.model.values import Json, Sensitive, Value
+from trueup.model.values import SCALARS, Json, Sensitive, Value
 
 CATALOG_FORMAT = 2
+# For each kind of relationship: whether the other resource comes first, and whether a change refreshes.
+RELATIONSHIPS = {
+    "require": (True, False),
+    "subscribe": (True, True),
+    "before": (False, False),
+    "notify": (False, True),
+}
 
 
 class CatalogResource(Fields):
@@ -29,15 +36,16 @@ class CatalogResource(Fields):
     def to_wire(self, *, mark_secrets: bool = False) -> Json:
         data: dict[str, Json] = {"type": self.ref.type, "title": self.ref.title, "tags": self.tags}
         if self.location:
-            data.update(file=self.location.file, line=self.location.line)
-        data.update(exported=self.exported, kind=self.kind)
+            data["file"], data["line"] = self.location.file, self.location.line
+        data["exported"], data["kind"] = self.exported, self.kind
         if self.parameters:
-            data["parameters"] = {
-                name: values.to_wire(value.unwrap() if isinstance(value, Sensitive) else value)
-                for name, value in self.parameters.items()
-            }
-        if sensitive := [name for name, value in self.parameters.items() if isinstance(value, Sensitive)]:
-            data["sensitive_parameters"] = sensitive
+            data["parameters"] = parameters = dict(self.parameters)
+            for name, value in self.parameters.items():
+                if type(value) in SCALARS:
+                    continue
+                if isinstance(value, Sensitive):
+                    data.setdefault("sensitive_parameters", []).append(name)
+                parameters[name] = values.to_wire(value.unwrap() if isinstance(value, Sensitive) else value)
         if mark_secrets and self.secret_parameters:
             data["secret_parameters"] = sorted(self.secret_parameters)
         return data
@@ -75,6 +83,12 @@ class Catalog(Fields):
     # Descriptions of `puppet://` sources, by the title of their `file`, so that a node need not ask.
     metadata: dict[str, FileMetadata] = fresh(factory=dict)
     recursive_metadata: dict[str, dict[str, list[FileMetadata]]] = fresh(factory=dict)  # then by source
+
+    def drop_exports(self) -> None:
+        """Leaves out what is only for other nodes."""
+        for_others = {resource.ref for resource in self.resources if resource.exported}
+        self.resources = [resource for resource in self.resources if not resource.exported]
+        self.edges = [edge for edge in self.edges if for_others.isdisjoint(edge)]
 
     def to_wire(self, *, mark_secrets: bool = False) -> Json:
         """Exactly Puppet's format, unless `mark_secrets` adds the one key that only trueup reads."""

@@ -14,6 +14,8 @@ REDACTED = "[redacted]"
 Value = Any
 Json = Any
 
+SCALARS = frozenset({str, int, float, bool, type(None)})  # the same in every form, so never converted
+
 
 class Sensitive:
     """A secret. It prints as a placeholder, so it cannot reach a message by accident."""
@@ -64,7 +66,7 @@ def to_wire(value: Value) -> Json:
     if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, list):
-        return [to_wire(item) for item in value]
+        return [item if type(item) in SCALARS else to_wire(item) for item in value]
     if isinstance(value, dict):
         if all(isinstance(key, str) for key in value) and "__ptype" not in value:
             return {key: to_wire(item) for key, item in value.items()}

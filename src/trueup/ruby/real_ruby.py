@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import os
-from functools import cache
+from functools import cache, lru_cache
 
 
 @cache
@@ -15,6 +15,7 @@ def _lines() -> dict[str, str]:
         return {key: f" {names} " for key, _, names in (line.rstrip().partition("\t") for line in file)}
 
 
+@lru_cache(maxsize=4096)  # each call that `method_missing` answers asks about every ancestor
 def has_method(owner: str, kind: str, name: str) -> bool:
     """`kind` is "public", "private" or "singleton"."""
     return f" {name} " in _lines().get(f"{owner} {kind}", "")

@@ -8,7 +8,7 @@ from trueup.model import values
 from trueup.model.catalog import CatalogResource
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref
-from trueup.model.values import Value
+from trueup.model.values import SCALARS, Value
 from trueup.puppet.compiler.catalog import implied_by_title
 from trueup.puppet.compiler.compilation import Compilation
 from trueup.puppet.compiler.declaring import UNDECLARED_PARAMETERS
@@ -16,9 +16,9 @@ from trueup.puppet.compiler.resources import Definition, Resource
 from trueup.puppet.evaluator.calls import check_by_name
 from trueup.puppet.resource_type import INHERITED_METAPARAMETERS, RELATIONSHIPS
 from trueup.puppet.types.operators import flatten
+from trueup.puppet.types.references import ClassType, ResourceType
 from trueup.puppet.types.wire import parameter_to_catalog
 
-_PLAIN = frozenset({str, int, bool, float})
 _NAMED_MAIN = (Ref("Stage", "main"), Ref("Class", "main"))  # Puppet keeps their names as parameters
 _KINDS = {"class": "class", "define": "defined_type", "node": "unknown"}
 
@@ -100,7 +100,7 @@ def _parameters(resource: Resource) -> dict[str, Value]:
         if len(resource_type.key_attributes) == 1:
             namevar = resource_type.key_attributes[0]
     given = {
-        name: value if type(value) in _PLAIN else _converted(name, value)
+        name: value if type(value) in SCALARS else _converted(name, value)
         for name, value in resource.parameters.items()
         if value is not None
     }
@@ -113,6 +113,8 @@ def _parameters(resource: Resource) -> dict[str, Value]:
 
 
 def _converted(name: str, value: Value) -> Value:
+    if type(value) is ResourceType or type(value) is ClassType:
+        return value.catalog_text()
     if name in RELATIONSHIPS and isinstance(value, list):
         value = [item for item in flatten(value) if item is not None]
     return parameter_to_catalog(value)

@@ -136,7 +136,8 @@ class Resource:
         if "tag" in parameters:
             add_tags(self.tags, parameters["tag"])
         self.tags |= _tags_in(ref.type)
-        self.tags |= _tags_in(ref.title)
+        if _is_tag(ref.title):  # most titles are paths, which would only crowd the cache
+            self.tags |= _tags_in(ref.title)
 
     @property
     def location(self) -> Location | None:

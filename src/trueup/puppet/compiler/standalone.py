@@ -8,7 +8,7 @@ import re
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import FormatError, Location
 from trueup.model.report_wire import PUPPET_VERSION
-from trueup.model.values import Json, Sensitive, Value, walk
+from trueup.model.values import SCALARS, Json, Sensitive, Value, walk
 from trueup.puppet.compiler.compiler import CompileResult
 from trueup.puppet.node import Node, trusted_facts
 from trueup.puppet.types.values import BinaryText
@@ -41,7 +41,7 @@ def compilers_catalog(result: CompileResult) -> Catalog:
 
 def _with_binaries(resource: CatalogResource) -> CatalogResource:
     """Nodes get such strings as text: a password from `pw_hash` must not arrive as a Binary."""
-    values = (value for value in resource.parameters.values() if type(value) is not str)
+    values = (value for value in resource.parameters.values() if type(value) not in SCALARS)
     if not any(isinstance(part, BinaryText) for value in values for part in walk(value)):
         return resource
     return resource.replace(parameters=_as_binary(resource.parameters))

@@ -130,9 +130,8 @@ def check_by_name(
 
 
 def resolve_parameter_types(routine: Routine, scope: Scope) -> None:
-    for parameter in routine.parameters:
-        if isinstance(parameter.type, tuple):
-            _declared_type(parameter.type, scope, routine, parameter.line)
+    for expression, line in routine.constant_types.values():
+        _declared_type(expression, scope, routine, line)
 
 
 class TypeCheck:

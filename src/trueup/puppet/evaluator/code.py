@@ -37,6 +37,7 @@ class Routine:
 
     __slots__ = (
         "body",
+        "constant_types",
         "defaults",
         "is_plain",
         "kind",
@@ -72,6 +73,11 @@ class Routine:
         self.names = dict.fromkeys(parameter.name for parameter in parameters)
         self.defaults = [(each.name, each.default) for each in parameters if each.default]
         self.required = [each.name for each in parameters if not each.default]
+        # Each once, with the line of its first use: a class may have `Optional[String]` a hundred times.
+        self.constant_types: dict[str, tuple[ConstantType, int]] = {}
+        for each in parameters:
+            if isinstance(each.type, tuple):
+                self.constant_types.setdefault(each.type[0], (each.type, each.line))
         self.is_plain = not any(p.type or p.default or p.captures_rest for p in parameters)
 
 

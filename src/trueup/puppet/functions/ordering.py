@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.context import Context, Lambda
@@ -102,6 +102,11 @@ def versioncmp(left: str, right: str, ignore_trailing_zeros: bool = False) -> in
     """-1, 0 or 1, comparing two version strings part by part."""
     if ignore_trailing_zeros:
         left, right = _without_trailing_zeros(left), _without_trailing_zeros(right)
+    return _compare_versions(left, right)
+
+
+@lru_cache(maxsize=256)  # modules ask about the same few versions for each resource
+def _compare_versions(left: str, right: str) -> int:
     for one, other in zip(_VERSION_PARTS.findall(left), _VERSION_PARTS.findall(right), strict=False):
         if one != other:
             return _compare_parts(one, other)

@@ -40,7 +40,7 @@ class ResourceType(CatalogEntryType):
 
     @property
     def ref(self) -> Ref:
-        return Ref.of(self.name, self.title or "")
+        return Ref.of(self.type_name or "Resource", self.title or "")
 
     def accepts_single(self, other: Type) -> bool:
         if not isinstance(other, ResourceType):
