@@ -30,6 +30,7 @@ class Driver:
         self.options = options
         self._run = Run(Catalog(""), self.report, services, state_dir, remembers=False)
         self.context = self._run.context
+        self.redactor = self._run.journal.redactor
 
     def __enter__(self) -> Driver:
         return self
@@ -43,7 +44,7 @@ class Driver:
             Step(resource.declaration or CatalogResource(resource.ref), resource) for resource in resources
         ]
         for resource in resources:
-            self._run.journal.redactor.learn_from(resource)
+            self.redactor.learn_from(resource)
         first = len(self.report.resources)
         self._run.visit(list(steps), self.options)
         return self.report.resources[first:]

@@ -7,7 +7,6 @@ from trueup.engine.redaction import Redactor
 from trueup.engine.settings import Services
 from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Event, LogEntry, Report
-from trueup.model.values import Json
 from trueup.resources.resource import Resource
 
 
@@ -46,9 +45,7 @@ class Journal:
 
     def record(self, step: Step, event: Event) -> None:
         failed = event.status == "failure"
-        event.message = self.redactor.clean(event.message, step.resource if failed else None)
-        event.previous, event.desired = self._clean(event.previous), self._clean(event.desired)
-        event.diff = self._clean(event.diff)
+        self.redactor.clean_event(event, step.resource if failed else None)
         step.result.events.append(event)
         if failed:
             step.blocked_by = step.result.ref
@@ -69,10 +66,3 @@ class Journal:
         """Notes an error that ends the run, and makes it fit to be shown by whoever catches it."""
         error.message = self.redactor.clean(error.message)
         self._report.logs.append(LogEntry("err", error.message, location=error.location))
-
-    def _clean(self, value: Json) -> Json:
-        if isinstance(value, list):
-            return [self._clean(item) for item in value]
-        if isinstance(value, dict):
-            return {self._clean(key): self._clean(item) for key, item in value.items()}
-        return self.redactor.clean(value) if isinstance(value, str) else value

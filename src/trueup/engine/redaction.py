@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from trueup.model.values import REDACTED, Sensitive, Value, walk
+from trueup.model.report import Event
+from trueup.model.values import REDACTED, Json, Sensitive, Value, walk
 from trueup.resources.resource import Resource
 
 # Hiding every "1" or "no" in a whole run would garble its messages and give the secret away besides.
@@ -45,6 +46,18 @@ class Redactor:
             if text.isascii()
             else text.encode(errors="surrogateescape").decode(errors="backslashreplace")
         )
+
+    def clean_event(self, event: Event, about: Resource | None = None) -> None:
+        event.message = self.clean(event.message, about)
+        event.previous, event.desired = self._clean_value(event.previous), self._clean_value(event.desired)
+        event.diff = self._clean_value(event.diff)
+
+    def _clean_value(self, value: Json) -> Json:
+        if isinstance(value, list):
+            return [self._clean_value(item) for item in value]
+        if isinstance(value, dict):
+            return {self._clean_value(key): self._clean_value(item) for key, item in value.items()}
+        return self.clean(value) if isinstance(value, str) else value
 
 
 def _spellings(value: Value) -> Iterator[str]:
