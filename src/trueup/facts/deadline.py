@@ -32,8 +32,8 @@ class Attempt(Generic[T]):
         except BaseException as error:  # raised again by `result`, on the caller's thread
             self._error = error
 
-    def result(self, seconds: float) -> T:
-        self._thread.join(max(seconds, 0))
+    def result(self, seconds: float | None = None) -> T:
+        self._thread.join(None if seconds is None else max(seconds, 0))
         if self._thread.is_alive():
             self._abandon()
             raise Overdue

@@ -21,7 +21,7 @@ def services(*names):
 def test_all_units_are_read_with_two_commands(node, systemctl):
     calls = systemctl("[ $1 = is-active ] && echo active active active || echo enabled static generated")
     assert messages(node.apply(*services("a", "b", "c"))) == []
-    assert calls() == ["systemctl is-active -- a b c", "systemctl is-enabled -- a b c"]
+    assert sorted(calls()) == ["systemctl is-active -- a b c", "systemctl is-enabled -- a b c"]
 
 
 def test_an_old_systemctl_that_stops_at_a_missing_unit_does_not_shift_the_answers(node, systemctl):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from trueup.facts.deadline import Attempt
 from trueup.host.commands import Command, CommandError, Completed
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Failure
@@ -48,9 +49,8 @@ class Systemd(Base):
 
     def read(self, wanted: Sequence[Service]) -> Iterable[Service | Failure]:
         names = [service.name for service in wanted]
-        for service, activity, boot in zip(
-            wanted, self._ask("is-active", names), self._ask("is-enabled", names)
-        ):
+        boots = Attempt(lambda: self._ask("is-enabled", names))  # meanwhile, since each takes 10 ms
+        for service, activity, boot in zip(wanted, self._ask("is-active", names), boots.result()):
             if isinstance(activity, Completed) and activity.stderr.strip():
                 yield Failure(service, activity.complaint)
                 continue
