@@ -17,7 +17,6 @@ from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.types.base import TypeType
 from trueup.puppet.types.inference import type_name as describe
 from trueup.puppet.types.operators import flatten
-from trueup.puppet.types.parser import parse_type
 from trueup.puppet.types.references import CatalogEntryType, ClassType, ResourceType
 from trueup.puppet.types.values import DEFAULT
 
@@ -144,7 +143,11 @@ def relate(scope: Scope, site: Site, arrow: str, left: Value, right: Value) -> l
 def _ends(scope: Scope, operand: Value) -> list[End]:
     ends: dict[End, None] = {}
     for item in flatten([operand]):
-        end = parse_type(item, scope.resolve_type) if isinstance(item, str) else item
+        end = item
+        if isinstance(item, str):
+            from trueup.puppet.types.parser import parse_type  # many manifests need no parser of types
+
+            end = parse_type(item, scope.resolve_type)
         end = end.inner if isinstance(end, TypeType) else end
         if not isinstance(end, (CatalogEntryType, Collector)):
             raise TrueupError(f"an arrow joins resources, classes or collectors, not {describe(item)}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from trueup.ruby.core.arguments import rescuable
 from trueup.ruby.core.string import like
 from trueup.ruby.formats import regexps
-from trueup.ruby.formats.regexp_translation import OPTION_LETTERS
+from trueup.ruby.formats.regexp_options import OPTION_LETTERS
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RHash, RObject, RString, Symbol, Value, symbol, truthy
 

@@ -6,10 +6,8 @@ from math import inf
 from typing import Any, NamedTuple
 
 from trueup.model.diagnostics import LimitError, UnsupportedError
+from trueup.ruby.formats.regexp_options import EXTENDED, IGNORECASE, MULTILINE, OPTION_LETTERS
 from trueup.ruby.formats.regexp_scanner import ANY_CHARACTER, Scanner, literal
-
-IGNORECASE, EXTENDED, MULTILINE = 1, 2, 4
-OPTION_LETTERS = {"m": MULTILINE, "i": IGNORECASE, "x": EXTENDED}
 
 MAX_REPEAT = 100_000
 MAX_UNROLLED_SIZE = 200_000

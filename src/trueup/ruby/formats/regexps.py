@@ -11,18 +11,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trueup.model.diagnostics import LimitError
 from trueup.ruby.formats.errors import ValueFault, check_text_length
-from trueup.ruby.formats.regexp_translation import (
-    EXTENDED,
-    IGNORECASE,
-    MULTILINE,
-    OPTION_LETTERS,
-    Translation,
-    translate,
-)
+from trueup.ruby.formats.regexp_options import EXTENDED, IGNORECASE, MULTILINE, OPTION_LETTERS
+
+if TYPE_CHECKING:
+    from trueup.ruby.formats.regexp_translation import Translation
 
 __all__ = ["EXTENDED", "IGNORECASE", "MULTILINE", "Match", "Pattern", "escape", "pattern", "substitute"]
 
@@ -70,6 +66,8 @@ class Pattern:
 
     @cached_property
     def _translation(self) -> Translation:
+        from trueup.ruby.formats.regexp_translation import translate  # many manifests match nothing
+
         return translate(self.source, self.flags)
 
     @cached_property
