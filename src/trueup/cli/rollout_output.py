@@ -38,6 +38,8 @@ def print_rollout(rollout: Json) -> None:
     output.print_text(f"Started {ago(rollout['started_at'])} by {rollout['started_by']}{approval}")
     output.print_text(f"Policy: {_policy(rollout['policy'])}")
     output.print_text(f"{state.capitalize()}: {rollout['progress']}", _COLOURS.get(state))
+    if state == "returning":
+        output.print_text(f"Why: {rollout['reason']}", "red")
     if rollout["waves"]:
         output.print_table(["wave", "opened", "state", "nodes"], _wave_rows(rollout["waves"]))
     for note in rollout["notes"]:

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections.abc import Mapping
 
 from trueup.model.diagnostics import TrueupError
+from trueup.plan.document import Version
 from trueup.server.classification.members import members
 from trueup.server.errors import UnavailableError
+from trueup.server.plans.planner import Planner
+from trueup.server.plans.request import PlanRequest
 from trueup.server.presence.previews import Previews
 from trueup.server.rollouts import leftovers, machine, waves
 from trueup.server.rollouts.evidence import Evidence, Fleet, brief
 from trueup.server.rollouts.machine import Layout, Seen, Step
 from trueup.server.rollouts.rollout import OPEN, UNDER_WAY, Rollout, Standing
-from trueup.server.store import deployments, rollouts
+from trueup.server.store import deployments, plans, rollouts
 from trueup.server.store.database import Transaction
+from trueup.server.store.plans import PlanSummary
 from trueup.server.store.store import Store
 
 _TICK_SECONDS = 0.25
@@ -27,9 +32,10 @@ log = logging.getLogger(__name__)
 
 
 class Conductor:
-    def __init__(self, store: Store, previews: Previews) -> None:
+    def __init__(self, store: Store, previews: Previews, planner: Planner) -> None:
         self._store = store
         self._previews = previews
+        self._planner = planner
         self._news = asyncio.Event()
         self._listening_since = time.time()
         self._probed: dict[tuple[str, str], tuple[float | None, Standing | None]] = {}  # by rollout and node
@@ -62,11 +68,21 @@ class Conductor:
             await self._probe(rollout) if rollout.state == "rolling" and rollout.gate == "reports" else {}
         )
         seen, step = await self._store.read(decide, rollout, broken, self._listening_since)
+        if step.rollout.state == "waiting" and not seen.plan:
+            await self._plan(step.rollout)
         if step.rollout == rollout or not await self._store.write(rollouts.advance, rollout, seen, step):
             return False
         if (rollout.state, len(rollout.opened)) != (step.rollout.state, len(step.rollout.opened)):
             log.info("rollout %s is %s: %s", rollout.id, step.rollout.state, step.rollout.progress)
         return step.rollout.gate_since != rollout.gate_since
+
+    async def _plan(self, rollout: Rollout) -> None:
+        """For whoever approves it, and to find the nodes that can tell something as a canary."""
+        commits = (rollout.previous_commit_id, rollout.commit_id)
+        versions = [Version(commit, commit) for commit in commits]
+        # If too many plans are waiting, it is asked for again at the next look.
+        with contextlib.suppress(UnavailableError):
+            await self._planner.compare(rollout.actor, PlanRequest(*commits), rollout.environment, versions)
 
     async def _probe(self, rollout: Rollout) -> dict[str, Standing]:
         """The nodes for which the commit does not compile. They are never woken, so no report would tell."""
@@ -100,8 +116,11 @@ def decide(
     if rollout.state == "waiting":
         others = rollouts.in_state(transaction, UNDER_WAY)
         seen = seen._replace(busy=any(other.environment == rollout.environment for other in others))
-        if machine.may_begin(rollout, seen):
-            seen = seen._replace(layout=_layout(transaction, rollout))
+        if plan := _plan_of(transaction, rollout, live):
+            ready = plan.state != "running" and machine.may_begin(rollout, seen)
+            seen = seen._replace(
+                plan=plan.id, layout=_layout(transaction, rollout, plan.id) if ready else None
+            )
         return seen, machine.step(rollout, seen)
     evidence = Evidence(transaction, rollout)
     jobless = {name for name in evidence.fleet.nodes if not evidence.fleet.is_daemon(name)}
@@ -115,7 +134,12 @@ def decide(
     return seen, step
 
 
-def _layout(transaction: Transaction, rollout: Rollout) -> Layout | None:
+def _plan_of(transaction: Transaction, rollout: Rollout, live: str) -> PlanSummary | None:
+    found = plans.latest(transaction, 1, operator=rollout.actor, before_commit=live)
+    return found[0] if found and found[0].error != plans.STOPPED else None
+
+
+def _layout(transaction: Transaction, rollout: Rollout, plan_id: str) -> Layout:
     fleet, group = Fleet(transaction, rollout.environment), rollout.policy.canary
     try:
         canaries = set(members(transaction, group, fleet.nodes)) if group else set()
@@ -125,4 +149,5 @@ def _layout(transaction: Transaction, rollout: Rollout) -> Layout | None:
         waves.Candidate(name, fleet.is_daemon(name), bool(fleet.absence(name)), name in canaries)
         for name in fleet.nodes
     ]
-    return waves.lay_out(rollout.policy, candidates, {})
+    plan = plans.get(transaction, plan_id)
+    return waves.lay_out(rollout.policy, candidates, plan.nodes if plan else {})

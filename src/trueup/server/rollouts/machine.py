@@ -37,7 +37,8 @@ class Seen(NamedTuple):
     live: str  # the environment's commit
     frozen: bool = False
     busy: bool = False  # another rollout is under way in the environment
-    layout: Layout | None = None
+    plan: str | None = None  # the latest that was begun for it, from the live commit
+    layout: Layout | None = None  # once that has ended
     runs: Mapping[str, Standing] = {}  # what their reports say of the nodes that were reached
     checks: Mapping[str, Standing] | None = None  # those that failed the health check, once it has ended
     jobless: Set[str] = frozenset()  # nodes that cannot be sent a command
@@ -57,8 +58,10 @@ def step(rollout: Rollout, seen: Seen) -> Step:
         return _roll(_hear(rollout, seen), seen)
     if rollout.state == "returning":
         return _return(_hear(rollout, seen), seen)
+    if rollout.state == "waiting":
+        rollout = rollout._replace(previous_commit_id=seen.live, plan=seen.plan)
     if may_begin(rollout, seen) and seen.layout:
-        return Step(_begin(rollout._replace(previous_commit_id=seen.live), seen.layout, seen.now))
+        return Step(_begin(rollout, seen.layout, seen.now))
     return Step(rollout)
 
 

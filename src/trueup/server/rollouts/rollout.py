@@ -65,7 +65,7 @@ class Rollout(NamedTuple):
     id: str
     environment: str
     commit_id: str
-    previous_commit_id: str  # what is live; settled when the rollout begins
+    previous_commit_id: str  # what was live when it began
     head: str | None  # where the branch was when this was started
     policy: Policy
     started_by: str
@@ -82,6 +82,11 @@ class Rollout(NamedTuple):
     notes: Sequence[str] = ()  # what the gates could not show
     leftovers: Sequence[Leftover] = ()
     revision: int = 0
+
+    @property
+    def actor(self) -> str:
+        """The operator's name on its plans and jobs. No person's can have a space."""
+        return f"rollout {self.id}"
 
     @property
     def needs_approval(self) -> bool:
@@ -119,8 +124,9 @@ class Rollout(NamedTuple):
         tally = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
         if self.state == "waiting":
             return "it needs approval" if self.needs_approval else "it has not begun"
-        if self.state == "rolling":
-            place = f"wave {len(self.opened)} of {len(self.waves)} ({self.opened[-1].name})"
+        if self.state in UNDER_WAY:
+            wave = f"wave {len(self.opened)} of {len(self.waves)} ({self.opened[-1].name})"
+            place = wave if self.state == "rolling" else "going back"
             return f"{place}: {f'waiting for the {self.gate}' if self.gate else 'passed'}; {tally}"
         return "; ".join(filter(None, (self.reason, tally))) or "the environment has no nodes"
 

@@ -37,7 +37,7 @@ def lay_out(
         second = f", so {canaries[1][0]} is a second canary" if canaries[1:] else ""
         notes.append(f"the plan shows no change for the group {policy.canary}{second}")
     if not outcomes:
-        notes.append("there is no plan, so the canary may be a node that the commit does not change")
+        notes.append("its plan failed, so the canary may be a node that the commit does not change")
     if absent := [node.name for node in queue if node.absent]:
         notes.append(f"offline, paused or in noop at the start: {some_of(absent)}")
     waves = [(CANARY, names) for names in canaries]

@@ -143,7 +143,7 @@ def advance(transaction: Transaction, before: Rollout, seen: machine.Seen, step:
     if present != (before.revision, seen.live, seen.frozen):
         return False
     if step.to_check and (plan := after.policy.health_plan):
-        after = after._replace(job=jobs.start(transaction, f"rollout {after.id}", plan, step.to_check))
+        after = after._replace(job=jobs.start(transaction, after.actor, plan, step.to_check))
     if len(after.opened) > len(before.opened):
         wave = after.opened[-1]
         detail = f"{wave.name}: {machine.some_of(wave.nodes)}"
