@@ -1,6 +1,7 @@
-"""Start a real server and three real agents on loopback, show them converge and repair a file, and clean up.
+"""Start a server and three agents on loopback: they repair a file, and a bad commit stops at the canary.
 
-It needs no root, and changes nothing outside its temporary folder. Without a terminal it ends by itself.
+It needs git but no root, and changes nothing outside its temporary folder. On a terminal it stays up, so that
+you can visit the console. Otherwise it ends by itself.
 
 Example:
   trueup demo

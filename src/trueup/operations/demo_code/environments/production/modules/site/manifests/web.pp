@@ -1,4 +1,4 @@
-# A stand-in for a web server: a configuration file, a page, and a reload when the configuration changes.
+# A stand-in for a web server: a configuration file, a page, and a reload that refuses unknown settings.
 class site::web (Integer[1, 65535] $port, Integer[1] $workers) {
   include site
 
@@ -13,7 +13,7 @@ class site::web (Integer[1, 65535] $port, Integer[1] $workers) {
   }
 
   exec { 'reload the web server':
-    command     => 'date >> reloads.log',
+    command     => '! grep -vE "^(name|port|workers) " etc/web.conf && date >> reloads.log',
     provider    => shell,
     cwd         => $site::root,
     refreshonly => true,
