@@ -17,6 +17,7 @@ from trueup.host.locks import LockBusy
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import Diagnostic
 from trueup.model.durations import format_duration
+from trueup.model.jobs import Assignment, StepResult
 from trueup.model.presence import Pause, Presence
 from trueup.model.report import Report
 from trueup.watch.vigil import Duties, Vigil, VigilSettings
@@ -31,7 +32,7 @@ class Daemon:
         self._on_report = on_report
         self._was_enrolled = agent.identity.certname is not None
         certname = agent.await_certificate()
-        self._steps = Steps(signals.wake, takes_commands=takes_commands)
+        self._steps = Steps(signals.wake, self._try_out, takes_commands=takes_commands)
         jobs = Jobs(certname, agent.state, agent.connect, self._steps.perform, agent.say)
         self._link = Link(certname, agent.connect, signals.wake, jobs.fetch)
         self._courier = Courier(certname, Spool(agent.state, agent.say), agent.connect)
@@ -49,6 +50,11 @@ class Daemon:
         duties = Duties(self._pull, self._repaired, self._agent.say, self._idle, superseded)
         with closing(self._courier):
             Vigil(settings, duties, self._signals).keep(self._resume if delay >= 1 else None, delay)
+
+    def _try_out(self, assignment: Assignment) -> StepResult:
+        from trueup.agent.trial import try_out
+
+        return try_out(assignment, self._agent.connect, self._agent.state, self._agent.options.facts)
 
     def _can_resume(self) -> bool:
         return self._agent.options.use_cache_on_failure and self._version() is not None

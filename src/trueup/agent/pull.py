@@ -14,7 +14,9 @@ from trueup.engine.settings import Options
 from trueup.engine.standing import Standing
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError, explain
+from trueup.model.files import FileServer
 from trueup.model.report import Report
+from trueup.model.values import Json
 from trueup.puppet.plugins import FactOptions, Plugins
 from trueup.puppet.run import Run
 
@@ -46,6 +48,25 @@ class _LastGood(NamedTuple):
     catalog: Catalog
     wire: Versioned
     wished: bool  # its environment is the one that `--environment` named, so later runs do not keep to it
+
+
+def apply_delivered(
+    run: Run,
+    state: AgentState,
+    engine: Engine,
+    catalog: Catalog,
+    document: Json,
+    plugins: Plugins,
+    files: FileServer,
+    *,
+    watch: bool,
+) -> bool:
+    """Applies a catalog, and whatever came beside it in `document`."""
+    if not (bundle := document.get("playbook")):
+        return run.apply(engine, catalog, plugins, files)
+    from trueup.agent.playbooks import AssignedPlaybook
+
+    return AssignedPlaybook(bundle, state, run, watch=watch).apply_with(engine, catalog, plugins, files)
 
 
 class Pull:
@@ -120,12 +141,10 @@ class Pull:
     def _apply(
         self, engine: Engine, catalog: Catalog, wire: Versioned, plugins: Plugins, files: RemoteFiles
     ) -> bool:
-        if not (bundle := wire.document.get("playbook")):
-            return self._run.apply(engine, catalog, plugins, files)
-        from trueup.agent.playbooks import AssignedPlaybook
-
-        playbook = AssignedPlaybook(bundle, self._state, self._run, watch=self._options.watched)
-        return playbook.apply_with(engine, catalog, plugins, files)
+        watch = self._options.watched
+        return apply_delivered(
+            self._run, self._state, engine, catalog, wire.document, plugins, files, watch=watch
+        )
 
     def _fetch(self) -> _Fetched:
         """Start again whenever the server names another environment, since its plugins may differ."""

@@ -11,7 +11,10 @@ from trueup.model.report import Report
 
 
 class Steps:
-    def __init__(self, wake: Callable[[], None], *, takes_commands: bool) -> None:
+    def __init__(
+        self, wake: Callable[[], None], try_out: Callable[[Assignment], StepResult], *, takes_commands: bool
+    ) -> None:
+        self._try_out = try_out
         self._wake = wake
         self._takes_commands = takes_commands
         self._waiting: list[SimpleQueue[StepResult]] = []
@@ -26,6 +29,8 @@ class Steps:
             return self._await_run(assignment.action.timeout)
         if not self._takes_commands:
             return StepResult("failed", "this agent takes no commands: it runs with --no-jobs or --noop")
+        if assignment.action.kind == "noop":
+            return self._try_out(assignment)
         from trueup.host.actions import perform
 
         return perform(assignment.action, assignment.node)

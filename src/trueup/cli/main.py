@@ -35,6 +35,7 @@ COMMANDS = {
     "drift": "Show what drifted, who did it, and what was done",
     "pause": "Have this host, or some resources, left alone for a while",
     "resume": "End a pause",
+    "plan": "Show what a change of code would do to each node",
     "deploy": "Move environments to the heads of their git branches",
     "rollout": "Move an environment to a commit in waves, and back if that fails",
     "query": "Ask about nodes, facts, resources and reports, in PQL",

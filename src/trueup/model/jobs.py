@@ -13,13 +13,13 @@ from trueup.model.values import Json
 MAX_OUTPUT_CHARACTERS = 64 * 1024  # of each stream; the end is kept
 MAX_STEPS = 32
 MAX_SECONDS = 7 * 86400
-KINDS = ("command", "script", "task", "converge")
+KINDS = ("command", "script", "task", "converge", "noop")
 PHASES = ("before", "main", "health check", "after")
 
 
 class Action(NamedTuple):
     kind: str
-    name: str = ""  # the command, or the name of the script or task. It is shown and audited.
+    name: str = ""  # the command, the script's or task's name, or a plan's id. It is shown and audited.
     arguments: Sequence[str] = ()
     files: Mapping[str, str] = {}  # in base64, by relative path. The first is the program.
     parameters: Mapping[str, Json] = {}  # a task's

@@ -14,7 +14,7 @@ FORMAT = 1
 # What becomes of a node, worst first, with the words for it.
 OUTCOMES = {
     "broken": "would fail",  # and does not today
-    "unknown": "unknown",  # it gave no answer, or fails in the same way before and after
+    "unknown": "unknown",  # it gave no answer, or fails before and after
     "mended": "would no longer fail",
     "changed": "would change",
     "unaffected": "unaffected",
@@ -51,14 +51,19 @@ class Detail(NamedTuple):
 
 
 class Change(NamedTuple):
-    subject: str  # such as "File[/etc/motd]", "exported Host[db1]" or "plugin lib/facter/role.rb"
-    action: str  # "added", "removed", "changed", "reordered", "refreshed" or "restarted"
+    subject: str  # such as "File[/etc/motd]", "exported Host[db1]" or "lib/facter/role.rb"
+    # "added", "changed", "reordered", "refreshed", "restarted", "unmanaged" (it leaves the catalog, and the
+    # host keeps it), or for exports and plugins "removed"
+    action: str
     details: tuple[Detail, ...] = ()
 
     def __str__(self) -> str:
         """One line, without the details."""
-        verbs = {"changed": "changes", "restarted": "restarts", "removed": "is no longer managed"}
+        verbs = {"changed": "changes", "restarted": "restarts", "unmanaged": "is no longer managed"}
         return f"{self.subject} {verbs.get(self.action, f'is {self.action}')}"
+
+    def to_wire(self) -> Json:
+        return {**self._asdict(), "details": [detail._asdict() for detail in self.details]}
 
 
 class Group(NamedTuple):
@@ -70,10 +75,7 @@ class Group(NamedTuple):
     problem: str | None = None  # why they fail, failed or are unknown, with file and line
 
     def to_wire(self) -> Json:
-        changes = [
-            {**change._asdict(), "details": [detail._asdict() for detail in change.details]}
-            for change in self.changes
-        ]
+        changes = [change.to_wire() for change in self.changes]
         return {**self._asdict(), "nodes": list(self.nodes), "changes": changes}
 
     @classmethod
@@ -92,6 +94,7 @@ class Plan(NamedTuple):
     groups: Sequence[Group]  # worst first, then largest first
     notes: Sequence[str] = ()  # what the reader should know of the plan's limits
     compiles: int = 0  # how many it took
+    plugins: Sequence[Change] = ()  # these reach every node, and count towards no outcome
 
     @property
     def counts(self) -> dict[str, int]:
@@ -105,6 +108,7 @@ class Plan(NamedTuple):
             "after": self.after._asdict(),
             "nodes": {outcome: list(self.nodes[outcome]) for outcome in OUTCOMES},
             "groups": [group.to_wire() for group in self.groups],
+            "plugins": [change.to_wire() for change in self.plugins],
             "notes": list(self.notes),
             "compiles": self.compiles,
         }
@@ -123,6 +127,7 @@ class Plan(NamedTuple):
             groups=[Group.from_wire(group) for group in fields.items("groups")],
             notes=fields.strings("notes"),
             compiles=fields.required("compiles", int),
+            plugins=[change_from_wire(change) for change in fields.items("plugins")],
         )
 
 

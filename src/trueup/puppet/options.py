@@ -29,6 +29,7 @@ class CompileOptions(NamedTuple):
     hiera_config: str | None = None  # the global layer's hiera.yaml
     cache_dir: str | None = None  # where compiled code is kept; None keeps it in memory only
     storeconfigs: bool = False  # whether exported resources are collected and `$settings::storeconfigs` holds
+    decrypts: bool = True  # or else each eyaml value has a stand-in, and no key is read
     limits: Limits = Limits()
     settings: Mapping[str, Value] = {}  # additions to `$settings::*`, such as "confdir"
 

@@ -19,11 +19,12 @@ from trueup.server.presence.code_watch import watch_code
 from trueup.server.presence.waker import Waker
 from trueup.server.reports.intake import expire_reports
 from trueup.server.settings import DAY, ServerSettings
-from trueup.server.store import census, certificates, jobs, nodes, store
+from trueup.server.store import census, certificates, jobs, nodes, plans, store
 
 _HOUR = 3600.0
 REQUEST_RETENTION = 30 * DAY
 JOB_RETENTION = 30 * DAY
+PLAN_RETENTION = 30 * DAY
 
 log = logging.getLogger(__name__)
 
@@ -88,6 +89,7 @@ async def _tidy(parts: Parts) -> None:
     await parts.store.write(authority.renew_revocation_list)
     await parts.store.write(certificates.expire, time.time() - REQUEST_RETENTION)
     await parts.store.write(jobs.expire, time.time() - JOB_RETENTION)
+    await parts.store.write(plans.expire, time.time() - PLAN_RETENTION)
     await parts.store.write(nodes.expire, time.time() - DAY)
     # A server that takes no reports was probably not told how long to keep them.
     if "reports" in parts.settings.services:

@@ -83,6 +83,8 @@ async def _started(parts: Parts) -> AsyncIterator[None]:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+        if parts.planner:
+            await parts.planner.stop()
         if parts.catalogs:
             await parts.catalogs.pool.stop()
         with contextlib.suppress(UnavailableError):
@@ -124,7 +126,11 @@ async def _runner(app: web.Application) -> web.AppRunner:
     http_log = logging.getLogger(f"{__name__}.http")
     http_log.addFilter(_is_our_fault)
     runner = web.AppRunner(
-        app, access_log=None, logger=http_log, keepalive_timeout=_IDLE_SECONDS, shutdown_timeout=_GRACE_SECONDS
+        app,
+        access_log=None,
+        logger=http_log,
+        keepalive_timeout=_IDLE_SECONDS,
+        shutdown_timeout=_GRACE_SECONDS,
     )
     await runner.setup()
     return runner

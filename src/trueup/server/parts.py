@@ -27,6 +27,7 @@ from trueup.server.files.service import FileService
 from trueup.server.layout import Layout
 from trueup.server.metrics import Metrics
 from trueup.server.operators import Operators
+from trueup.server.plans.planner import Planner
 from trueup.server.presence.dispatcher import Dispatcher
 from trueup.server.presence.lines import Lines
 from trueup.server.presence.previews import Previews
@@ -62,6 +63,7 @@ class Parts:
     lines: Lines
     dispatcher: Dispatcher
     waker: Waker | None  # with `catalogs`
+    planner: Planner | None  # with `catalogs`
     conductor: Conductor | None  # with `catalogs` and `git`
 
 
@@ -83,6 +85,7 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         catalogs = CatalogService(classifier, code, cache, pool, check_ins, questions, _facts(names), metrics)
         waker = Waker(lines, Previews(store, catalogs, files), catalogs)
         store.on_change = waker.topics_changed
+    planner = Planner(settings, str(layout.root), store, catalogs, queries, git) if catalogs else None
     given, operators = settings.tls_files, Operators(store)
     return Parts(
         settings=settings,
@@ -106,7 +109,8 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         lines=lines,
         dispatcher=Dispatcher(store, lines),
         waker=waker,
-        conductor=Conductor(store, waker.previews) if waker and git else None,
+        planner=planner,
+        conductor=Conductor(store, waker.previews, planner) if waker and planner and git else None,
     )
 
 

@@ -49,6 +49,27 @@ class Mirror:
             refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
             self._git("fetch", "--quiet", "--prune", "--update-head-ok", "--", self._url, *refs)
 
+    def fetch_local(self, revision: str) -> str:
+        """Any commit of a repository on this machine, such as `HEAD~2` of a shallow clone. Returns its id."""
+
+        def ask(*question: str) -> str:
+            return run(
+                Command(["git", "-C", self._url, "rev-parse", *question], env=_ENVIRONMENT)
+            ).stdout.strip()
+
+        if not (source := ask("--absolute-git-dir")):
+            raise GitError(f"{self._url} is not a git repository that this user may use")
+        if not (commit := ask("--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")):
+            raise GitError(f"{self._url} has no branch, tag or commit {revision}", hint="fetch it first")
+        self._git("init", "--quiet", "--bare")
+        self._git("-c", "protocol.version=2", "fetch", "--quiet", "--depth=1", "--", source, commit)
+        return commit
+
+    def fetch_ref(self, ref: str) -> None:
+        """One that is neither a branch nor a tag, such as `refs/pull/7/head`."""
+        with locked(f"{self._folder}.lock", wait=TIMEOUT, what="another fetch"):
+            self._git("fetch", "--quiet", "--", self._url, f"+{ref}:{ref}")
+
     def default_commit(self) -> str | None:
         """The commit of the repository's default branch. It asks the repository itself."""
         self.fetch()

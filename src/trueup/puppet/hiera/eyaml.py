@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from trueup.model.diagnostics import UnsupportedError
 from trueup.puppet.hiera.keys import HieraError
+from trueup.puppet.hiera.stand_ins import stand_in
 
 _BLOCK = r"ENC\[(?:(\w+),)?([a-zA-Z0-9+/ =\n]+?)\]"
 # The object identifiers of AES in CBC mode, with keys of 128, 192 and 256 bits.
@@ -46,6 +47,16 @@ def decrypt_blocks(text: str, key: Callable[[], rsa.RSAPrivateKey], reveal: Call
         return plain
 
     return re.sub(_BLOCK, decrypt, text)
+
+
+def withhold_blocks(text: str, reveal: Callable[[str], None]) -> str:
+    """`text` with a stand-in for each block."""
+
+    def withhold(block: re.Match[str]) -> str:
+        reveal(plain := stand_in(block[2]))
+        return plain
+
+    return re.sub(_BLOCK, withhold, text)
 
 
 def _open_envelope(der: bytes, key: rsa.RSAPrivateKey) -> bytes:

@@ -115,6 +115,8 @@ class EncryptedYamlFile(YamlFile):
             return value
         from trueup.puppet.hiera import eyaml
 
+        if not scope.options.decrypts:
+            return chomp(eyaml.withhold_blocks(value, reveal))
         return chomp(eyaml.decrypt_blocks(value, lambda: self._private_key(scope), reveal))
 
     def _private_key(self, scope: Context) -> RSAPrivateKey:

@@ -79,6 +79,8 @@ class GitSource:
     async def resolve(self, ref: str) -> str:
         """The commit that a branch, tag or abbreviated commit named at the last fetch."""
         mirror = self._checkouts.mirror
+        if re.fullmatch(r"refs/(pull|merge-requests)/\d+/\w+", ref):  # these are fetched only when named
+            await asyncio.to_thread(mirror.fetch_ref, ref)
         if commit := await asyncio.to_thread(mirror.resolve, ref):
             return commit
         raise NotFoundError(f"{mirror.shown_url} has no branch, tag or commit {ref}")

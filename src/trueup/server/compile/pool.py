@@ -9,8 +9,9 @@ import os
 import random
 import shutil
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import trueup
 from trueup.model.documents import Document
@@ -29,10 +30,26 @@ _SLOW_PER_WORKER = 2
 log = logging.getLogger(__name__)
 
 
+class Program(NamedTuple):
+    """What the workers run, and what they are told beyond the settings."""
+
+    module: str
+    setup: Mapping[str, Json]
+
+
+FOR_AGENTS = Program("trueup.server.compile.worker", {})
+
+
 class Pool:
     def __init__(
-        self, settings: CompileSettings, code_folders: Sequence[str], code_cache: Path, metrics: Metrics
+        self,
+        settings: CompileSettings,
+        code_folders: Sequence[str],
+        code_cache: Path,
+        metrics: Metrics,
+        program: Program = FOR_AGENTS,
     ) -> None:
+        self._program = program
         self._settings = settings
         self._code_cache = code_cache
         self._metrics = metrics
@@ -119,7 +136,7 @@ class Pool:
             if worker.usable and self._views[worker] == view:
                 return worker
             await self._retire(worker)
-        worker = await WorkerProcess.start(self._setup(paths))
+        worker = await WorkerProcess.start(self._program.module, self._setup(paths) | self._program.setup)
         self._views[worker] = view
         return worker
 

@@ -31,14 +31,14 @@ class WorkerProcess:
         self._writer = writer
 
     @classmethod
-    async def start(cls, setup: Json) -> WorkerProcess:
+    async def start(cls, module: str, setup: Json) -> WorkerProcess:
         ours, theirs = socket.socketpair()
         # The server's own variables may hold the database's password.
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         with theirs:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "trueup.server.compile.worker"),
+                *(sys.executable, "-P", "-m", module),
                 stdin=theirs.fileno(),
                 cwd="/",
                 env=environment,

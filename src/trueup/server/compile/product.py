@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 import uuid
 from collections import defaultdict
 from typing import NamedTuple
 
+from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
 from trueup.model.values import Json
 from trueup.server import documents
@@ -22,7 +24,7 @@ class Product(NamedTuple):
     @property
     def size(self) -> int:
         record = self.record
-        return sum(
+        return len(record.footprint or b"") + sum(
             map(len, {record.document, self.for_stock_agents, record.outline, *record.exports.values()})
         )
 
@@ -46,7 +48,14 @@ def make_product(reply: Document, node: str, checkout: Checkout) -> Product:
         for_stock_agents = documents.compress(documents.encode(catalog | stamp))
     packed_outline = documents.compress(documents.encode(outline), quickly=True)
     record = CatalogRecord(
-        environment, checkout.code_id, digest, has_secrets, packed_outline, document, exports
+        environment,
+        checkout.code_id,
+        digest,
+        has_secrets,
+        packed_outline,
+        document,
+        exports,
+        _footprint(reply),
     )
     return Product(record, for_stock_agents, find_sources(resources))
 
@@ -54,6 +63,14 @@ def make_product(reply: Document, node: str, checkout: Checkout) -> Product:
 def with_fields(encoded: bytes, fields: dict[str, Json]) -> bytes:
     """Adds to a JSON object, which is not empty, without parsing it again."""
     return encoded[:-1] + b"," + documents.encode(fields)[1:] if fields else encoded
+
+
+def _footprint(reply: Document) -> bytes | None:
+    """Only a plan's workers look inside it."""
+    try:
+        return base64.b64decode(reply.optional("footprint", str) or "") or None
+    except ValueError:
+        raise FormatError("its footprint is not in base64") from None
 
 
 def _ref(resource: Json) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import functools
 import gc
 import itertools
@@ -17,6 +18,7 @@ from trueup.model import values
 from trueup.model.catalog import CatalogResource
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.values import Json, Value
+from trueup.plan.footprint import take_footprint
 from trueup.puppet.environment import Environment
 from trueup.puppet.fleet import ExportedResource
 from trueup.puppet.node import Node
@@ -56,14 +58,14 @@ class Server:
         """The server knows whose compile this is, and leaves that node's own out."""
         return [
             ExportedResource(node, CatalogResource.from_wire(entry))
-            for node, entries in self._ask("exports", type_name)
+            for node, entries in self.ask("exports", type_name)
             for entry in entries
         ]
 
     def query(self, query: Value) -> Value:
-        return self._ask("query", values.to_wire(query))
+        return self.ask("query", values.to_wire(query))
 
-    def _ask(self, question: str, about: Json) -> Json:
+    def ask(self, question: str, about: Json) -> Json:
         self.send({"ask": question, "about": about})
         reply = self.receive()
         if "error" in reply:
@@ -74,7 +76,7 @@ class Server:
 class Worker:
     def __init__(self, server: Server, setup: Json) -> None:
         self._server = server
-        self._options = CompileOptions(
+        self.options = CompileOptions(
             strict=setup["strict"],
             hiera_config=setup["hiera_config"],
             cache_dir=setup["code_cache"],
@@ -90,40 +92,42 @@ class Worker:
             job = self._server.receive()
             messages: list[Diagnostic] = []
             try:
-                reply = self._compile(job, messages)
+                reply = self.work(job, messages)
             except TrueupError as error:
                 reply = {"error": error.diagnostic.render()}
             notes = [[message.severity, str(message)] for message in messages[:_MAX_MESSAGES]]
             self._server.send({**reply, "messages": notes})
             gc.collect(0 if count % _COMPILES_BETWEEN_FULL_COLLECTIONS else 2)
 
-    def _compile(self, job: Json, messages: list[Diagnostic]) -> Json:
-        environment = Environment(
-            **{**job["environment"], "modulepath": tuple(job["environment"]["modulepath"])}
-        )
+    def work(self, job: Json, messages: list[Diagnostic]) -> Json:
+        environment = environment_from_wire(job["environment"])
         result = self._compiler_for(environment).compile(
             Node(**job["node"]), fleet=self._server, on_message=messages.append
         )
         catalog, record = result.catalog, result.record
+        catalog.drop_exports()
+        footprint = take_footprint(record, catalog, environment, self.options)
         if environment.immutable and environment.root:
             record = record.without_files_under(environment.root)
-        for_others = {entry.ref for entry in catalog.resources if entry.exported}
-        catalog.resources = [entry for entry in catalog.resources if not entry.exported]
-        catalog.edges = [edge for edge in catalog.edges if for_others.isdisjoint(edge)]
         return {
             "catalog": catalog.to_wire(mark_secrets=True),
             "exports": [entry.to_wire(mark_secrets=True) for entry in result.exports],
             "record": record.to_wire(),
+            "footprint": footprint and base64.b64encode(footprint).decode(),
         }
 
     def _new_compiler(self, environment: Environment) -> Compiler:
         # Imported late, so that the server learns quickly whether its workers can start.
         from trueup.puppet.compiler.compiler import Compiler
 
-        return Compiler(environment, self._options)
+        return Compiler(environment, self.options)
 
 
-def main() -> None:
+def environment_from_wire(fields: Json) -> Environment:
+    return Environment(**{**fields, "modulepath": tuple(fields["modulepath"])})
+
+
+def main(kind: type[Worker] = Worker) -> None:
     server = Server(socket.socket(fileno=os.dup(0)))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     setup = server.receive()
@@ -131,12 +135,13 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (setup["memory"], setup["memory"]))
         if setup["user"]:
             sandbox.enter(pwd.getpwnam(setup["user"]), setup["paths"], [setup["code_cache"]])
+        worker = kind(server, setup)
     except (TrueupError, OSError, ValueError) as error:
         server.send({"error": error.diagnostic.render() if isinstance(error, TrueupError) else str(error)})
         return
     server.send({"ready": True})
     try:
-        Worker(server, setup).serve()
+        worker.serve()
     except MemoryError:
         cause = f"the compile needed more than the {setup['memory'] >> 20} MiB that --compile-memory allows"
     except RecursionError:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 
 from trueup.model.jobs import Assignment, StepResult
-from trueup.server.errors import UnavailableError
+from trueup.model.values import Json
+from trueup.server.errors import NotFoundError, UnavailableError
 from trueup.server.presence.lines import Line, Lines
-from trueup.server.store import jobs
+from trueup.server.store import jobs, plans
 from trueup.server.store.store import Store
 
 TEND_SECONDS = 2.0
@@ -34,6 +35,12 @@ class Dispatcher:
 
     async def finish(self, runner: str, job: str, node: str, step: int, result: StepResult) -> None:
         await self._store.write(jobs.finish, runner, job, node, step, result)
+
+    async def parcel(self, node: str, plan_id: str) -> Json:
+        """The code for a step of the kind "noop"."""
+        if found := await self._store.read(plans.parcel, plan_id, node):
+            return found
+        raise NotFoundError(f"no plan is waiting for a noop run of {node}")
 
     async def tend(self) -> None:
         try:

@@ -29,6 +29,7 @@ class CatalogRecord(NamedTuple):
     outline: bytes
     document: bytes
     exports: Mapping[str, bytes]  # a list of resources for each type
+    footprint: bytes | None = None  # what its compile read, by which a plan may skip the node
 
 
 def exports_topic(type_name: str) -> str:
@@ -50,8 +51,20 @@ def put(transaction: Transaction, node: str, record: CatalogRecord) -> None:
     _replace_exports(transaction, node, record.exports, _trial_of(transaction, record))
 
 
+def put_footprint(transaction: Transaction, node: str, footprint: bytes) -> None:
+    """An older one is never wrong, since a plan checks it against both versions. It only spares less."""
+    sealed = transaction.seal(footprint, f"footprint of {node}")
+    transaction.upsert(schema.footprints, [{"node": node, "sealed_document": sealed}])
+
+
+def footprint(transaction: Transaction, node: str) -> bytes | None:
+    sealed = transaction.connection.scalar(select(schema.footprints.c.sealed_document).filter_by(node=node))
+    return transaction.unseal(sealed, f"footprint of {node}") if sealed else None
+
+
 def remove(transaction: Transaction, node: str) -> None:
-    transaction.execute(delete(schema.catalogs).where(schema.catalogs.c.node == node))
+    for table in (schema.catalogs, schema.footprints):
+        transaction.execute(delete(table).filter_by(node=node))
     _replace_exports(transaction, node, {}, "")
 
 

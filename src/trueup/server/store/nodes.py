@@ -11,7 +11,7 @@ from sqlalchemy import Row, delete, select, update
 from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.facts import Facts
-from trueup.server.store import catalogs, schema
+from trueup.server.store import catalogs, fact_index, schema
 from trueup.server.store.catalogs import CatalogRecord
 from trueup.server.store.database import Transaction
 
@@ -68,6 +68,8 @@ def record_check_ins(transaction: Transaction, check_ins: Sequence[CheckIn]) -> 
     for check_in in news:
         if check_in.catalog and check_in.catalog.digest != rows[check_in.node].catalog_digest:
             catalogs.put(transaction, check_in.node, check_in.catalog)
+        if check_in.catalog and check_in.catalog.footprint and not check_in.delayed:
+            catalogs.put_footprint(transaction, check_in.node, check_in.catalog.footprint)
     transaction.upsert(schema.facts, [_facts_row(check_in) for check_in in news])
     transaction.upsert(schema.nodes, [_node_row(check_in, rows[check_in.node]) for check_in in news])
 
@@ -112,6 +114,7 @@ def deactivate(transaction: Transaction, name: str) -> bool:
     """
     row, table = claim(transaction, [name])[name], schema.nodes
     catalogs.remove(transaction, name)
+    fact_index.forget(transaction, name)
     for owned in (schema.facts, schema.presence):
         transaction.execute(delete(owned).where(owned.c.node == name))
     cleared = {column.name: None for column in table.c if not column.primary_key}

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import secrets
 import time
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import Row, Select, delete, select, update
 
+from trueup.model.values import Json
 from trueup.plan.document import Plan, Version
 from trueup.server import documents
 from trueup.server.store import audit, schema
 from trueup.server.store.database import Transaction
 
 # A plan lives in the server that makes it, which notes its progress far more often than this.
-ABANDONED_SECONDS = 60.0
+ABANDONED_SECONDS = 20.0
+STOPPED = "the server that was making it stopped"
 
-_plans = schema.plans
+_plans, _parcels = schema.plans, schema.plan_parcels
 
 
 class PlanSummary(NamedTuple):
@@ -74,6 +77,39 @@ def get(transaction: Transaction, plan_id: str) -> Plan | None:
 
 def expire(transaction: Transaction, started_before: float) -> None:
     transaction.execute(delete(_plans).where(_plans.c.started_at < started_before))
+    transaction.execute(delete(_parcels).where(_parcels.c.plan.not_in(_running())))
+
+
+def put_parcel(transaction: Transaction, plan_id: str, node: str, parts: Mapping[str, Json]) -> None:
+    """A part that several nodes have is kept once."""
+    encoded = {key: documents.encode(part) for key, part in parts.items()}
+    names = {key: f"part {documents.digest(part)}" for key, part in encoded.items()}
+    rows = {names[key]: part for key, part in encoded.items()} | {node: documents.encode(names)}
+    kept = select(_parcels.c.name).filter_by(plan=plan_id).where(_parcels.c.name.in_(rows))
+    for name in rows.keys() - set(transaction.connection.scalars(kept)):
+        sealed = transaction.seal(documents.compress(rows[name], quickly=True), f"plan {plan_id} {name}")
+        transaction.upsert(_parcels, [{"plan": plan_id, "name": name, "sealed_document": sealed}])
+
+
+def parcel(transaction: Transaction, plan_id: str, node: str) -> dict[str, Json] | None:
+    """None unless the plan is waiting for a noop run of the node."""
+
+    def part(name: str) -> Json:
+        query = select(_parcels.c.sealed_document).filter_by(plan=plan_id, name=name)
+        sealed = transaction.connection.scalar(query.where(_parcels.c.plan.in_(_running())))
+        return sealed and documents.unpack(transaction.unseal(sealed, f"plan {plan_id} {name}"))
+
+    parts = {key: part(name) for key, name in (part(node) or {}).items()}
+    return parts if parts and None not in parts.values() else None
+
+
+def drop_parcels(transaction: Transaction, plan_id: str) -> None:
+    transaction.execute(delete(_parcels).filter_by(plan=plan_id))
+
+
+def _running() -> Select[tuple[str]]:
+    alive = _plans.c.heard_at >= time.time() - ABANDONED_SECONDS
+    return select(_plans.c.id).where(_plans.c.ended_at.is_(None), alive)
 
 
 def _update(transaction: Transaction, plan_id: str, **columns: object) -> None:
@@ -83,7 +119,7 @@ def _update(transaction: Transaction, plan_id: str, **columns: object) -> None:
 def _summary(row: Row[Any]) -> PlanSummary:
     error = row.error
     if row.ended_at is None and row.heard_at < time.time() - ABANDONED_SECONDS:
-        error = "the server that was making it stopped"
+        error = STOPPED
     return PlanSummary(
         id=row.id,
         operator=row.operator,

@@ -116,6 +116,18 @@ operators = Table(
     Column("expires_at", Double),
 )
 
+console_sessions = Table(
+    "console_sessions",
+    metadata,
+    Column("digest", PlainText, primary_key=True),
+    Column("is_link", Boolean, nullable=False),
+    Column("operator", PlainText, nullable=False),
+    Column("role", PlainText, nullable=False),
+    Column("credential", PlainText),
+    Column("idle_until", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
 node_groups = Table(
     "node_groups",
     metadata,
@@ -198,6 +210,36 @@ facts = Table(
     Column("document", LargeBinary, nullable=False),
 )
 
+# `facts` once more, for searching: see fact_index.py.
+fact_values = Table(
+    "fact_values",
+    metadata,
+    Column("name", PlainText, primary_key=True),  # such as facts.os or facts.networking.ip
+    Column("node", PlainText, primary_key=True),
+    Column("document", LargeBinary, nullable=False),  # plain JSON
+    sqlite_with_rowid=False,  # so that the values of one fact lie together
+)
+
+fact_marks = Table(
+    "fact_marks",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("facts_at", Double, nullable=False),  # of the facts that `fact_values` has
+    Column("digests", LargeBinary, nullable=False),  # of each value, by name
+    Index("ix_fact_marks_node_facts_at", "node", "facts_at"),
+)
+
+census = Table(
+    "census",
+    metadata,
+    Column("minute", Integer, primary_key=True, autoincrement=False),  # since 1970
+    Column("compliant", Integer, nullable=False),
+    Column("corrected", Integer, nullable=False),
+    Column("failed", Integer, nullable=False),
+    Column("silent", Integer, nullable=False),
+    Column("paused", Integer, nullable=False),
+)
+
 catalogs = Table(
     "catalogs",
     metadata,
@@ -273,6 +315,22 @@ job_turns = Table(
     Index("ix_job_turns_state_runner", "state", "runner"),
 )
 
+footprints = Table(
+    "footprints",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("sealed_document", LargeBinary, nullable=False),
+)
+
+# What agents fetch for a plan's noop runs, for as long as those last.
+plan_parcels = Table(
+    "plan_parcels",
+    metadata,
+    Column("plan", PlainText, primary_key=True),
+    Column("name", PlainText, primary_key=True),  # a node's, or that of a part which nodes share
+    Column("sealed_document", LargeBinary, nullable=False),
+)
+
 plans = Table(
     "plans",
     metadata,
@@ -302,6 +360,14 @@ audit = Table(
     Column("action", PlainText, nullable=False),
     Column("subject", PlainText, nullable=False),
     Column("detail", PlainText, nullable=False),
+)
+
+chef_nodes = Table(
+    "chef_nodes",
+    metadata,
+    Column("node", PlainText, primary_key=True),
+    Column("digest", PlainText, nullable=False),
+    Column("document", LargeBinary, nullable=False),
 )
 
 bucket = Table(

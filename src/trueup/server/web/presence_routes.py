@@ -26,6 +26,7 @@ def routes(lines: Lines, waker: Waker, jobs: Dispatcher, gate: Gate) -> list[web
         web.post("/trueup/v1/presence/{node}", gate.node(functools.partial(_hold, lines, waker, jobs))),
         web.post("/trueup/v1/steps/{node}", gate.node(functools.partial(_claim, jobs))),
         web.post("/trueup/v1/results/{node}", gate.node(functools.partial(_finish, jobs))),
+        web.get("/trueup/v1/trials/{node}", gate.node(functools.partial(_parcel, jobs))),
     ]
 
 
@@ -53,6 +54,10 @@ async def _finish(jobs: Dispatcher, request: web.Request, peer: Peer) -> web.Res
     job, node, step = fields.required("job", str), fields.required("node", str), fields.required("step", int)
     await jobs.finish(peer.name, job, node, step, StepResult.from_wire(fields.raw("result")))
     return json_reply({})
+
+
+async def _parcel(jobs: Dispatcher, request: web.Request, peer: Peer) -> web.Response:
+    return json_reply(await jobs.parcel(peer.name, request.query.get("plan", "")))
 
 
 async def _fields(request: web.Request, limit: int) -> Document:

@@ -124,6 +124,39 @@ def upgrade() -> None:
         Column("document", LargeBinary, nullable=False),
     )
     op.create_table(
+        "fact_values",
+        Column("name", Text, primary_key=True),
+        Column("node", Text, primary_key=True),
+        Column("document", LargeBinary, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "fact_marks",
+        Column("node", Text, primary_key=True),
+        Column("facts_at", Double, nullable=False),
+        Column("digests", LargeBinary, nullable=False),
+    )
+    op.create_index("ix_fact_marks_node_facts_at", "fact_marks", ["node", "facts_at"])
+    op.create_table(
+        "census",
+        Column("minute", Integer, primary_key=True, autoincrement=False),
+        Column("compliant", Integer, nullable=False),
+        Column("corrected", Integer, nullable=False),
+        Column("failed", Integer, nullable=False),
+        Column("silent", Integer, nullable=False),
+        Column("paused", Integer, nullable=False),
+    )
+    op.create_table(
+        "console_sessions",
+        Column("digest", Text, primary_key=True),
+        Column("is_link", Boolean, nullable=False),
+        Column("operator", Text, nullable=False),
+        Column("role", Text, nullable=False),
+        Column("credential", Text),
+        Column("idle_until", Double, nullable=False),
+        Column("expires_at", Double, nullable=False),
+    )
+    op.create_table(
         "catalogs",
         Column("node", Text, primary_key=True),
         Column("has_secrets", Boolean, nullable=False),
@@ -209,6 +242,17 @@ def upgrade() -> None:
     )
     op.create_index("ix_job_turns_state_runner", "job_turns", ["state", "runner"])
     op.create_table(
+        "footprints",
+        Column("node", Text, primary_key=True),
+        Column("sealed_document", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "plan_parcels",
+        Column("plan", Text, primary_key=True),
+        Column("name", Text, primary_key=True),
+        Column("sealed_document", LargeBinary, nullable=False),
+    )
+    op.create_table(
         "plans",
         Column("id", Text, primary_key=True),
         Column("operator", Text, nullable=False),
@@ -236,6 +280,12 @@ def upgrade() -> None:
         Column("detail", Text, nullable=False),
     )
     op.create_index("ix_audit_at", "audit", ["at"])
+    op.create_table(
+        "chef_nodes",
+        Column("node", Text, primary_key=True),
+        Column("digest", Text, nullable=False),
+        Column("document", LargeBinary, nullable=False),
+    )
     op.create_table(
         "bucket",
         Column("node", Text, primary_key=True),
