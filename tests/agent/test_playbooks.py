@@ -1,7 +1,5 @@
 """A node group assigns a playbook."""
 
-import json
-
 import pytest
 
 PLAYBOOK = """
@@ -49,13 +47,20 @@ def test_the_daemon_applies_repairs_and_follows_the_code(assigned):
 
 def test_a_node_gets_only_its_own_variables(assigned):
     assigned.pull("b.auto", status=2)
-    [kept] = (path for path in assigned.root.rglob("catalog.json") if "b.auto" in str(path))
-    assert [
-        name for name in json.loads(kept.read_text())["catalog"]["playbook"]["files"] if "_vars" in name
-    ] == [
+    tree = assigned.fleet.state_dir("b.auto") / "agent/bundle/tree/playbooks"
+    assert sorted(str(path.relative_to(tree)) for path in tree.glob("*_vars/*")) == [
         "group_vars/web.yml",
         "host_vars/b.auto.yml",
     ]
+
+
+def test_delivered_settings_cannot_choose_a_program_that_noop_would_run(assigned):
+    marker = assigned.root / "ran"
+    assigned.write("playbooks/ask", f"#!/bin/sh\ntouch {marker}; echo password").chmod(0o755)
+    settings = assigned.write("playbooks/ansible.cfg", "[defaults]\nvault_password_file = ask")
+    assert "cannot name a program" in assigned.pull("b.auto", "--noop", status=4)
+    settings.unlink()
+    assert not marker.exists()
 
 
 def test_what_spans_hosts_is_refused_by_name(assigned):

@@ -197,7 +197,7 @@ class Connection:
         if self.distrusted:
             hint = "check the clock, and that the server's certificate has this name (`trueup server --name`)"
             return ServerError(f"cannot trust {causes}", hint=hint)
-        return ServerError(f"cannot reach {causes}")
+        return ServerError(f"cannot reach {causes or 'any server'}")
 
 
 def _retry_after(response: http.client.HTTPResponse) -> float | None:

@@ -1,24 +1,28 @@
 """One pull: plugins, facts, catalog, apply, report."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from trueup.agent import plugins as plugin_copy
 from trueup.agent.connection import Connection, ServerError
 from trueup.agent.remote_files import RemoteFiles
 from trueup.agent.routes import Routes, Versioned
 from trueup.agent.spool import Spool
-from trueup.agent.state import AgentState
+from trueup.agent.state import BUNDLE, CHEF_NODE, AgentState
 from trueup.dialect.run import Observer
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
 from trueup.engine.standing import Standing
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError, explain
-from trueup.model.files import FileServer
 from trueup.model.report import Report
-from trueup.model.values import Json
 from trueup.puppet.plugins import FactOptions, Plugins
 from trueup.puppet.run import Run
+
+if TYPE_CHECKING:
+    from trueup.agent.assigned import Assigned
 
 LAST_GOOD = "catalog.json"
 _MAX_ENVIRONMENT_CHANGES = 3
@@ -30,6 +34,7 @@ class RunOptions(NamedTuple):
     environment: str | None = None  # a wish: the server decides
     use_cache_on_failure: bool = True
     watched: bool = False  # whether drift will be watched for afterwards
+    secret_file: str | None = None  # for Chef's encrypted data bags
 
 
 class Outcome(NamedTuple):
@@ -50,25 +55,6 @@ class _LastGood(NamedTuple):
     wished: bool  # its environment is the one that `--environment` named, so later runs do not keep to it
 
 
-def apply_delivered(
-    run: Run,
-    state: AgentState,
-    engine: Engine,
-    catalog: Catalog,
-    document: Json,
-    plugins: Plugins,
-    files: FileServer,
-    *,
-    watch: bool,
-) -> bool:
-    """Applies a catalog, and whatever came beside it in `document`."""
-    if not (bundle := document.get("playbook")):
-        return run.apply(engine, catalog, plugins, files)
-    from trueup.agent.playbooks import AssignedPlaybook
-
-    return AssignedPlaybook(bundle, state, run, watch=watch).apply_with(engine, catalog, plugins, files)
-
-
 class Pull:
     def __init__(
         self,
@@ -86,6 +72,7 @@ class Pull:
         self._observer = observer
         self._run = Run(certname, options.engine, observer)
         self._etag: str | None = None
+        self._assigned: Assigned | None = None
         self._last_good = self._load_last_good()
 
     def perform(self, engine: Engine) -> Outcome:
@@ -116,6 +103,7 @@ class Pull:
         if not self._options.engine.noop:
             self._remember(wire, wished=catalog.environment == self._options.environment)
             files.forget_others()
+            self._forget_unassigned()
         return True
 
     def _remember(self, wire: Versioned, *, wished: bool) -> None:
@@ -141,10 +129,27 @@ class Pull:
     def _apply(
         self, engine: Engine, catalog: Catalog, wire: Versioned, plugins: Plugins, files: RemoteFiles
     ) -> bool:
-        watch = self._options.watched
-        return apply_delivered(
-            self._run, self._state, engine, catalog, wire.document, plugins, files, watch=watch
-        )
+        self._assigned = None
+        if bundle := wire.document.get("bundle"):
+            from trueup.agent.assigned import Assigned
+
+            self._assigned = Assigned(bundle, self._state, self._routes, self._options.secret_file)
+            if not self._assigned.apply(self._run, engine, plugins.facts, watch=self._options.watched):
+                return False
+        return self._run.apply(engine, catalog, plugins, files)
+
+    def _forget_unassigned(self) -> None:
+        """Code and data bags that the node no longer uses, and with its run list its place in searches."""
+        if self._assigned:
+            self._assigned.copy.forget_others()
+        elif self._state.has(BUNDLE):
+            import shutil
+
+            shutil.rmtree(self._state.path(BUNDLE))
+        if self._state.has(CHEF_NODE) and not (self._assigned and self._assigned.manifest.chef):
+            with suppress(ServerError):  # the next run tries again
+                self._routes.share(None)
+                self._state.remove(CHEF_NODE)
 
     def _fetch(self) -> _Fetched:
         """Start again whenever the server names another environment, since its plugins may differ."""

@@ -1,8 +1,8 @@
-"""The requests of a run, in Puppet's v3 API."""
+"""The requests of a run, in Puppet's v3 API and in trueup's own."""
 
 import gzip
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
@@ -95,6 +95,31 @@ class Routes:
         reply = self._connection.request("PUT", target, headers, report)
         if reply.status != 200:
             raise reply.refusal("a place for the report")
+
+    def bundle_listing(self, part: str, checksum: str) -> bytes:
+        return self._ask("POST", "bundle/{}/listing", part, {"part": part, "checksum": checksum}).body
+
+    def bundle_files(self, part: str, checksum: str, files: Sequence[str]) -> bytes:
+        """Their contents, one after the other."""
+        return self._ask(
+            "POST", "bundle/{}/files", part, {"part": part, "checksum": checksum, "files": files}
+        ).body
+
+    def search(self, query: str) -> list[Json]:
+        return list(self._ask("POST", "chef/{}/search", "a search", {"query": query}).json())
+
+    def share(self, node: Json) -> None:
+        """What other nodes' searches find of this one. None withdraws it."""
+        self._ask("DELETE" if node is None else "PUT", "chef/{}", "a place in searches", node)
+
+    def _ask(self, method: str, route: str, what: str, document: Json) -> Reply:
+        target = f"/trueup/v1/{route.format(self._certname)}"
+        reply = self._connection.request(
+            method, target, {"Content-Type": _JSON}, json.dumps(document).encode()
+        )
+        if reply.status != 200:
+            raise reply.refusal(what)
+        return reply
 
     def _get(self, target: str, known: Versioned | None = None) -> Reply:
         return self._connection.request("GET", target, {"Accept": _JSON} | _unless(known))

@@ -9,6 +9,8 @@ from trueup.model.diagnostics import FormatError
 from trueup.model.values import Json
 
 FORMAT = 1
+BUNDLE = "bundle"  # playbooks, cookbooks and data bags
+CHEF_NODE = "chef_node.json"  # normal attributes, and the last answers to searches
 
 
 class AgentState:

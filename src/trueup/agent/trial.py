@@ -7,15 +7,18 @@ and status stay as they are, whatever the code does to its interpreter.
 import base64
 import json
 import os
+import ssl
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 
+from trueup.agent.assigned import Assigned
+from trueup.agent.bundle_copy import OBJECTS
 from trueup.agent.connection import Connection
-from trueup.agent.pull import apply_delivered
-from trueup.agent.state import AgentState
+from trueup.agent.routes import Routes
+from trueup.agent.state import CHEF_NODE, AgentState
 from trueup.dialect.run import Observer
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
@@ -43,6 +46,7 @@ def try_out(
             raise reply.refusal("a plan's code")
         with tempfile.TemporaryDirectory(prefix="trial-", dir=state.path("")) as folder:
             Path(folder, _PARCEL).write_text(json.dumps([node, facts, reply.json()]))
+            AgentState(folder).write_json(CHEF_NODE, state.read_json(CHEF_NODE))
             command = commands.Command([sys.executable, "-P", "-m", __name__, folder], action.timeout)
             commands.run(command._replace(keep_locale=True)).check()
             return StepResult("ok", stdout=Path(folder, _ANSWER).read_text())
@@ -55,6 +59,9 @@ def _rehearse(folder: str) -> None:
     state, catalog = AgentState(folder), Catalog.from_wire(parcel["catalog"])
     for kind in ("plugins", "modules"):
         _unpack(parcel.get(kind, {}), state, kind)
+    for key in parcel:
+        if key.startswith("part:"):
+            _unpack(parcel[key], state, OBJECTS)
     # A hold, unlike noop, also stops a resource that says `noop => false`.
     options = Options(noop=True, hold=lambda _: "noop", skip_tags=frozenset({LEFT_OUT_TAG}))
     run = Run(node, options, Observer(_ignore, _ignore, _ignore, lambda: False))
@@ -64,7 +71,11 @@ def _rehearse(folder: str) -> None:
     plugins.keep_state_in(state.path(""))
     files = Mounts({name: state.path(f"modules/{name}") for name in state.names("modules")})
     with Engine(folder) as engine:
-        apply_delivered(run, state, engine, catalog, parcel, plugins, files, watch=False)
+        if bundle := parcel.get("bundle"):
+            # With no server to ask, a search has the answer of the agent's last run.
+            alone = Routes(Connection((), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)), node)
+            Assigned(bundle, state, alone).apply(run, engine, plugins.facts, watch=False)
+        run.apply(engine, catalog, plugins, files)
     answer = json.dumps(noop_verdict(run.report, MAX_OUTPUT_CHARACTERS // 2).to_wire())
     # The folder's name would keep equal problems of two nodes apart.
     Path(folder, _ANSWER).write_text(answer.replace(state.path(""), ""))

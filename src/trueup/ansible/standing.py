@@ -14,11 +14,14 @@ from trueup.ansible.running.batch import Batch
 from trueup.ansible.running.hosts import Host
 from trueup.ansible.running.ledger import HIDDEN
 from trueup.ansible.running.results import Done, Watched
+from trueup.dialect.keeping import handler_ref, keep
+from trueup.engine.run import Engine
+from trueup.engine.settings import Options, Services
+from trueup.engine.standing import Standing
 from trueup.host.local_target import LocalTarget
 from trueup.model.catalog import CatalogResource
 from trueup.model.diagnostics import TrueupError
-from trueup.model.refs import Ref
-from trueup.model.report import ResourceResult
+from trueup.model.report import Report, ResourceResult
 from trueup.resources import triggers
 from trueup.resources.attributes import Namevar, Parameter, Property
 from trueup.resources.kinds import Anything, Text
@@ -56,7 +59,7 @@ class _Kept:
 
 
 class Keeper:
-    """Hears of each task that is done, and then gives the resources that stand for them."""
+    """Hears of each task that is done, and then gives what the watcher needs of them."""
 
     def __init__(self, clean: Callable[[str], str]) -> None:
         self._clean = clean
@@ -75,18 +78,20 @@ class Keeper:
         hidden = any(attempt.no_log for attempt in done.attempts)
         self._kept.append(_Kept(entry, (lambda _: HIDDEN) if hidden else self._clean, calls, titles))
 
-    def resources(self) -> list[CatalogResource]:
+    def standing(self, engine: Engine, report: Report, options: Options) -> Standing:
         resources = []
         for kept in self._kept:
             kept.calls = _lasting(kept)
-            notify = [str(Ref("Handler", each)) for each in dict.fromkeys(kept.handlers)]
+            notify = list(map(handler_ref, dict.fromkeys(kept.handlers)))
             parameters = {"state": _AS_WRITTEN, "kept": kept, "notify": notify}
             resources.append(
                 CatalogResource(kept.entry.ref, parameters, kept.entry.tags, kept.entry.location)
             )
-        for title, (_, run) in sorted(self._handlers.items(), key=lambda pair: pair[1][0]):
-            resources.append(CatalogResource(Ref("Handler", title), {"run": run}))
-        return resources
+        ranked = sorted(self._handlers.items(), key=lambda pair: pair[1][0])
+        handlers = {title: run for title, (_, run) in ranked}
+        return keep(
+            engine, report, options, Services({}, find_type={"task": KeptTask}.get), resources, handlers
+        )
 
 
 def _lasting(kept: _Kept) -> list[Watched]:
@@ -117,13 +122,6 @@ class _Repeater(Provider["KeptTask"]):
         return dict.fromkeys(kept.signs)
 
 
-class _HandlerRunner(Provider["KeptHandler"]):
-    name = "playbook"
-
-    def refresh(self, resource: "KeptHandler") -> None:
-        resource.values["run"]()
-
-
 class KeptTask(Resource):
     """A task of a playbook that has been applied."""
 
@@ -135,19 +133,3 @@ class KeptTask(Resource):
     @classmethod
     def providers(cls) -> tuple[type[_Repeater]]:
         return (_Repeater,)
-
-
-class KeptHandler(Resource):
-    """A handler of a playbook that has been applied."""
-
-    type_name = "handler"
-    refreshable = True
-    name = Namevar(Text, "Its name.")
-    run = Parameter(Anything, "What runs it.")
-
-    @classmethod
-    def providers(cls) -> tuple[type[_HandlerRunner]]:
-        return (_HandlerRunner,)
-
-
-TYPES: dict[str, type[Resource]] = {"task": KeptTask, "handler": KeptHandler}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from trueup.model.values import Json
@@ -38,4 +38,6 @@ class ChefRun(NamedTuple):
     role_paths: Sequence[str] = ()
     environment_paths: Sequence[str] = ()
     secret_file: str | None = None  # for encrypted data bags
+    cache_dir: str | None = None  # for compiled Ruby
+    fetch_cookbook: Callable[[str], object] | None = None  # fills a cookbook's folder before it is read
     watch: bool = False  # keep what was converged, as `Run.standing`

@@ -8,11 +8,8 @@ from trueup.cli import playbook_output, run_options
 from trueup.cli.playbook_options import playbook_run
 from trueup.cli.watch_options import vigil_settings
 from trueup.engine.run import Engine
-from trueup.engine.settings import Services
 from trueup.engine.standing import Standing
 from trueup.host.signals import Signals
-from trueup.model.catalog import Catalog
-from trueup.model.report import Report
 
 
 def apply_playbook(args: argparse.Namespace) -> int:
@@ -38,7 +35,7 @@ def _job(args: argparse.Namespace) -> PlaybookRun:
 
 
 def _keep_watch(args: argparse.Namespace, signals: Signals) -> int:
-    from trueup.ansible.standing import TYPES, Keeper
+    from trueup.ansible.standing import Keeper
     from trueup.watch.vigil import Duties, Vigil
 
     options = run_options.engine_options(args, unattended=True)
@@ -49,9 +46,7 @@ def _keep_watch(args: argparse.Namespace, signals: Signals) -> int:
         keeper = Keeper(job.inventory.loader.vault.clean)
         with Engine(args.state_dir, args.wait_for_lock) as engine:
             outcomes = apply_here(job, observer, keeper.on_done)
-            catalog = Catalog(min(outcomes), resources=keeper.resources())
-            services = Services({}, find_type=TYPES.get)
-            standing = engine.apply(catalog, Report(catalog.name, ""), services, options)
+            standing = keeper.standing(engine, outcomes[min(outcomes)].report, options)
         playbook_output.print_recap(outcomes)
         return standing
 

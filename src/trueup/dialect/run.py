@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from trueup.engine.redaction import Redactor
 from trueup.engine.settings import Options
 from trueup.engine.standing import Standing
 from trueup.model.diagnostics import Diagnostic, explain
@@ -30,6 +31,7 @@ class Run:
         self._started = time.monotonic()
         self.report = Report(host, new_transaction_uuid(), noop=options.noop)
         self.standing: Standing | None = None  # once a catalog has been applied to its end
+        self.secrets = Redactor()  # what a dialect's code has decrypted
 
     def say(self, message: Diagnostic) -> None:
         if message.severity not in ("debug", "info"):

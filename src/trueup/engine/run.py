@@ -68,7 +68,13 @@ class Engine:
             raise failure from error
         finally:
             report.timings["catalog_application"] = time.perf_counter() - started
-        return Standing(run, report, options)
+        return Standing([run], report, options)
+
+    def adopt(self, catalog: Catalog, report: Report, services: Services, options: Options) -> Standing:
+        """A catalog that stands for what the reported run has converged by other means. Nothing is walked."""
+        run = Run(catalog, report, services, self._state_dir)
+        run.adopt()
+        return Standing([run], report, options)
 
 
 class Run:
@@ -109,6 +115,12 @@ class Run:
                 walk.run(self.order)
             finally:
                 self._save(self._history)
+
+    def adopt(self) -> None:
+        self.inventory.load()
+        self.order = ordered_vertices(self.inventory, self.context)
+        self._history.note_members(str(vertex.declaration.ref) for vertex in self.order)
+        self._save(self._history)
 
     def revisit(self, order: list[Vertex], report: Report, options: Options) -> None:
         """Walks some vertices again, with providers that remember nothing."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -18,19 +18,24 @@ if TYPE_CHECKING:
 
 
 class Standing:
-    def __init__(self, run: Run, report: Report, options: Options) -> None:
-        self._run = run
+    def __init__(self, runs: Sequence[Run], report: Report, options: Options) -> None:
+        self._runs = runs
         self.report = report  # of the whole run
         self.options = options
-        self._rank = {vertex: rank for rank, vertex in enumerate(run.order)}
-        self.steps = [vertex for vertex in run.order if isinstance(vertex, Step)]
+        self._run_of = {vertex: run for run in runs for vertex in run.order}
+        self._rank = {vertex: rank for rank, vertex in enumerate(self._run_of)}
+        self.steps = [vertex for vertex in self._run_of if isinstance(vertex, Step)]
+
+    def after(self, earlier: Standing | None) -> Standing:
+        """Both, where a host has code of several dialects. Each keeps its own graph and types."""
+        return Standing([*earlier._runs, *self._runs], self.report, self.options) if earlier else self
 
     def triggers(self) -> Iterator[tuple[Step, Trigger]]:
         for step in self.steps:
             if not (step.result.skipped or step.deferred):
                 resource = step.unresolved  # resolving a tree drops the source that says its content counts
                 try:
-                    triggers = list(self._run.providers.choose(resource).watch(resource))
+                    triggers = list(self._run_of[step].providers.choose(resource).watch(resource))
                 except (OSError, TrueupError):
                     continue  # the run has reported why this resource cannot be read
                 yield from ((step, trigger) for trigger in triggers)
@@ -53,11 +58,15 @@ class Standing:
                 vertex.result = ResourceResult(old.ref, old.location, old.containers, old.tags)
         only = frozenset(step.result.ref for step in steps)
         with suppress(RunStopped):  # what was done until then is still to be reported
-            self._run.revisit(order, report, options._replace(only=only))
+            for run in self._runs:
+                if own := [vertex for vertex in order if self._run_of[vertex] is run]:
+                    run.revisit(own, report, options._replace(only=only))
 
     def clean(self, text: str) -> str:
         """The text without the catalog's secrets."""
-        return self._run.journal.redactor.clean(text)
+        for run in self._runs:
+            text = run.journal.redactor.clean(text)
+        return text
 
 
 def _reach(steps: Iterable[Step]) -> set[Vertex]:

@@ -1,25 +1,15 @@
 """One run of Puppet code on this host, whether its catalog is compiled here or comes from a server."""
 
-from collections.abc import Mapping
-
 from trueup.dialect import run
 from trueup.engine.run import Engine
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import TrueupError
 from trueup.model.files import FileServer
 from trueup.puppet.plugins import Plugins
-from trueup.resources.resource import Resource
 
 
 class Run(run.Run):
-    def apply(
-        self,
-        engine: Engine,
-        catalog: Catalog,
-        plugins: Plugins,
-        files: FileServer,
-        more_types: Mapping[str, type[Resource]] | None = None,
-    ) -> bool:
+    def apply(self, engine: Engine, catalog: Catalog, plugins: Plugins, files: FileServer) -> bool:
         """False if the engine refused the catalog as invalid, and so changed nothing."""
         report, observer = self.report, self.observer
         report.environment, report.configuration_version = catalog.environment, catalog.version
@@ -27,12 +17,8 @@ class Run(run.Run):
         services = plugins.services(files)._replace(
             on_log=observer.on_log, on_result=observer.on_result, should_stop=observer.should_stop
         )
-        if more_types:
-            services = services._replace(
-                find_type=lambda name: more_types.get(name) or plugins.find_type(name)
-            )
         try:
-            self.standing = engine.apply(catalog, report, services, self.options)
+            self.standing = engine.apply(catalog, report, services, self.options).after(self.standing)
         except TrueupError as error:
             observer.on_message(error.diagnostic)  # the engine has put it in the report
             return bool(report.resources)

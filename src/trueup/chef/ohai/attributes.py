@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -38,6 +38,8 @@ _FROM_METADATA = ("cloud", "ec2", "alibaba", "azure", "digital_ocean", "gce", "l
 class Ohai(Mapping[str, Any]):
     """Reading what Ohai would give on this host and trueup cannot is an error, so that it is never nil."""
 
+    names = frozenset(name for names in _MODULES.values() for name in names.split())
+
     def __init__(self, facts: Facts, machine: Machine | None = None) -> None:
         self._facts = facts
         self._machine = machine or Machine()
@@ -48,6 +50,10 @@ class Ohai(Mapping[str, Any]):
             self._facts.forget(name)
         self._machine = Machine(self._machine.path("/"))
         self._values = self._unresolved()
+
+    def some(self, names: Collection[str]) -> dict[str, Any]:
+        """Those of them that have a value here."""
+        return {name: self._values[name] for name in sorted(self.names & {*names}) if name in self._values}
 
     def __getitem__(self, name: str) -> Any:
         if self._values.is_offered(name) and name in self._values:

@@ -34,7 +34,7 @@ def node_view(node: Json) -> Json:
     """Its attributes, merged, beside its name, environment and run list. No attribute can pose as those."""
     merged: Json = {}
     for level in _LEVELS:
-        merged = _overlaid(merged, node.get(level) or {})
+        merged = overlaid(merged, node.get(level) or {})
     items = [re.fullmatch(r"(role|recipe)\[(.*)\]", item) for item in node.get("run_list", ())]
     return merged | {
         "name": node["name"],
@@ -50,7 +50,7 @@ def node_fields(node: Json) -> Fields:
     return {**fields_of(view), **dict.fromkeys(own, ()), **fields_of(own)}
 
 
-def _overlaid(lower: Json, higher: Json) -> Json:
+def overlaid(lower: Json, higher: Json) -> Json:
     if not (isinstance(lower, dict) and isinstance(higher, dict)):
         return higher
-    return lower | {key: _overlaid(lower.get(key), value) for key, value in higher.items()}
+    return lower | {key: overlaid(lower.get(key), value) for key, value in higher.items()}

@@ -55,6 +55,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="take commands, scripts and tasks from `trueup run` (default: yes, except with --noop)",
     )
+    parser.add_argument(
+        "--secret-file",
+        type=os.path.abspath,
+        metavar="FILE",
+        help="for Chef's encrypted data bags (default: /etc/chef/encrypted_data_bag_secret)",
+    )
     _add_enrolment_options(parser)
     run_options.add_run_options(parser)
     add_fact_options(parser)
@@ -124,6 +130,7 @@ def run(args: argparse.Namespace) -> int:
         args.environment,
         use_cache,
         watched=not once,
+        secret_file=args.secret_file,
     )
     with Signals() as signals:
         agent = Agent(settings, each_run, run_options.observer(args, signals), signals)

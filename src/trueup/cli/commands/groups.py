@@ -1,4 +1,4 @@
-"""Give groups of nodes an environment, classes, parameters and a playbook.
+"""Give groups of nodes an environment, classes, parameters, a playbook and a run list.
 
 Choose members by what their certificates say (--role, --names, --pin) where you can. A node reports its
 own facts, so it can lie its way into a group that has a rule on them.
@@ -53,6 +53,23 @@ def _add_definition(parser: argparse.ArgumentParser) -> None:
     )
     add("--playbook", metavar="FILE", help="run this playbook of the environment's playbooks folder")
     add("--priority", type=int, metavar="N", help="where groups disagree, the higher wins (default: 0)")
+    add = parser.add_argument_group("what members get for Chef").add_argument
+    add("--run-list", action="append", metavar="ITEMS", help="such as 'role[web],recipe[ntp]'")
+    add("--chef-environment", metavar="NAME", help="one of the code's environments folder")
+    add(
+        "--attribute",
+        type=options.assignment,
+        action="append",
+        metavar="PATH=VALUE",
+        help="a normal attribute, such as nginx.port=8080; JSON or plain text",
+    )
+    add("--data-bag", action="append", metavar="GLOB", help="let them read these data bags (default: none)")
+    add(
+        "--share",
+        action="append",
+        metavar="PATH",
+        help="let other nodes' searches see this attribute of theirs",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -66,7 +83,7 @@ def _list(args: argparse.Namespace) -> None:
     if args.json:
         output.print_json(groups)
     elif groups:
-        output.print_table(["group", "priority", "members", "environment", "classes"], map(_row, groups))
+        output.print_table(["group", "priority", "members", "environment", "runs"], map(_row, groups))
     else:
         output.print_text("there are no groups")
 
@@ -92,6 +109,11 @@ def _set(args: argparse.Namespace) -> None:
         classes=classes,
         parameters=parameters,
         playbook=args.playbook,
+        run_list=[item for items in args.run_list or () for item in items.replace(",", " ").split()],
+        chef_environment=args.chef_environment,
+        attributes=_attributes(args.attribute or []),
+        data_bags=args.data_bag,
+        shared_attributes=args.share,
     )
     output.print_text(f"set {args.group}: {_members(group)}")
     if group["forgeable"]:
@@ -130,6 +152,19 @@ def _classes_and_parameters(names: list[str], assignments: list[tuple[str, str]]
     return classes, parameters
 
 
+def _attributes(assignments: list[tuple[str, str]]) -> Json:
+    attributes: dict[str, Json] = {}
+    for path, text in assignments:
+        *above, name = path.split(".")
+        branch = attributes
+        for key in above:
+            branch = branch.setdefault(key, {})
+            if not isinstance(branch, dict):
+                raise TrueupError(f"the attribute {key} has a value, so it cannot also hold {path}")
+        branch[name] = _value(text)
+    return attributes
+
+
 def _value(text: str) -> Json:
     try:
         return json.loads(text, parse_constant=str)
@@ -144,7 +179,7 @@ def _row(group: Json) -> list[object]:
         group["priority"],
         _members(group),
         environment,
-        " ".join(group["classes"]) or None,
+        " ".join(filter(None, [*group["classes"], group["playbook"], *group["run_list"]])) or None,
     ]
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from trueup.model.bundles import ChefAssignment
 from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
 from trueup.model.values import Json
+from trueup.server.classification.chef_settings import ChefLists, assignment, read_chef_settings
 from trueup.server.classification.rules import Rule
 from trueup.server.errors import CodeError
 
@@ -23,6 +25,8 @@ class Classification(NamedTuple):
     parameters: dict[str, Json]
     groups: list[str]
     playbook: str | None = None
+    chef: ChefAssignment | None = None
+    data_bags: Sequence[str] = ()  # patterns for those that the node may read
 
     def environment_for(self, requested: str | None) -> str:
         return requested if requested and self.agent_environment else self.environment
@@ -35,6 +39,7 @@ class Group:
     pins: frozenset[str]
     priority: int
     settings: Mapping[tuple[str, ...], Json]  # by path, such as ("classes", "ntp", "servers")
+    chef: ChefLists = field(default_factory=ChefLists)
 
     @classmethod
     def from_wire(cls, name: str, data: Json) -> Group:
@@ -42,13 +47,22 @@ class Group:
         fields = Document(data, f"the group {name}")
         if playbook := fields.optional("playbook", str):
             _check_names("a playbook", r"(\w[\w.-]*/)*\w[\w.-]*\.ya?ml", [playbook])
-        return cls(
+        group = cls(
             name=name,
             rules=[Rule.parse(text) for text in fields.strings("rules")],
             pins=frozenset(fields.strings("pins")),
             priority=fields.optional("priority", int) or 0,
-            settings=read_settings(fields) | ({("playbook",): playbook} if playbook else {}),
+            settings=read_settings(fields)
+            | read_chef_settings(fields)
+            | ({("playbook",): playbook} if playbook else {}),
+            chef=ChefLists.read(fields),
         )
+        if group.chef.data_bags and group.forgeable:
+            raise FormatError(
+                f"the group {name} has a rule on facts, which a node can forge, so it cannot give data bags",
+                hint="give them in a group that has only --role, --names, --pin or rules on trusted.*",
+            )
+        return group
 
     @property
     def forgeable(self) -> bool:
@@ -109,7 +123,11 @@ def classification(
     environment = settings.get(("environment",), default_environment)
     allowed = settings.get(("agent_environment",), False)
     names = [group.name for group in groups]
-    return Classification(environment, allowed, classes, parameters, names, settings.get(("playbook",)))
+    lists = ChefLists.joined(
+        [group.chef for group in sorted(groups, key=lambda group: (group.priority, group.name))]
+    )
+    playbook, chef = settings.get(("playbook",)), assignment(settings, lists)
+    return Classification(environment, allowed, classes, parameters, names, playbook, chef, lists.data_bags)
 
 
 def _check_names(what: str, pattern: str, names: Iterable[object]) -> None:

@@ -14,7 +14,7 @@ from trueup.model.documents import Document
 from trueup.model.values import Json
 from trueup.puppet.node import Node
 from trueup.puppet.record import Record
-from trueup.server import playbooks
+from trueup.server.bundles.bundles import Bundle, Bundles
 from trueup.server.ca.trust import Named, Peer
 from trueup.server.check_ins import CheckIns
 from trueup.server.classification.classifier import Classifier
@@ -40,12 +40,12 @@ class Delivery(NamedTuple):
     checkout: Checkout
     cached: bool
     repeatable: bool = True  # false if the compile read the clock or the like
-    playbook: playbooks.Bundle | None = None
+    bundle: Bundle | None = None
 
     @property
     def digest(self) -> str:
         """Of all that a trueup agent gets."""
-        return self.product.record.digest + (self.playbook.digest if self.playbook else "")
+        return self.product.record.digest + (self.bundle.digest if self.bundle else "")
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class CatalogService:
     new_questions: Callable[[str, str], Questions]
     server_facts: Mapping[str, str]
     metrics: Metrics
+    bundles: Bundles = field(default_factory=Bundles)
     # The nodes whose cached catalog is the one in the database, each with the code's revision at that time.
     _stored: dict[str, int] = field(default_factory=dict)
 
@@ -76,14 +77,14 @@ class CatalogService:
     async def preview(self, peer: Named, facts: Mapping[str, Json], requested: str | None) -> Delivery:
         """What `catalog` would give. It is cached, but neither stored nor exported until the node asks."""
         arrived = time.monotonic()
-        node, checkout, playbook = await self._subject(peer, facts, requested)
+        node, checkout, bundle = await self._subject(peer, facts, requested)
         if product := await self.cache.find(node, checkout, arrived):
-            return Delivery(product, checkout, cached=True, playbook=playbook)
+            return Delivery(product, checkout, cached=True, bundle=bundle)
         entry = await self._compile(node, checkout)
         self._stored.pop(peer.name, None)
         self.cache.keep(peer.name, entry)
         return Delivery(
-            entry.product, checkout, cached=False, repeatable=entry.node_reads.cacheable, playbook=playbook
+            entry.product, checkout, cached=False, repeatable=entry.node_reads.cacheable, bundle=bundle
         )
 
     async def fleet_answers_stand(self, name: str) -> bool:
@@ -93,24 +94,22 @@ class CatalogService:
 
     async def _subject(
         self, peer: Named, facts: Mapping[str, Json], requested: str | None
-    ) -> tuple[Node, Checkout, playbooks.Bundle | None]:
+    ) -> tuple[Node, Checkout, Bundle | None]:
         chosen = await self.classifier.classify(peer.trusted, facts)
         checkout = await self.code.checkout(chosen.environment_for(requested), node=peer.name)
         node = Node(peer.name, facts, peer.trusted, self.server_facts, chosen.classes, chosen.parameters)
-        if not (chosen.playbook and (root := checkout.environment.root)):
-            return node, checkout, None
-        return node, checkout, await asyncio.to_thread(playbooks.bundle, root, peer.name, chosen)
+        return node, checkout, await self.bundles.of(checkout.environment, peer.name, chosen)
 
     async def _deliver(self, peer: Peer, facts: Facts, requested: str | None, check_in: CheckIn) -> Delivery:
         arrived, revision = time.monotonic(), self.code.revision
-        node, checkout, playbook = await self._subject(peer, facts.values, requested)
+        node, checkout, bundle = await self._subject(peer, facts.values, requested)
         if product := await self.cache.find(node, checkout, arrived):
             if self._stored.get(peer.name) != revision:
                 await self.check_ins.commit(check_in._replace(catalog=product.record))
                 self._stored[peer.name] = revision
             else:
                 self.check_ins.note(check_in._replace(catalog=product.record))
-            return Delivery(product, checkout, cached=True, playbook=playbook)
+            return Delivery(product, checkout, cached=True, bundle=bundle)
         if requested not in (None, checkout.environment.name):
             log.info(
                 "%s asked for the environment %r, and gets %s",
@@ -125,7 +124,7 @@ class CatalogService:
         await self.check_ins.commit(check_in._replace(catalog=entry.product.record))
         self.cache.keep(peer.name, entry)
         self._stored[peer.name] = revision
-        return Delivery(entry.product, checkout, cached=False, playbook=playbook)
+        return Delivery(entry.product, checkout, cached=False, bundle=bundle)
 
     async def _compile(self, node: Node, checkout: Checkout) -> Entry:
         questions = self.new_questions(node.name, trial(checkout.environment.name, checkout.code_id))

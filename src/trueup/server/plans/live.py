@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from trueup.model import jobs as model
 from trueup.model.batching import Batching, Share
+from trueup.model.bundles import PLAYBOOKS
 from trueup.model.catalog import Catalog
 from trueup.model.diagnostics import TrueupError
 from trueup.model.documents import Document
@@ -19,7 +21,8 @@ from trueup.model.values import Json
 from trueup.plan.document import OUTCOMES, Change
 from trueup.plan.verdict import Verdict
 from trueup.puppet.environment import Environment
-from trueup.server import documents, playbooks
+from trueup.server import documents
+from trueup.server.bundles.bundles import Bundles
 from trueup.server.classification.groups import Classification
 from trueup.server.plans.crew import Crew, Subject
 from trueup.server.plans.request import PlanRequest
@@ -39,6 +42,7 @@ class LiveRound:
     operator: str
     request: PlanRequest
     environments: Sequence[Environment]
+    bundles: Bundles = field(default_factory=Bundles)
 
     async def amend(
         self,
@@ -50,7 +54,7 @@ class LiveRound:
         amended, asked = dict(verdicts), []
         for name, verdict in verdicts.items():
             try:
-                differing = await asyncio.to_thread(self._differing_code, name, chosen[name])
+                differing = await self._differing_code(name, chosen[name])
             except TrueupError as error:
                 amended[name] = _combined(verdict, Verdict("broken", problem=str(error)))
                 continue
@@ -66,14 +70,16 @@ class LiveRound:
             await self.store.write(plans.drop_parcels, self.plan_id)
         return amended | {name: _combined(verdicts[name], verdict) for name, verdict in found.items()}
 
-    def _differing_code(self, node: str, chosen: Classification) -> list[Change]:
+    async def _differing_code(self, node: str, chosen: Classification) -> list[Change]:
         before, after = self.environments
-        new = _node_code(after, node, chosen)
-        try:
-            old = _node_code(before, node, chosen)
-        except TrueupError:
-            old = {}
-        return [Change(f"its {kind}", "changed") for kind in new if new[kind] != old.get(kind)]
+        new, old = await self.bundles.of(after, node, chosen), None
+        with suppress(TrueupError):
+            old = await self.bundles.of(before, node, chosen)
+        parts = set(new.manifest.parts.items() if new else ()) ^ set(
+            old.manifest.parts.items() if old else ()
+        )
+        names = {"playbook" if name == PLAYBOOKS else name for name, _ in parts}
+        return [Change(f"its {name}", "changed") for name in sorted(names)]
 
     async def _ask(
         self, subjects: Sequence[Subject], chosen: Mapping[str, Classification]
@@ -96,7 +102,8 @@ class LiveRound:
     async def _pack(self, subject: Subject, chosen: Classification, shared: Mapping[str, Json]) -> list[str]:
         """Returns notes. Unless all is to be tried, the catalog is empty: compiling has dealt with that."""
         after, notes = self.environments[1], []
-        parts = {**shared, **await asyncio.to_thread(_node_code, after, subject.name, chosen)}
+        bundle = await self.bundles.of(after, subject.name, chosen)
+        parts = {**shared, **(await asyncio.to_thread(bundle.packed) if bundle else {})}
         parts["catalog"] = Catalog(subject.name, after.name).to_wire()
         if self.request.live == "all":
             packed = await self.crew.packed_catalog(subject)
@@ -113,13 +120,6 @@ class LiveRound:
         while (await self.store.read(jobs.latest, 1, job_id))[0].ended_at is None:
             await asyncio.sleep(_POLL_SECONDS)
         return await self.store.read(jobs.turns, job_id, -1)
-
-
-def _node_code(environment: Environment, node: str, chosen: Classification) -> dict[str, Json]:
-    """What travels beside the node's catalog, by its key there."""
-    if not (chosen.playbook and environment.root):
-        return {}
-    return {"playbook": playbooks.bundle(environment.root, node, chosen).document}
 
 
 def _verdict(turn: jobs.Turn) -> Verdict:

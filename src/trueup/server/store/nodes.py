@@ -115,7 +115,7 @@ def deactivate(transaction: Transaction, name: str) -> bool:
     row, table = claim(transaction, [name])[name], schema.nodes
     catalogs.remove(transaction, name)
     fact_index.forget(transaction, name)
-    for owned in (schema.facts, schema.presence):
+    for owned in (schema.facts, schema.presence, schema.chef_nodes):
         transaction.execute(delete(owned).where(owned.c.node == name))
     cleared = {column.name: None for column in table.c if not column.primary_key}
     transaction.execute(

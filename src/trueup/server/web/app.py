@@ -14,6 +14,7 @@ from trueup.server.parts import Parts
 from trueup.server.web import presence_routes, puppetdb_routes, webhook
 from trueup.server.web.api import openapi
 from trueup.server.web.api.endpoints import ENDPOINTS
+from trueup.server.web.bundle_routes import BundleRoutes
 from trueup.server.web.ca_routes import CaRoutes
 from trueup.server.web.catalog_routes import CatalogRoutes
 from trueup.server.web.file_routes import FileRoutes
@@ -29,6 +30,7 @@ def make_app(parts: Parts) -> web.Application:
     app = web.Application(middlewares=[replying(parts.metrics)])
     if parts.catalogs and parts.files:
         app.add_routes(CatalogRoutes(parts, parts.catalogs, parts.files, gate).routes())
+        app.add_routes(BundleRoutes(parts.store, parts.catalogs).routes(gate))
     if parts.waker:
         app.add_routes(presence_routes.routes(parts.lines, parts.waker, parts.dispatcher, gate))
     if parts.files and "files" in services:

@@ -86,7 +86,7 @@ class CatalogRoutes:
         tag = catalog_tag(delivery.digest, inlined)
         if unchanged := unchanged_reply(request, tag):
             return unchanged
-        extras = inlined or delivery.playbook
+        extras = inlined or delivery.bundle
         packed = await asyncio.to_thread(_with_extras, delivery, inlined) if extras else record.document
         return packed_reply(request, packed, tag, content_type)
 
@@ -102,6 +102,8 @@ def _facts_in(form: Mapping[str, bytes]) -> bytes:
 
 
 def _with_extras(delivery: Delivery, inlined: Sequence[Inlined]) -> bytes:
-    fields = catalog_fields(inlined) | ({"playbook": delivery.playbook.document} if delivery.playbook else {})
+    fields = catalog_fields(inlined) | (
+        {"bundle": delivery.bundle.manifest.to_wire()} if delivery.bundle else {}
+    )
     catalog = documents.decompress(delivery.product.record.document)
     return documents.compress(with_fields(catalog, fields), quickly=True)

@@ -66,6 +66,11 @@ def _describe(name: str, definition: Json) -> Json:
         "classes": {},
         "parameters": {},
         "playbook": None,
+        "run_list": [],
+        "chef_environment": None,
+        "attributes": {},
+        "data_bags": [],
+        "shared_attributes": [],
         **definition,
         "forgeable": forgeable,
     }
@@ -86,6 +91,11 @@ _FIELDS = {
     "playbook": Field(
         str, "A playbook for trueup agents to run, within the environment's `playbooks` folder"
     ),
+    "run_list": Field(list, "Chef's roles and recipes for trueup agents to run, such as `role[web]`"),
+    "chef_environment": Field(str, "The members' Chef environment"),
+    "attributes": Field(dict, "Chef attributes, at the normal level"),
+    "data_bags": Field(list, "Names of the data bags that members may read, with `*` and `?` as wildcards"),
+    "shared_attributes": Field(list, "Paths, with dots, of the members' attributes that a search may find"),
 }
 _PIN_FIELDS = {"add": Field(list, "Names of nodes to pin"), "remove": Field(list, "Names of nodes to unpin")}
 _GROUP = shape(
@@ -98,6 +108,11 @@ _GROUP = shape(
     classes="object",
     parameters="object",
     playbook="string?",
+    run_list=list_of("string"),
+    chef_environment="string?",
+    attributes="object",
+    data_bags=list_of("string"),
+    shared_attributes=list_of("string"),
     forgeable="boolean",
 )
 
