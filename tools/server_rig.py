@@ -73,6 +73,9 @@ class Server:
         assert node.collect()
         return node
 
+    def console_link(self, role: str | None = None) -> str:
+        return self.api("POST", "console", "links", role=role)["url"]
+
     def metric(self, sample: str) -> float:
         token = self.api("PUT", "operators", "metrics")["token"]
         page = Node(self, "metrics").request("GET", "/metrics", headers={"Authorization": f"Bearer {token}"})

@@ -7,19 +7,11 @@ from collections.abc import Iterator
 
 from trueup.engine.inventory import Container, Inventory, blame
 from trueup.engine.nodes import Step, Vertex
-from trueup.model.catalog import CatalogResource
+from trueup.model.catalog import RELATIONSHIPS, CatalogResource
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref
 from trueup.resources.context import Context
 from trueup.resources.kinds import flatten
-
-# For each kind of relationship: whether the other resource comes first, and whether a change refreshes.
-_RELATIONSHIPS = {
-    "require": (True, False),
-    "subscribe": (True, True),
-    "before": (False, False),
-    "notify": (False, True),
-}
 
 
 class DependencyCycle(TrueupError):
@@ -70,7 +62,7 @@ class _Linker:
 
     def link_declared(self, member: Step | Container) -> None:
         declaration = _vertices_of(member)[0].declaration
-        for kind in _RELATIONSHIPS:
+        for kind in RELATIONSHIPS:
             if kind in declaration.parameters:
                 for other in self._referenced(declaration, kind):
                     self._relate(member, kind, other)
@@ -102,7 +94,7 @@ class _Linker:
             yield other
 
     def _relate(self, member: Step | Container, kind: str, other: Step | Container) -> None:
-        other_first, notify = _RELATIONSHIPS[kind]
+        other_first, notify = RELATIONSHIPS[kind]
         first, second = (other, member) if other_first else (member, other)
         self._related.add((first, second))
         _vertices_of(first)[-1].precede(_vertices_of(second)[0], notify=notify)

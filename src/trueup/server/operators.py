@@ -10,7 +10,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from trueup.model.diagnostics import TrueupError
-from trueup.server.errors import UnauthenticatedError
+from trueup.server.errors import ForbiddenError, UnauthenticatedError
 from trueup.server.store import operators
 from trueup.server.store.operators import OperatorRecord
 from trueup.server.store.store import Store
@@ -36,6 +36,11 @@ class Role(IntEnum):
 class Operator(NamedTuple):
     name: str
     role: Role
+    credential: str | None = None  # the digest of their token; a user of the server's host needs none
+
+    def require(self, role: Role) -> None:
+        if self.role < role:
+            raise ForbiddenError(f"this needs the role {role}, and {self.name} has {self.role}")
 
 
 class Operators:
@@ -53,10 +58,15 @@ class Operators:
             raise UnauthenticatedError(
                 "this needs an operator's token", hint="`trueup operators add` makes one on the server"
             )
-        known = self._by_digest.get(_digest(token.strip()))
+        if operator := self.holder(token_digest(token.strip())):
+            return operator
+        raise UnauthenticatedError("the token is unknown, withdrawn or expired")
+
+    def holder(self, digest: str) -> Operator | None:
+        known = self._by_digest.get(digest)
         if known is None or (known.expires_at is not None and known.expires_at < time.time()):
-            raise UnauthenticatedError("the token is unknown, withdrawn or expired")
-        return Operator(known.name, Role.parse(known.role))
+            return None
+        return Operator(known.name, Role.parse(known.role), digest)
 
     async def add(self, name: str, role: Role, expires_at: float | None) -> str:
         """Returns the token, which is never shown again. It replaces any that the operator had."""
@@ -65,7 +75,7 @@ class Operators:
                 f"{name!r} cannot be an operator's name", hint="use letters, digits and . @ + - _"
             )
         token = f"tuo1.{secrets.token_urlsafe(32)}"
-        record = OperatorRecord(name, str(role), _digest(token), time.time(), expires_at)
+        record = OperatorRecord(name, str(role), token_digest(token), time.time(), expires_at)
         await self._store.write(operators.put, record)
         return token
 
@@ -73,5 +83,5 @@ class Operators:
         self._by_digest = {record.digest: record for record in await self._store.read(operators.load)}
 
 
-def _digest(token: str) -> str:
+def token_digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -11,6 +11,7 @@ from trueup.model.diagnostics import TrueupError
 DAY = 86400.0
 MIB = 1024 * 1024
 DEFAULT_PORT = 8140
+CONSOLE_PORT = 8443
 SERVICES = ("ca", "files", "compile", "reports")
 
 
@@ -61,6 +62,12 @@ class RepositorySettings:
 
 
 @dataclass(frozen=True)
+class ConsoleSettings:
+    listen: tuple[str, int] | None = None  # by default `CONSOLE_PORT`, where the server listens for nodes
+    certificate_and_key: tuple[str, str] | None = None  # files; by default the server's own certificate
+
+
+@dataclass(frozen=True)
 class Mount:
     path: str
     allow: Sequence[str] = ("*",)  # globs of node names, and `EXTENSION=VALUE`
@@ -85,6 +92,7 @@ class ServerSettings:
     ca: CaSettings = CaSettings()
     compile: CompileSettings = CompileSettings()
     reports: ReportSettings = ReportSettings()
+    console: ConsoleSettings | None = ConsoleSettings()
 
     def check(self) -> None:
         """Refuses settings that are each well formed, but cannot work."""

@@ -23,6 +23,7 @@ from trueup.server import settings
 from trueup.server.settings import (
     CaSettings,
     CompileSettings,
+    ConsoleSettings,
     Mount,
     ReportSettings,
     RepositorySettings,
@@ -68,6 +69,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_storage_options(parser)
     _add_repository_options(parser)
     _add_certificate_options(parser)
+    _add_console_options(parser)
     _add_node_options(parser)
     _add_compile_options(parser)
     _add_report_options(parser)
@@ -107,6 +109,23 @@ def _add_certificate_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("where another CA signs the fleet's certificates").add_argument
     for flag, description in _TLS_FLAGS.items():
         add(flag, type=os.path.abspath, metavar="FILE", help=description)
+
+
+def _add_console_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the web console").add_argument
+    add(
+        "--console-listen",
+        type=_console_address,
+        metavar="HOST:PORT",
+        help=f"or `off` for no console (default: port {settings.CONSOLE_PORT} of the address in --listen)",
+    )
+    add(
+        "--console-certificate",
+        type=os.path.abspath,
+        metavar="FILE",
+        help="one that browsers trust, with its chain; reread when it changes (default: the server's own)",
+    )
+    add("--console-key", type=os.path.abspath, metavar="FILE", help="its private key")
 
 
 def _add_node_options(parser: argparse.ArgumentParser) -> None:
@@ -266,7 +285,17 @@ def _settings(args: argparse.Namespace) -> ServerSettings:
             commands=args.report_command or (),
             statuses=args.report_on or ReportSettings.statuses,
         ),
+        console=_console(args),
     )
+
+
+def _console(args: argparse.Namespace) -> ConsoleSettings | None:
+    files = (args.console_certificate, args.console_key)
+    if any(files) and not all(files):
+        raise TrueupError("give both --console-certificate and --console-key, or neither")
+    if args.console_listen == "off":
+        return None
+    return ConsoleSettings(args.console_listen, files if all(files) else None)
 
 
 def _mounts(folders: dict[str, str], allowed: list[tuple[str, str]]) -> dict[str, Mount]:
@@ -293,13 +322,17 @@ def _log_to_stderr(*, verbose: bool) -> None:
     logging.getLogger("trueup").setLevel(logging.DEBUG if verbose else logging.INFO)
 
 
-def _listen_address(text: str) -> tuple[str, int]:
+def _console_address(text: str) -> tuple[str, int] | str:
+    return text if text == "off" else _listen_address(text, settings.CONSOLE_PORT)
+
+
+def _listen_address(text: str, default_port: int = settings.DEFAULT_PORT) -> tuple[str, int]:
     found = re.fullmatch(
         r"(?:\[([0-9A-Fa-f:.]+)\]|([^:]*))(?::(\d+))?", f":{text}" if text.isdecimal() else text
     )
     if not found or int(found[3] or 0) > 0xFFFF:
         raise argparse.ArgumentTypeError(f"{text!r} is not HOST:PORT, such as 0.0.0.0:8140 or [::1]:8140")
-    return found[1] or found[2], int(found[3] or settings.DEFAULT_PORT)
+    return found[1] or found[2], int(found[3] or default_port)
 
 
 def _size(text: str) -> int:

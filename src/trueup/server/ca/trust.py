@@ -51,6 +51,7 @@ class Trust:
         # Only the signing CA is an anchor: what its parents or siblings sign, this fleet could not revoke.
         self.context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
         self.context.num_tickets = 0  # agents connect afresh for each run
+        self.presenters = [self.context]  # those that show the server's certificate
         self.bundle = self.revocation_lists = Published(b"", 0)
         self.expires_at = 0.0
         self._revoked: frozenset[int] = frozenset()
@@ -67,10 +68,8 @@ class Trust:
         self.bundle, self.revocation_lists = bundle, revocation_lists
 
     def present(self, key_and_certificates: bytes) -> None:
-        """New connections see this certificate. Its key never reaches a disk."""
-        with open(os.memfd_create("identity"), "wb", buffering=0) as file:
-            file.write(key_and_certificates)
-            self.context.load_cert_chain(f"/proc/self/fd/{file.fileno()}")
+        for context in self.presenters:
+            load_identity(context, key_and_certificates)
 
     def identify(self, der: bytes | None) -> Peer:
         """The node behind a certificate that the handshake verified."""
@@ -86,6 +85,13 @@ class Trust:
             raise ForbiddenError(f"the certificate of {peer.name} has been revoked")
         if peer.expires_at < time.time():
             raise ForbiddenError(f"the certificate of {peer.name} has expired")
+
+
+def load_identity(context: ssl.SSLContext, key_and_certificates: bytes) -> None:
+    """New connections see this certificate. Its key never reaches a disk."""
+    with open(os.memfd_create("identity"), "wb", buffering=0) as file:
+        file.write(key_and_certificates)
+        context.load_cert_chain(f"/proc/self/fd/{file.fileno()}")
 
 
 @functools.lru_cache(maxsize=2048)

@@ -45,8 +45,11 @@ class Rule(NamedTuple):
         return rule
 
     def holds(self, known: Mapping[str, Json]) -> bool:
-        """`known` has `trusted` and `facts`. A value that is absent matches nothing."""
-        value = _look_up(known, self.path)
+        """`known` has `trusted` and `facts`."""
+        return self.accepts(look_up(known, self.path))
+
+    def accepts(self, value: Json) -> bool:
+        """A value that is absent matches nothing."""
         text = value if isinstance(value, str) else json.dumps(value)
         if self.operator in _COMPARISONS:
             number = _number(text)
@@ -59,10 +62,10 @@ class Rule(NamedTuple):
         try:
             return regex.search(self.operand, text, timeout=_MATCH_SECONDS) is not None
         except TimeoutError:
-            raise CodeError(f"the pattern {self.operand!r} of a group took too long to match") from None
+            raise CodeError(f"the pattern {self.operand!r} of a rule took too long to match") from None
 
 
-def _look_up(value: Json, path: tuple[str, ...]) -> Json:
+def look_up(value: Json, path: tuple[str, ...]) -> Json:
     for index, key in enumerate(path):
         if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
             value = value[int(key)]

@@ -54,10 +54,10 @@ def _prepare(node: str, body: bytes, catalog: Json | None) -> ReportRecord:
     if catalog:
         redact_report(data, catalog)
         body = documents.encode(data)
-    return ReportRecord(_summary(report), documents.compress(body, quickly=True))
+    return ReportRecord(summarise(report), documents.compress(body, quickly=True))
 
 
-def _summary(report: Report) -> ReportSummary:
+def summarise(report: Report) -> ReportSummary:
     now, results, version = time.time(), report.resources, report.configuration_version
     seconds = report.timings.get("total", 0.0)
     return ReportSummary(

@@ -56,8 +56,7 @@ class Gate:
     def operator(self, role: Role, handler: OperatorHandler) -> Handler:
         async def guarded(request: web.Request) -> web.StreamResponse:
             operator = _local_operator(request) or self._remote_operator(request)
-            if operator.role < role:
-                raise ForbiddenError(f"this needs the role {role}, and {operator.name} has {operator.role}")
+            operator.require(role)
             return await handler(request, operator)
 
         return guarded

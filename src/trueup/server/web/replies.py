@@ -52,9 +52,13 @@ def replying(metrics: Metrics) -> Middleware:
     return reply
 
 
+def status_of(error: TrueupError) -> int:
+    return next(status for kind, status in _STATUSES if isinstance(error, kind))
+
+
 def _failure(request: web.Request, error: Exception) -> web.Response:
     if isinstance(error, TrueupError):
-        status = next(status for kind, status in _STATUSES if isinstance(error, kind))
+        status = status_of(error)
         if status in (400, 401, 403, 413):
             log.warning(
                 "refused %s %s from %s: %s", request.method, request.path[:200], request.remote, error

@@ -99,14 +99,14 @@ async def extend_authority(call: Call) -> Json:
 
 
 def _describe_all(transaction: Transaction, state: str | None) -> list[Json]:
-    found = [_describe_request(record) for record in certificates.requests(transaction)]
+    found = [describe_request(record) for record in certificates.requests(transaction)]
     if state != "requested":
         latest = {record.name: record for record in certificates.certificates(transaction)}
-        found += map(_describe_certificate, latest.values())
+        found += map(describe_certificate, latest.values())
     return [entry for entry in found if state in (None, entry["state"])]
 
 
-def _describe_request(record: RequestRecord) -> Json:
+def describe_request(record: RequestRecord) -> Json:
     request = SigningRequest.parse(record.pem)
     return {
         "name": record.name,
@@ -118,7 +118,7 @@ def _describe_request(record: RequestRecord) -> Json:
     }
 
 
-def _describe_certificate(record: CertificateRecord) -> Json:
+def describe_certificate(record: CertificateRecord) -> Json:
     extensions = load_certificate(record.pem).extensions if record.pem else None
     return {
         "name": record.name,

@@ -58,15 +58,21 @@ class Endpoint:
 
     async def answer(self, parts: Parts, request: web.Request, operator: Operator) -> web.Response:
         given = self._query(request) if self.method == "GET" else await _body(request)
+        reply = await self.invoke(parts, operator, request.match_info.get("name", ""), given)
+        return json_reply(reply, headers={"Cache-Control": "no-store"})
+
+    async def invoke(self, parts: Parts, operator: Operator, name: str, given: Json) -> Json:
+        """The one way in, for the API's routes and for the console."""
+        operator.require(self.role)
         fields = self._checked(given)
-        reply = await self.handler(Call(parts, operator, request.match_info.get("name", ""), fields))
+        reply = await self.handler(Call(parts, operator, name, fields))
         if self.method != "GET":
-            log.info("%s: %s %s", operator.name, self.method, request.path)
+            log.info("%s: %s %s", operator.name, self.method, self.url.replace("{name}", name))
             if self.role > Role.VIEWER and not self.audits_itself:
                 action = self.handler.__name__.replace("_", " ")
-                subject = request.match_info.get("name") or fields.get("name", "")
+                subject = name or fields.get("name", "")
                 await parts.store.write(audit.record, operator.name, action, subject)
-        return json_reply(reply, headers={"Cache-Control": "no-store"})
+        return reply
 
     def _checked(self, given: Json) -> dict[str, Json]:
         checked = Document(given, "the request")

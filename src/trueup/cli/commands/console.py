@@ -1,0 +1,33 @@
+"""Print a link that signs you in to the web console.
+
+The link works once, within 15 minutes. On the server's own host this needs no token.
+
+Example:
+  trueup console --role viewer
+"""
+
+import argparse
+
+from trueup.cli import output
+from trueup.cli.server_options import add_api_options, api
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--role",
+        choices=["viewer", "operator", "admin"],
+        help="what the session may do; a viewer's can stay up on a wall (default: all that you may)",
+    )
+    parser.add_argument(
+        "--sign-out-all", action="store_true", help="print no link, but end everyone's sessions and links"
+    )
+    add_api_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.sign_out_all:
+        api(args).call("DELETE", "console", "sessions")
+        output.print_text("everyone is signed out")
+    else:
+        output.print_text(api(args).call("POST", "console", "links", role=args.role)["url"])
+    return 0

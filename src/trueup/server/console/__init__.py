@@ -1,0 +1,1 @@
+"""The web console: pages for people, on a listener of its own."""
