@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import configparser
-import io
 import os
 import re
 from collections.abc import Iterator
@@ -30,6 +28,8 @@ from trueup.ansible.modules.packages.package import package_named
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
 from trueup.resources.kinds import Kind
+from trueup.resources.types.records import Lines
+from trueup.resources.types.yumrepo.sections import normalised, parse_sections
 
 _BY_HAND = "run dnf in a command"
 
@@ -54,6 +54,7 @@ class Dnf(Module):
     allowerasing = flag()
     skip_broken = flag()
     nobest = flag()
+    best = flag()
     security = flag()
     bugfix = flag()
     cacheonly = flag()
@@ -63,6 +64,7 @@ class Dnf(Module):
     allow_downgrade = needless("A version that is named is installed, even if it is older.")
     lock_timeout = needless("dnf waits for its lock by itself.")
     use_backend = needless("The host's own is used.")
+    install_repoquery = needless("repoquery is not used.")
     download_only = refused(_BY_HAND, unless=False)
     download_dir = refused(_BY_HAND)
     installroot = refused(_BY_HAND)
@@ -98,7 +100,7 @@ class Dnf(Module):
             "releasever": self.releasever,
         }
         yield from (f"--{name}={value}" for name, value in settings.items() if value)
-        for name in ("allowerasing", "skip_broken", "nobest", "security", "bugfix", "cacheonly"):
+        for name in ("allowerasing", "skip_broken", "best", "nobest", "security", "bugfix", "cacheonly"):
             yield from [f"--{name.replace('_', '-')}"] * self.values[name]
         yield from ["--nogpgcheck"] * self.disable_gpg_check
         yield from ["--setopt=install_weak_deps=False"] * (not self.install_weak_deps)
@@ -145,7 +147,7 @@ _SETTINGS: dict[str, Argument[Any]] = {
 
 
 class YumRepository(PlacesFiles, more=_SETTINGS):
-    """A section of a `.repo` file. Settings that the task does not give are removed."""
+    """A section of a `.repo` file. As in Ansible, a change drops its other settings, and all comments."""
 
     name = required(Str)
     description = optional(Str)
@@ -156,23 +158,17 @@ class YumRepository(PlacesFiles, more=_SETTINGS):
     def run(self) -> None:
         path = os.path.join(self.reposdir, f"{self.file or self.name}.repo")
         self.result.update(repo=self.name, state=self.state)
-        parser = configparser.RawConfigParser()
-        try:
-            parser.read_string((read_text(self.task, path) or "").removeprefix("\ufeff"), path)
-        except configparser.Error as error:
-            raise TrueupError(str(error)) from None
-        before = dict(parser[self.name]) if self.name in parser else None
+        lines = Lines((read_text(self.task, path) or "").encode(errors="surrogateescape"))
+        sections = {name: section.settings for name, section in parse_sections(lines).items()}
         wanted = self._settings() if self.state == "present" else None
-        if wanted == before:
+        if wanted == sections.pop(self.name, None):
             self.task.converge(self.access.file(path, follow=True))
             return
-        parser.remove_section(self.name)
-        parser.read_dict({self.name: wanted} if wanted else {})
-        text = io.StringIO()
-        parser.write(text)
-        if parser.sections():
-            secret = any("password" in key for section in parser.values() for key in section)
-            put(self.task, path, text.getvalue().encode(errors="surrogateescape"), self.access, secret=secret)
+        sections.update({self.name: wanted} if wanted else {})
+        if sections:
+            text = "".join(_section(name, settings) for name, settings in sections.items())
+            secret = any("password" in key for settings in sections.values() for key in settings)
+            put(self.task, path, text.encode(errors="surrogateescape"), self.access, secret=secret)
         else:
             remove(self.task, path)
 
@@ -180,4 +176,9 @@ class YumRepository(PlacesFiles, more=_SETTINGS):
         self.need_one_of("description")
         self.need_one_of("baseurl", "metalink", "mirrorlist")
         settings = {"name": self.description, **{name: self.values[name] for name in _SETTINGS}}
-        return {name: value for name, value in sorted(settings.items()) if value is not None}
+        return {name: normalised(value) for name, value in sorted(settings.items()) if value is not None}
+
+
+def _section(name: str, settings: dict[str, str]) -> str:
+    lines = (f"{key} = {value}".replace("\n", "\n\t") for key, value in settings.items())
+    return "\n".join([f"[{name}]", *lines, "", ""])

@@ -10,6 +10,7 @@ from trueup.ansible.modules.files.placing import ANY_ACCESS, lines_of, put_text,
 from trueup.ansible.modules.module import Module
 from trueup.host import accounts
 from trueup.model.diagnostics import TrueupError
+from trueup.resources.types.cron.crontab import install_table, read_table
 from trueup.resources.types.cron.declaration import Cron
 
 _MARK = "#Ansible: "
@@ -57,20 +58,13 @@ class CronJob(Module):
         if (after := "".join(f"{line}\n" for line in lines)) != before:
             self._write(path, before, after)
 
-    def _crontab(self) -> list[str]:
-        is_own = self.user in (None, accounts.user_name(os.geteuid()))
-        return ["crontab"] if is_own else ["crontab", "-u", str(self.user)]  # only root may give -u
+    @property
+    def _owner(self) -> str:
+        return self.user or accounts.user_name(os.geteuid())
 
     def _read_table(self) -> str:
         self.task.watch_resources(Cron.build(self.name, {"user": self.user}))
-        if self.user and not accounts.find_user(self.user):
-            return ""
-        done = self.task.run(*self._crontab(), "-l")
-        return (
-            ""
-            if not done.ok and re.search("no crontab for|No such file", done.stderr)
-            else done.check().stdout
-        )
+        return read_table(self.task.driver.context, self._owner).decode(errors="surrogateescape")
 
     def _write(self, path: str | None, before: str, after: str) -> None:
         if self.backup and not self.task.check:  # not beside the file, where cron might read it
@@ -81,7 +75,10 @@ class CronJob(Module):
             self.result["backup_file"] = copy.name
         if not path:
             table = after.encode(errors="surrogateescape")
-            self.task.execute(f"{self.name}: {self.state}", *self._crontab(), "-", stdin=table)
+            context = self.task.driver.context
+            self.task.perform(
+                f"{self.name}: {self.state}", lambda: install_table(context, self._owner, table)
+            )
         elif after.strip():
             put_text(
                 self.task, path, after, ANY_ACCESS._replace(mode=None if os.path.exists(path) else 0o644)

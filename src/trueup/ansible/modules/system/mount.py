@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from trueup.ansible.modules.arguments import Bool, Path, Str, choice, default, flag, optional, required
 from trueup.ansible.modules.files.lineinfile import insert
@@ -11,6 +10,7 @@ from trueup.ansible.modules.files.placing import lines_of, make_directories, put
 from trueup.ansible.modules.module import Module
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.mount.declaration import Mount
+from trueup.resources.types.mount.parsed import Fstab, escape
 
 
 class MountPoint(Module):
@@ -67,23 +67,33 @@ class MountPoint(Module):
             raise
 
     def _edit(self, table: str) -> str:
+        """The line is Ansible's: with spaces between its fields, where Puppet has tabs."""
         options = self.opts if self.boot else f"{self.opts},noauto"
         fields = (self.src or "", self.path, self.fstype or "", options, self.dump, self.passno)
-        wanted = [re.sub(r"[ \t\n\\&]", lambda match: f"\\{ord(match[0]):03o}", field) for field in fields]
-        entry = " ".join(wanted) + "\n" if self.state in ("mounted", "present") else ""
+        entry = " ".join(map(escape, fields)) + "\n" if self.state in ("mounted", "present") else ""
         lines, found = lines_of(table), False
         for number, line in enumerate(lines):
-            words = line.partition("#")[0].split()
+            current = self._fstab.parse(line.partition("#")[0])
+            if current is None or current["name"] != self._resource.name:
+                continue
             # Swap areas all have the mount point `none`, so their devices tell them apart.
-            if words[1:2] == [wanted[1]] and not (words[1] == "none" and self.src and words[0] != wanted[0]):
+            if self.path != "none" or self.src in (None, current["device"]):
                 found = True
-                lines[number] = line if entry and [*words, "0", "0"][:6] == wanted else entry
+                lines[number] = line if current == self._fstab.parse(entry) else entry
         if entry and not found:
             insert(lines, len(lines), entry)
         return "".join(lines)
 
+    @property
+    def _fstab(self) -> Fstab:
+        return Fstab(self.task.driver.context)
+
+    @property
+    def _resource(self) -> Mount:
+        return Mount.build(self.path, {}).but(target=self.fstab)
+
     def _is_mounted(self) -> bool:
-        return self.task.read(Mount.build(self.path, {})).ensure in ("mounted", "ghost")
+        return self._fstab.is_mounted(self._resource)
 
     def _mount_for_now(self) -> None:
         options = self.opts
@@ -96,9 +106,8 @@ class MountPoint(Module):
         self._mount("mounted", "-t", str(self.fstype), "-o", options, "--source", str(self.src))
 
     def _mount(self, deed: str, *options: str) -> None:
-        table = [] if self.fstab == "/etc/fstab" else ["--fstab", self.fstab]
-        self.task.execute(f"{self.path}: {deed}", "mount", *table, *options, "--target", self.path)
+        self.task.perform(f"{self.path}: {deed}", lambda: self._fstab.mount(self._resource, *options))
 
     def _unmount(self) -> None:
         if self._is_mounted():
-            self.task.execute(f"{self.path}: unmounted", "umount", "--", self.path)
+            self.task.perform(f"{self.path}: unmounted", lambda: self._fstab.unmount(self._resource))
