@@ -16,6 +16,7 @@ RUNS = {
     "tags": ["tags.yml", "--tags", "wanted", "--skip-tags", "unwanted"],
     "no tags": ["tags.yml"],
     "many hosts": ["many_hosts.yml"],
+    "idioms": ["idioms.yml"],
     "fatal errors": ["fatal.yml"],
     "files": ["files.yml"],
     "files in check mode": ["files.yml", "--check"],

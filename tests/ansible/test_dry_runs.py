@@ -12,6 +12,7 @@ INSISTENT = """
     - {copy: content=text dest=copied, check_mode: false}
     - own:
     - debug: msg={{ lookup('pipe', 'touch piped', errors='ignore') }}
+    - debug: msg={{ 1 | own }}
     - copy: content={{ lookup('password', 'secret') }} dest=used
 """
 
@@ -19,6 +20,8 @@ INSISTENT = """
 def unattended(project, tasks, options):
     """The report, and the files that the run has left."""
     project.write("library/own.py", "import ansible.module_utils.basic\nopen('own', 'w')\nprint('{}')")
+    plugin = "open('filtered', 'w')\nclass FilterModule:\n  def filters(self): return {'own': str}"
+    project.write("filter_plugins/own.py", plugin)
     path = project.write("site.yml", f"- hosts: all\n  gather_facts: false\n  tasks:{tasks}")
     before = set(project.root.iterdir())
     run = PlaybookRun(
@@ -30,15 +33,15 @@ def unattended(project, tasks, options):
 
 def test_an_agent_that_nothing_holds_runs_it_all(project):
     _, files = unattended(project, INSISTENT, Options(hold=lambda _: None))
-    assert files == ["copied", "own", "piped", "ran", "secret", "used"]
+    assert files == ["copied", "filtered", "own", "piped", "ran", "secret", "used"]
 
 
 @pytest.mark.parametrize("options", [Options(noop=True), Options(hold=lambda _: "paused")])
 def test_no_task_can_opt_out_of_an_agents_noop_or_pause(project, options):
     report, files = unattended(project, INSISTENT, options)
     assert (files, report.status) == ([], "unchanged")
-    assert [bool(each.uncertain) for each in report.resources] == [True, False, True, True, False]
-    assert [each.pending for each in report.resources] == [False, True, False, False, True]
+    assert [bool(each.uncertain) for each in report.resources] == [True, False, True, True, True, False]
+    assert [each.pending for each in report.resources] == [False, True, False, False, False, True]
 
 
 def test_a_task_that_lacks_a_withheld_result_is_uncertain_and_no_failure(project):

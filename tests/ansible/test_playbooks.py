@@ -41,10 +41,14 @@ def test_a_fault_in_the_playbook_is_named_before_anything_changes(project, task,
         ("debug: msg={{ lookup('nonsense') }}", "the lookup 'nonsense' is not supported"),
         ("debug: msg={{ nope }}", "'nope' is undefined"),
         ("debug: text=a", "debug has no argument 'text'"),
-        ("{command: 'true', async: 5}", "the keyword 'async' is not supported"),
+        ("{command: 'true', async: 5, poll: 0}", "'async' with 'poll: 0' is not supported"),
+        ("{command: sleep 60, async: 0.1}", "`sleep 60`"),
+        ("{command: sleep 60, timeout: 0.1}", "`sleep 60`"),
+        ("microsoft.ad.user: name=ann", "microsoft.ad.user is not supported"),
         ("{command: 'true', become: true, become_method: doas}", "'doas' is not supported"),
         ("mysql_db: name=a", "mysql_db is not supported"),
-        ("meta: end_role", "'meta: end_role' is not supported"),
+        ("meta: refresh_inventory", "'meta: refresh_inventory' is not supported"),
+        ("action: \"{{ 'fetch' }} src=a dest=b\"", "only a module that runs on the host, not 'fetch'"),
         ("{command: 'true', notify: nobody}", "there is no handler 'nobody'"),
         ("{command: 'true', delegate_to: elsewhere}", "only `trueup push` reaches"),
     ],
@@ -199,3 +203,54 @@ def test_validate_lists_every_problem_of_a_role(project):
     ):
         assert expected in result.output
     assert (result.status, project.command("validate", CASES / "roles.yml").status) == (1, 0)
+
+
+FILTER = """
+from ansible.errors import AnsibleFilterError
+{more}
+
+class FilterModule:
+    def filters(self):
+        return {{"twice": lambda items: items * 2}}
+"""
+
+
+def test_a_plugin_that_needs_more_of_ansible_says_what(project):
+    project.write("filter_plugins/own.py", FILTER.format(more="from ansible.utils.display import Display"))
+    output = project.play("- debug: msg={{ 1 | twice }}").output
+    assert "needs more of Ansible than trueup provides: ansible.utils.display" in output
+
+
+def test_validate_knows_own_filters_and_does_not_run_them(project):
+    project.write("ansible.cfg", "[defaults]\nfilter_plugins = lib\n")
+    project.write("lib/own.py", FILTER.format(more="open('ran', 'w')"))
+    playbook = project.write("site.yml", "- {hosts: all, tasks: [debug: 'msg={{ 1 | twice }}']}")
+    assert project.command("validate", playbook).status == 0
+    assert not (project.root / "ran").exists()
+
+
+def test_a_module_that_trueup_lacks_runs_from_its_installed_collection(project):
+    folder = "collections/ansible_collections/community/general/plugins"
+    module = "from ansible.module_utils.basic import *\nAnsibleModule({}).exit_json(changed=True)"
+    project.write(f"{folder}/modules/ufw.py", module)
+    assert project.play("- community.general.ufw:").tasks == [["ufw", "changed"]]
+    project.write(f"{folder}/action/ufw.py", "")
+    assert "ufw is not supported" in project.play("- community.general.ufw:").output
+
+
+@pytest.mark.parametrize(
+    ("expression", "shown"),
+    [
+        ("[{'a': 1, 'b': 'x'}, {'a': 2}] | json_query('[?a > `0`].b')", ["x"]),
+        ("[{'k': 2, 'a': 1}] | lists_mergeby([{'k': 2, 'b': 1}, {'k': 1}], 'k') | map('length')", [1, 3]),
+        ("['1.10', '1.9'] | community.general.version_sort", ["1.9", "1.10"]),
+        ("['10.0.0.0/24' | nthhost(5), '10.0.0.255' | ipmath(1)]", ["10.0.0.5", "10.0.1.0"]),
+        ("['10.0.0.1', '127.0.0.1', 'x'] | ipaddr('private')", ["10.0.0.1"]),
+        ("['::1', '10.0.0.1'] | select('ansible.utils.ipv4')", ["10.0.0.1"]),
+        ("[('a' | password_hash('bcrypt', 'a' * 21 + 'e', rounds=4))[:9]]", ["$2b$04$aa"]),
+    ],
+)
+def test_filters_of_other_collections(project, expression, shown):
+    assert project.play(f"- debug:\n    msg: >-\n      {{{{ {expression} }}}}").tasks == [
+        ["debug", "ok", shown]
+    ]

@@ -22,6 +22,7 @@ _KEYWORDS = {
 _READ = (
     *_KEYWORDS,
     *("ansible_managed", "collections_path", "collections_paths", "force_handlers", "gathering"),
+    *("filter_plugins", "test_plugins"),
     *("hash_behaviour", "inventory", "library", "private_key_file", "roles_path", "run", "skip"),
     *("vault_identity_list", "vault_password_file"),
 )
@@ -33,9 +34,11 @@ _TUNING = r"""(colors?|diff|galaxy|persistent)_\w+
 
 
 class Config(NamedTuple):
+    path: str | None = None
     roles_path: tuple[str, ...] = ()
     collections_path: tuple[str, ...] = ()
     library: tuple[str, ...] = ()
+    plugin_paths: tuple[str, ...] = ()  # of filters and tests
     inventory: tuple[str, ...] = ()
     vault_password_file: tuple[str, ...] = ()  # each as for --vault-id
     keywords: Variables = MappingProxyType({})
@@ -64,7 +67,7 @@ def load_config(folder: str = ".") -> Config:
 
     def paths(name: str, default: str = "", separator: str = ":") -> tuple[str, ...]:
         base = "." if os.environ.get(_variable(name)) else os.path.dirname(path or "")
-        parts = map(os.path.expanduser, words(name, default, separator))
+        parts = (os.path.expanduser(os.path.expandvars(part)) for part in words(name, default, separator))
         return tuple(os.path.abspath(os.path.join(base, part)) for part in parts)
 
     if text("hash_behaviour", "replace") != "replace":
@@ -73,9 +76,11 @@ def load_config(folder: str = ".") -> Config:
     if key_files := paths("private_key_file"):
         keywords["key_file"] = key_files[0]
     return Config(
+        path=path and os.path.abspath(path),
         roles_path=paths("roles_path", _ROLES),
         collections_path=paths("collections_path", text("collections_paths", _COLLECTIONS)),
         library=paths("library"),
+        plugin_paths=(*paths("filter_plugins"), *paths("test_plugins")),
         inventory=paths("inventory", separator=","),
         vault_password_file=(*paths("vault_password_file"), *words("vault_identity_list")),
         keywords=keywords,

@@ -39,7 +39,7 @@ def validate(paths: Sequence[str], config: Config) -> tuple[int, list[Diagnostic
 class _Checker:
     def __init__(self, config: Config) -> None:
         self.problems: set[Diagnostic] = set(config.warnings)
-        self._templates = Templates(Loader(), self.problems.add)
+        self._templates = Templates(Loader(), self.problems.add, inert=True)
         self._project = Project(self._templates, config, on_error=self._note)
         self._followed: set[tuple[object, ...]] = set()
         self._template_files: set[str] = set()

@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterator
 from trueup.ansible.values import piece_of, place_of
 from trueup.model.diagnostics import TrueupError
 
-_PIECE = r"""\{\{.*?\}\}|\{%.*?%\}|\{\#.*?\#\}|\\["']|\s+|."""
+# An expression may hold braces in quotes, as in `{{ '{{ .Image }}' }}`.
+_EXPRESSION = r"""\{\{(?:'[^']*'|"[^"]*"|[^'"])*?\}\}"""
+_PIECE = _EXPRESSION + r"""|\{\{.*?\}\}|\{%.*?%\}|\{\#.*?\#\}|\\["']|\s+|."""
 _ESCAPE = r"""\\(?:U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'"abfnrtv])"""
 
 
@@ -23,6 +25,12 @@ def split_arguments(text: str, only: Collection[str] | None = None) -> tuple[dic
         else:
             rest += [word, space]
     return named, piece_of(text, "".join(rest).strip(" ") if named else "".join(rest))
+
+
+def first_word(text: str) -> tuple[str, str]:
+    """With the rest of the text."""
+    word, _ = next(_words(text := text.strip()))
+    return word, text[len(word) :].lstrip(" ")
 
 
 def _words(text: str) -> Iterator[tuple[str, str]]:

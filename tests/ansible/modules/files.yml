@@ -120,3 +120,18 @@ yum repositories:
   - yum_repository: {name: a, state: absent, reposdir: "@/"}
   - yum_repository: {name: b, file: a, state: absent, reposdir: "@/"}
   - shell: ls
+assemble:
+  - shell: mkdir -p parts/d; printf a > parts/1; echo b > parts/2.x; printf c > parts/.h; printf z > parts/9
+  - assemble: {src: "@/parts", dest: "@/all", mode: "0640"}
+  - assemble: {src: "@/parts", dest: "@/parted", delimiter: '#\té', ignore_hidden: true}
+  - assemble: {src: "@/parts", dest: "@/some", regexp: x$}
+  - assemble: {src: "@/none", dest: "@/none"}
+  - command: {cmd: cat all parted some, chdir: "@/"}
+known hosts:
+  - known_hosts: {name: a, path: "@/known", key: a ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl}
+  - known_hosts: {name: b, path: "@/known", key: "b,c ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl note"}
+  - known_hosts: {name: a, path: "@/known", key: a ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAfuCHKVTjquxvt6CM6tdG4SLp1Btn/nOeHHE5UOzRdf}
+  - known_hosts: {name: z, path: "@/known", key: a ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAfuCHKVTjquxvt6CM6tdG4SLp1Btn/nOeHHE5UOzRdf}
+  - command: {cmd: cat known, chdir: "@/"}
+  - known_hosts: {name: c, path: "@/known", state: absent}
+  - command: {cmd: cat known, chdir: "@/"}

@@ -23,7 +23,7 @@ def test_the_reference_is_current():
         ("ansible.legacy.yum", "dnf"),
         ("community.general.ini_file", "ini_file"),
         ("community.mysql.mysql_db", "mysql_db"),
-        ("community.general.lxd_container", "community.general.lxd_container"),
+        ("community.general.not_yet", "community.general.not_yet"),
         ("ansible.builtin.aptt", None),
         ("someone.theirs.copy", None),
     ],

@@ -15,7 +15,13 @@ LIMITS = {"domain": "*", "limit_type": "hard", "limit_item": "core"}
 RULE = {"name": "f", "type": "auth", "control": "required", "module_path": "a.so"}
 SWAP = {"path": "none", "fstype": "swap", "opts": "sw"}
 ME = {"user": user_name(os.geteuid()), "manage_dir": False}
-FILE_ARGUMENTS = {"sysctl": "sysctl_file", "pam_limits": "dest", "mount": "fstab"}
+FILE_ARGUMENTS = {
+    "sysctl": "sysctl_file",
+    "pam_limits": "dest",
+    "mount": "fstab",
+    "kernel_blacklist": "blacklist_file",
+    "git_config": "file",
+}
 
 
 @pytest.mark.parametrize(
@@ -71,6 +77,14 @@ FILE_ARGUMENTS = {"sysctl": "sysctl_file", "pam_limits": "dest", "mount": "fstab
             "ssh-rsa AAAA a\n",
             "ssh-rsa BBBB b\n",
         ),
+        ("kernel_blacklist", {"name": "a"}, "# blacklist a\n", "# blacklist a\nblacklist a\n"),
+        (
+            "kernel_blacklist",
+            {"name": "a", "state": "absent"},
+            "blacklist  a\nblacklist b\n",
+            "blacklist b\n",
+        ),
+        ("git_config", {"name": "a.b", "value": 2, "scope": "file"}, "[a]\n\tb = 1\n", "[a]\n\tb = 2\n"),
         ("authorized_key", {**ME, "key": "ssh-rsa AAAA", "state": "absent"}, "no-pty ssh-rsa AAAA a\n", ""),
     ],
 )

@@ -44,6 +44,13 @@ def fail(job: Job) -> Outcome:
     return Outcome({"failed": True, "msg": job.arguments.get("msg", "Failed as requested from task")})
 
 
+def set_stats(job: Job) -> Outcome:
+    """Ansible shows them only if it is configured to."""
+    job.accept("data", "per_host", "aggregate")
+    flags = {"per_host": job.flag("per_host"), "aggregate": job.flag("aggregate", default=True)}
+    return Outcome({"ansible_stats": {"data": job.required("data"), **flags}})
+
+
 def pause(job: Job) -> Outcome:
     job.accept("seconds", "minutes", "prompt", "echo")
     given = job.arguments
@@ -70,7 +77,7 @@ def ask(question: str, *, hidden: bool) -> str | None:
 
 
 def wait_for_connection(job: Job) -> Outcome:
-    job.accept("delay", "sleep", "timeout")
+    job.accept("delay", "sleep", "timeout", "connect_timeout")  # each try has ssh's own ConnectTimeout
     delay, sleep, timeout = (
         as_number(job.arguments.get(name, default), f"'{name}'")
         for name, default in (("delay", 0), ("sleep", 1), ("timeout", 600))

@@ -8,6 +8,7 @@ from trueup.ansible.modules.call import Outcome
 
 ACTIONS: dict[str, Callable[[Job], Outcome]] = {
     "add_host": variables.add_host,
+    "assemble": transfers.assemble,
     "assert": control.assert_,
     "copy": transfers.copy,
     "debug": control.debug,
@@ -20,6 +21,7 @@ ACTIONS: dict[str, Callable[[Job], Outcome]] = {
     "raw": lambda job: job.run("shell", job.arguments),
     "script": transfers.script,
     "set_fact": variables.set_fact,
+    "set_stats": control.set_stats,
     "template": transfers.template,
     "unarchive": transfers.unarchive,
     "validate_argument_spec": argument_specs.validate,

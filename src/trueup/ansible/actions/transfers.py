@@ -87,6 +87,23 @@ def _send_tree(job: Job, source: str, destination: str) -> Iterator[Outcome]:
             yield (last := _send_file(job, "copy", path, arguments))
 
 
+def assemble(job: Job) -> Outcome:
+    if job.flag("remote_src", default=True):
+        return job.run("assemble", job.arguments)
+    from trueup.ansible.modules.files.assemble import assembled  # it brings the engine with it
+
+    loader, decrypt = job.templar.shared.loader, job.flag("decrypt", default=True)
+    data = assembled(
+        search.require(job.templar.folders, "files", job.required("src")),
+        lambda path: loader.read(path, decrypt=decrypt)[0],
+        regexp=job.arguments.get("regexp") or "",
+        delimiter=job.arguments.get("delimiter") or "",
+        ignore_hidden=job.flag("ignore_hidden"),
+    )
+    arguments = job.but("src", "remote_src", "regexp", "delimiter", "ignore_hidden", "decrypt")
+    return _upload(job, "copy", arguments, "", data)
+
+
 def unarchive(job: Job) -> Outcome:
     if job.flag("remote_src") or not job.flag("copy", default=True):
         return job.run("unarchive", job.but("copy", "decrypt") | {"remote_src": True})

@@ -8,6 +8,7 @@ from trueup.ansible import search
 from trueup.ansible.actions.job import Job
 from trueup.ansible.inventory.patterns import hosts_and_port
 from trueup.ansible.modules.call import Outcome
+from trueup.ansible.templating.collection_filters import combine
 from trueup.ansible.values import as_list, check_variable_name
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
@@ -26,7 +27,7 @@ def set_fact(job: Job) -> Outcome:
 
 def include_vars(job: Job) -> Outcome:
     of_folders = ("dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions")
-    job.accept("_raw_params", "file", "name", *of_folders)
+    job.accept("_raw_params", "file", "name", "hash_behaviour", *of_folders)
     folders, loader = job.templar.folders, job.templar.shared.loader
     if "dir" in job.arguments:
         paths = list(_files_under(search.require(folders, "vars", job.arguments["dir"]), job))
@@ -35,6 +36,9 @@ def include_vars(job: Job) -> Outcome:
     found = {name: value for path in paths for name, value in loader.variables(path).items()}
     if name := job.arguments.get("name"):
         found = {name: found}
+    if job.arguments.get("hash_behaviour") == "merge":
+        before = {name: job.templar.raw(name) for name in found}
+        found = combine(before, found, recursive=True)
     return Outcome({"ansible_facts": found, "ansible_included_var_files": paths})
 
 

@@ -29,6 +29,7 @@ class ModuleCall(NamedTuple):
     source: str | None = None  # the text of a role's own `library/` module
     watch: bool = False  # whether the outcome should say what to watch
     state_dir: str | None = None  # where replaced content is kept, if not in the target's usual place
+    time_limit: float | None = None  # for all the programs that it starts
 
     def to_wire(self) -> Json:
         return {**self._asdict(), "environment": dict(self.environment)}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -17,6 +19,7 @@ IMPLEMENTED = {
         "apt": "packages.apt:Apt",
         "apt_key": "packages.signing_keys:AptKey",
         "apt_repository": "packages.apt_sources:AptRepository",
+        "assemble": "files.assemble:Assemble",
         "blockinfile": "files.blockinfile:BlockInFile",
         "command": "commands:RunCommand",
         "copy": "files.copy:Copy",
@@ -32,6 +35,7 @@ IMPLEMENTED = {
         "git": "network.git:Git",
         "group": "system.group:GroupAccount",
         "hostname": "system.settings:Hostname",
+        "known_hosts": "system.known_hosts:KnownHosts",
         "lineinfile": "files.lineinfile:LineInFile",
         "package": "packages.package:AnyPackage",
         "package_facts": "facts.packages:PackageFacts",
@@ -55,6 +59,7 @@ IMPLEMENTED = {
         "yum_repository": "packages.dnf:YumRepository",
     },
     "ansible.posix": {
+        "acl": "files.acl:Acl",
         "authorized_key": "system.authorized_key:AuthorizedKey",
         "mount": "system.mount:MountPoint",
         "seboolean": "system.settings:SelinuxSwitch",
@@ -66,11 +71,17 @@ IMPLEMENTED = {
     },
     "community.general": {
         "alternatives": "system.alternatives:Alternatives",
+        "apache2_module": "programs:Apache2Module",
         "apk": "packages.package:Apk",
+        "git_config": "programs:GitConfig",
         "ini_file": "files.ini_file:IniFile",
+        "kernel_blacklist": "system.kernel_modules:KernelBlacklist",
         "locale_gen": "system.settings:LocaleGen",
+        "make": "programs:Make",
+        "modprobe": "system.kernel_modules:Modprobe",
         "pam_limits": "system.pam:PamLimits",
         "pamd": "system.pam:Pamd",
+        "sudoers": "system.sudoers:Sudoers",
         "timezone": "system.settings:Timezone",
     },
 }
@@ -79,47 +90,42 @@ _OTHER_NAMES = {"systemd_service": "systemd", "dnf5": "dnf", "yum": "dnf"}
 # Roles name these under conditions that are false here, so they must load. They fail only if they run.
 REFUSED = {
     "it manages a database or a broker": """
-        mongodb_user mysql_db mysql_info mysql_query mysql_replication mysql_role mysql_user mysql_variables
-        postgresql_db postgresql_ext postgresql_info postgresql_membership postgresql_owner postgresql_pg_hba
-        postgresql_ping postgresql_privs postgresql_query postgresql_schema postgresql_script postgresql_set
-        postgresql_user rabbitmq_plugin rabbitmq_policy rabbitmq_user rabbitmq_vhost redis""",
+        elasticsearch_plugin influxdb_* kibana_plugin ldap_* mongodb_* mssql_* mysql_* postgresql_*
+        proxysql_* rabbitmq_* redis""",
     "it is for another system": """
-        homebrew homebrew_cask homebrew_services homebrew_tap launchd macports openbsd_pkg opkg osx_defaults
-        pacman pkg5 pkgin pkgng portage portinstall redhat_subscription rhsm_repository svr4pkg swdepot sysrc
-        win_chocolatey win_command win_copy win_file win_get_url win_package win_reboot win_service win_shell
-        win_stat win_template win_unzip xbps zypper zypper_repository""",
+        aix_* apt_rpm homebrew homebrew_* launchd layman macports mas openbsd_pkg openwrt_init opkg
+        osx_defaults pacman pacman_key pkg5 pkg5_publisher pkgin pkgng pkgutil portage portinstall
+        redhat_subscription rhn_* rhsm_* rpm_ostree_pkg slackpkg solaris_zone sorcery svr4pkg swdepot
+        swupd syspatch sysrc urpmi win_* xbps zypper zypper_*""",
+    "it is for a cloud or another service": """
+        aws_* azure_* cloudflare_dns consul consul_* datadog_* digital_ocean* docker_* ec2 ec2_* gcp_*
+        github_* gitlab_* grafana_* icinga2_* ipa_* jenkins_* k8s k8s_* keycloak_* lxc_container lxd_*
+        mail nagios nsupdate os_* podman_* proxmox* route53* s3_* sensu_* slack virt virt_* vmware_*
+        zabbix_*""",
     "trueup has not implemented it": """
-        acl apache2_module archive assemble async_status at capabilities composer copr cpanm cronvar
-        dnf_config_manager docker_compose_v2 docker_container docker_image docker_network docker_volume expect
-        filesystem firewalld flatpak git_config haproxy htpasswd iptables java_cert kernel_blacklist
-        known_hosts lvg lvol make modprobe mount_facts nmcli npm openssl_csr openssl_privatekey parted patch
-        pipx reboot sefcontext selinux selinux_permissive seport snap subversion sudoers supervisorctl
-        synchronize sysvinit ufw x509_certificate xml yarn""",
+        acme_* archive async_status at bower bundler bzr capabilities composer copr cpanm cronvar
+        crypttab deploy_helper django_manage dnf_config_manager dnf_versionlock dpkg_divert easy_install
+        expect filesize filesystem firewalld firewalld_info flatpak flatpak_remote gem get_certificate
+        haproxy hg htpasswd interfaces_file ip_netns ipify_facts iptables iptables_state iso_extract
+        java_cert java_keystore listen_ports_facts logstash_plugin luks_device lvg lvol maven_artifact
+        monit mount_facts nmcli npm open_iscsi openssh_cert openssl_* openvswitch_* parted patch pear
+        pids pip_package_info pipx puppet python_requirements_info read_csv reboot runit sefcontext
+        selinux selinux_permissive selogin seport shutdown snap subversion supervisorctl svc synchronize
+        sysvinit ufw x509_* xattr xfs_quota xml yarn yum_versionlock zfs zfs_facts zpool_facts""",
 }
-_COLLECTIONS = (
-    "ansible.builtin",
-    "ansible.legacy",
-    "ansible.posix",
-    "ansible.windows",
-    "chocolatey.chocolatey",
-    "community.crypto",
-    "community.docker",
-    "community.general",
-    "community.mongodb",
-    "community.mysql",
-    "community.postgresql",
-    "community.rabbitmq",
-    "community.windows",
-)
+# Those that come with Ansible, and so are found where no folder of collections has them.
+_COLLECTIONS = r"""amazon\.aws|ansible\.(builtin|legacy|netcommon|posix|utils|windows)|azure\.azcollection
+    |chocolatey\.chocolatey|community\.\w+|containers\.podman|google\.cloud|kubernetes\.core|microsoft\.\w+
+    |openstack\.cloud"""
 
 
 def resolve(name: str) -> str | None:
     """The short name for any spelling. None if there is no such module."""
     collection, _, short = name.rpartition(".")
-    if collection and collection not in _COLLECTIONS:
+    if collection and not re.fullmatch(_COLLECTIONS, collection, re.VERBOSE):
         return None
     short = _OTHER_NAMES.get(short, short)
-    if _place(short) or _reason(short):
+    if _reason(short) or (_place(short) and collection in ("", "ansible.legacy", *IMPLEMENTED)):
         return short
     # Nobody can list a collection's modules for good, so any name in one is taken at its word.
     return name if collection not in ("", "ansible.builtin", "ansible.legacy") else None
@@ -153,4 +159,5 @@ def _place(name: str) -> str | None:
 
 
 def _reason(name: str) -> str | None:
-    return next((reason for reason, names in REFUSED.items() if name in names.split()), None)
+    listed = ((reason, pattern) for reason, patterns in REFUSED.items() for pattern in patterns.split())
+    return next((reason for reason, pattern in listed if fnmatchcase(name, pattern)), None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -40,6 +41,7 @@ class Task:
         self.variables = dict(call.environment)  # for each program that is started
         self.options: dict[str, Sequence[str]] = {}  # for a program, by its name, whoever starts it
         self.last_run: dict[str, Completed] = {}  # by the program's name
+        self._deadline = call.time_limit and time.monotonic() + call.time_limit
         self._state_dir = call.state_dir or default_state_dir()
         services = Services(self.facts, on_log=self._log, run=self._start)
         self.driver = Driver(self._state_dir, services, Options(noop=call.check, diff=call.diff))
@@ -107,6 +109,9 @@ class Task:
     def _start(self, command: Command) -> Completed:
         program, *arguments = command.argv
         argv = [program, *self.options.get(program, ()), *arguments]
+        if self._deadline:
+            left = max(0.1, round(self._deadline - time.monotonic(), 1))
+            command = command._replace(timeout=min(left, command.timeout or left))
         done = commands.run(command._replace(argv=argv, env={**self.variables, **(command.env or {})}))
         self.last_run[program] = done
         return done

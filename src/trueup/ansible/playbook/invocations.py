@@ -8,7 +8,7 @@ from trueup.ansible.playbook import keywords
 from trueup.ansible.playbook.model import Context, Invocation
 from trueup.ansible.playbook.project import Project
 from trueup.ansible.values import Variables, as_mapping, is_template, piece_of, place_of
-from trueup.ansible.words import split_arguments
+from trueup.ansible.words import first_word, split_arguments
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
 
@@ -40,7 +40,15 @@ def canonical_name(name: str) -> str | None:
 
 def is_plain_module(invocation: Invocation) -> bool:
     """Whether its arguments go as they are to one of trueup's modules."""
-    return not (invocation.library or invocation.action in ACTIONS or invocation.action in _STEERING)
+    action = invocation.action
+    return not (invocation.library or action in ACTIONS or action in _STEERING or is_template(action))
+
+
+def chosen_module(name: Value) -> str:
+    """For a name that a template gave. It may be a host's, which must not pick a controller's action."""
+    if (module := modules.resolve(str(name))) is None:
+        raise UnsupportedError(f"a template can name only a module that runs on the host, not '{name}'")
+    return module
 
 
 def invocation_of(written: Variables, context: Context, project: Project, folder: str) -> Invocation:
@@ -59,6 +67,8 @@ def invocation_of(written: Variables, context: Context, project: Project, folder
         named[FREE_FORM] = rest
     elif is_template(rest):
         more = rest
+    elif rest.strip() and is_template(name):
+        named[FREE_FORM] = rest
     elif rest.strip():
         raise TrueupError(f"the arguments of {name} should be written NAME=VALUE", place_of(given))
     return invocation._replace(arguments=arguments | named, more_arguments=more)
@@ -83,18 +93,19 @@ def _action_and_value(
     action = written[spelled_out[0]]
     arguments = dict(action) if isinstance(action, dict) else {"module": action}
     line = arguments.pop("module", "")
-    name, _, rest = str(line).strip().replace("\n", " \n").partition(" ")
-    if "{{" in name:
-        raise UnsupportedError("a module's name cannot be a template", place_of(line))
+    name, rest = first_word(str(line))
+    arguments |= as_mapping(arguments.pop("args", None), "'args'")
     return piece_of(line, name), arguments or piece_of(line, rest)
 
 
 def _resolve(name: str, context: Context, project: Project, folder: str) -> Invocation | None:
+    if is_template(name):
+        return Invocation(name, {})
     canonical = canonical_name(name)
     if canonical in ACTIONS or canonical in _STEERING:
         return Invocation(canonical, {})
     library = project.find_library_module(name, folder)
-    if library is None and canonical is None:
+    if library is None and (canonical is None or modules.refusal(canonical)):
         library = project.find_collection_module(name, context, folder)
     if library:
         return Invocation(name.rpartition(".")[2], {}, library=library)

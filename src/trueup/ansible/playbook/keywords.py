@@ -33,7 +33,6 @@ PLAY = (_EVERYWHERE - _words("delegate_facts delegate_to when")) | _words(
 )
 LOOP_CONTROL = _words("break_when extended extended_allitems index_var label loop_var pause")
 
-UNSUPPORTED = _words("async debugger timeout")
 SPANNING_HOSTS = _words(
     "add_host delegate_facts delegate_to fetch local_action max_fail_percentage run_once serial"
 )

@@ -54,11 +54,17 @@ class Project:
             os.path.join(library, name.removeprefix("ansible.legacy."))
             for library in (*owners, *self.config.library)
         )
-        return next(filter(os.path.isfile, (f"{path}.py" for path in paths)), None)
+        return next(filter(os.path.isfile, (path + suffix for path in paths for suffix in (".py", ""))), None)
 
     def find_collection_module(self, name: str, context: Context, folder: str) -> str | None:
         paths = (f"{path}.py" for _, path in self._in_collections(name, "plugins/modules", context, folder))
-        return next(filter(os.path.isfile, paths), None)
+        found = next(filter(os.path.isfile, paths), None)
+        # One that has an action is only the half of it that runs on the host.
+        return (
+            None
+            if found and os.path.exists(found.replace("/plugins/modules/", "/plugins/action/"))
+            else found
+        )
 
     def _in_collections(
         self, name: str, kind: str, context: Context, folder: str

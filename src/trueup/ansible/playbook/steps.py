@@ -48,6 +48,8 @@ class Steps:
         self._project = project
         self._loader = project.loader
         self._play = play
+        project.templates.plugins.add_owner(play.folder)
+        project.templates.plugins.add_folders(*project.config.plugin_paths)
 
     def of_list(self, written: Value, context: Context) -> list[Step]:
         if written is not None and not isinstance(written, list):
@@ -95,8 +97,9 @@ class Steps:
         if not (name := arguments.get(FREE_FORM) or arguments.get("file")):
             raise TrueupError(f"{action} needs a file")
         folders = [*context.folders, *(role.path for role in context.roles), self._play.folder]
-        kind = "handlers" if context.of_handlers else "tasks"
-        return self.of_file(search.require(folders, kind, str(name).strip()), context)
+        name = str(name).strip()
+        path = search.find(folders, "handlers", name) if context.of_handlers else None
+        return self.of_file(path or search.require(folders, "tasks", name), context)
 
     def add_handlers(self, steps: list[Step]) -> None:
         self._play.handlers.update({(task.location, task.name): task for task in tasks_of(steps)})
@@ -150,6 +153,7 @@ class Steps:
             raise TrueupError("a role needs a name")
         name, path = self._project.find_role(options["name"], context, self._play.folder)
         self._project.role_paths[path] = None
+        self._project.templates.plugins.add_owner(path)
         meta = as_mapping(self._part(path, "meta", "main"), "meta/main.yml")
         collections = [*[name.rpartition(".")[0]] * (name.count(".") == 2), *as_list(meta.get("collections"))]
         context = _entering(context, path).within({"collections": collections})
@@ -248,7 +252,8 @@ def _own_keywords(written: Variables) -> tuple[dict[str, Value], str | None]:
 
 
 def _refusal(task: Task) -> str | None:
-    for name in sorted(keywords.UNSUPPORTED):
-        if task.own.get(name) or task.context.keywords.get(name):
-            return f"the keyword '{name}' is not supported"
+    if task.context.keywords.get("debugger", "never") != "never":
+        return "the keyword 'debugger' is not supported"
+    if task.own.get("async") and task.own.get("poll") in (0, "0"):
+        return "'async' with 'poll: 0' is not supported"
     return modules.refusal(task.action) if is_plain_module(task.invocation) else None

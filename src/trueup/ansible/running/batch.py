@@ -115,6 +115,8 @@ class Batch:
             [host for host in hosts if role.repeatable or role.identity not in host.finished_roles],
         )
         for host in hosts:
+            if host.leaving is role.role:
+                host.leaving = None
             if host.ledger.counts["ok"] > before[host]:  # a role whose tasks were all skipped may yet run
                 host.finished_roles.add(role.identity)
 
@@ -238,17 +240,21 @@ class Batch:
     def _meta(self, task: Task, wish: Value, hosts: list[Host]) -> None:
         if wish in ("end_play", "end_batch"):
             raise Ending(wish.removeprefix("end_"))
+        if wish == "end_role" and (task.context.of_handlers or not task.context.roles):
+            raise TrueupError("'meta: end_role' must be among a role's tasks", task.location)
         if wish == "flush_handlers":
             self.flush_handlers(hosts)
         elif wish == "clear_host_errors":
             for host in self._stage.everyone:
                 if host.lost:  # it comes back with the next play
                     host.ended, host.failing, host.failed, host.unreachable = True, False, False, False
-        elif wish not in ("end_host", "reset_connection", "clear_facts", "noop"):
+        elif wish not in ("end_host", "end_role", "reset_connection", "clear_facts", "noop"):
             raise UnsupportedError(f"'meta: {wish}' is not supported", task.location)
         for host in hosts:
             host.ended |= wish == "end_host"
-            if wish == "reset_connection":
+            if wish == "end_role":
+                host.leaving = task.context.roles[0]
+            elif wish == "reset_connection":
                 self._stage.means.sessions.close(host.name)
             elif wish == "clear_facts":
                 host.facts = {"ansible_facts": {}}

@@ -9,7 +9,7 @@ from trueup.ansible.actions.table import ACTIONS, UNRENDERED
 from trueup.ansible.connection import ROUTE, Connection, connection_for
 from trueup.ansible.loader import decoded
 from trueup.ansible.modules.call import ModuleCall, Outcome
-from trueup.ansible.playbook.invocations import canonical_name
+from trueup.ansible.playbook.invocations import canonical_name, chosen_module
 from trueup.ansible.playbook.model import Task
 from trueup.ansible.running.hosts import Fleet, Host, Sessions, without_facts
 from trueup.ansible.running.loops import item_variables, loop_items
@@ -18,7 +18,16 @@ from trueup.ansible.running.scopes import Scopes
 from trueup.ansible.running.settings import PlaybookRun
 from trueup.ansible.templating.templar import Templar
 from trueup.ansible.templating.undefined import UndefinedVariable, Withheld
-from trueup.ansible.values import OMIT, Variables, as_flag, as_json, as_list, as_mapping, as_number
+from trueup.ansible.values import (
+    OMIT,
+    Variables,
+    as_flag,
+    as_json,
+    as_list,
+    as_mapping,
+    as_number,
+    is_template,
+)
 from trueup.model.diagnostics import TrueupError, UnsupportedError, explain
 from trueup.model.target import Unreachable
 from trueup.model.values import Value
@@ -142,6 +151,8 @@ class Execution:
         outcome = self._act(attempt, templar)
         attempt.events, result = outcome.events, {"changed": False, **outcome.result}
         result.setdefault("failed", result.get("rc", 0) not in (0, "0"))
+        if self._task.own.get("async"):
+            result |= {"started": True, "finished": True}
         for stream in ("stdout", "stderr"):
             if isinstance(result.get(stream), str):
                 result.setdefault(f"{stream}_lines", result[stream].splitlines())
@@ -172,6 +183,8 @@ class Execution:
                 raise Withheld("its module is the playbook's own")
             source = decoded(templar.shared.loader.read(invocation.library)[0], invocation.library)
             return job.send(job.call(job.action, arguments)._replace(source=source))
+        if is_template(job.action):
+            return job.run(chosen_module(templar.render(job.action)), arguments)
         if job.action not in ACTIONS:
             return job.run(job.action, arguments)
         try:
@@ -201,6 +214,7 @@ class Execution:
         call = call._replace(
             arguments=as_json(call.arguments), environment=self._environment(templar), watch=self._run.watch
         )
+        call = call._replace(time_limit=self._time_limit(templar))
         if call.watch and call.upload and call.upload.data is None:
             return Outcome({}, needs_upload=True)  # a call that may be repeated must be complete
         if not call.check:
@@ -216,6 +230,15 @@ class Execution:
         if outcome.triggers and connection.local and not self._flag("check_mode", templar):
             attempt.watched.append(Watched(call, connection.become, outcome.triggers))
         return outcome
+
+    def _time_limit(self, templar: Templar) -> float | None:
+        """A task with `async` that is polled until it ends is one with a time limit."""
+        own = self._task.own
+        patience = as_number(templar.render(own.get("async")) or 0, "'async'")
+        if patience and not as_number(templar.render(own.get("poll", 1)), "'poll'"):
+            raise UnsupportedError("'async' with 'poll: 0' is not supported")
+        limits = (patience, as_number(self._keyword("timeout", templar) or 0, "'timeout'"))
+        return min(filter(None, limits), default=None)
 
     def _environment(self, templar: Templar) -> dict[str, str]:
         environment: dict[str, str] = {}

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from trueup.ansible.connection import CONNECTION_VARIABLES, Connection
 from trueup.ansible.inventory.patterns import LOCAL_NAMES
 from trueup.ansible.modules.call import ENTRY, ModuleCall, Outcome
+from trueup.ansible.playbook.model import Role
 from trueup.ansible.running.ledger import Ledger
 from trueup.ansible.running.settings import Observer, PlaybookRun
 from trueup.ansible.templating.templar import Templar, Templates, Visible
@@ -48,12 +49,13 @@ class Host:
     unanswered: str | None = None  # a task that was withheld, and whose result later ones may need
     # These last for one play.
     ended: bool = False
+    leaving: Role | None = None  # the role that it has ended early
     notified: set[object] = field(default_factory=set)
     finished_roles: set[str] = field(default_factory=set)
 
     @property
     def active(self) -> bool:
-        return not (self.failing or self.unreachable or self.ended)
+        return not (self.failing or self.unreachable or self.ended or self.leaving)
 
     @property
     def lost(self) -> bool:
@@ -80,6 +82,7 @@ class Fleet:
         self._observer = observer
         self._constants = {
             "ansible_check_mode": run.check,
+            "ansible_config_file": run.config.path,
             "ansible_diff_mode": run.diff,
             "ansible_forks": run.forks,
             "ansible_playbook_python": sys.executable,

@@ -106,7 +106,8 @@ class Ledger:
             return self._clean(
                 f"{reason}{f' (exit {rc})' if (rc := result.get('rc')) else ''}\n{said}".strip()
             )
-        shown = {name: value for name, value in result.items() if name not in attempt.item}
+        of_the_loop = attempt.item.keys() - {str(task.invocation.arguments.get("var"))}
+        shown = {name: value for name, value in result.items() if name not in of_the_loop}
         if task.action == "debug":
             shown = {name: value for name, value in shown.items() if name not in ("changed", "failed")}
         if shown.keys() == {"msg"} and isinstance(shown["msg"], str):

@@ -25,7 +25,8 @@ def loop_items(task: Task, templar: Templar) -> list[Value]:
         if lookup is lookups.first_found:
             kind = _FIRST_FOUND_FOLDERS.get(task.action, "files")
             return lookup(templar, as_list(templar.lazily(written)), kind=kind)
-        return list(settled(lookup(templar, as_list(templar.render(written)))))
+        terms = templar.render(written)
+        return list(settled(lookup(templar, [None] if terms is None and written else as_list(terms))))
     except Exception as error:
         raise template_error(error, place_of(written) or task.location or Location("")) from error
 

@@ -48,7 +48,7 @@ class Scopes:
         role_paths = [role.path for role in context.roles]
         folders = list(dict.fromkeys([*role_paths, *context.folders[:1], play.folder]))
         above_files = [
-            _about_role(context),
+            {**_about_role(context), "ansible_search_path": folders},
             self._shared,
             self._run.extra_variables,
             context.parameters,
@@ -97,6 +97,8 @@ def _about_role(context: Context) -> Variables:
     role, *parents = context.roles
     name = os.path.basename(role.path)
     about: dict[str, Value] = {"role_name": name, "role_path": role.path, "ansible_role_name": role.name}
+    if role.name.count(".") == 2:
+        about["ansible_collection_name"] = role.name.rpartition(".")[0]
     if parents:
         about["ansible_parent_role_names"] = [parent.name for parent in parents]
         about["ansible_parent_role_paths"] = [parent.path for parent in parents]

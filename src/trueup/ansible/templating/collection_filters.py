@@ -10,8 +10,8 @@ from typing import Any
 
 from jinja2 import Environment, Undefined, filters, pass_environment
 
-from trueup.ansible.templating.undefined import Missing
-from trueup.ansible.values import Source, as_list
+from trueup.ansible.templating.undefined import Missing, settled
+from trueup.ansible.values import Source, as_json, as_list
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 
@@ -76,7 +76,7 @@ _LIST_MERGES: dict[str, Callable[[list[Value], list[Value]], list[Value]]] = {
 }
 
 
-def _combine(*mappings: Value, recursive: bool = False, list_merge: str = "replace") -> Value:
+def combine(*mappings: Value, recursive: bool = False, list_merge: str = "replace") -> Value:
     if list_merge not in _LIST_MERGES:
         raise TrueupError(f"list_merge should be one of {', '.join(_LIST_MERGES)}")
 
@@ -111,6 +111,21 @@ def _rekey_on_member(items: Value, key: str, duplicates: str = "error") -> Value
     if duplicates == "error" and len(rekeyed) < len(items):
         raise TrueupError(f"two items have the same '{key}'")
     return rekeyed
+
+
+def _lists_mergeby(*given: Value, index: str | None = None, **how: Value) -> list[Value]:
+    *lists, key = given if index is None else (*given, index)
+    merged: dict[Value, Value] = {}
+    for item in flatten(lists):
+        if key in item:
+            merged[item[key]] = combine(merged.get(item[key], {}), item, **how)
+    return [merged[name] for name in sorted(merged)]
+
+
+def _json_query(data: Value, expression: str) -> Value:
+    import jmespath
+
+    return jmespath.search(str(expression), as_json(settled(data)))
 
 
 def _default(value: Value, default_value: Value = "", boolean: bool = False) -> Value:
@@ -167,20 +182,24 @@ def _human_to_bytes(size: Value, default_unit: str | None = None, isbits: bool =
 FILTERS: dict[str, Callable[..., Any]] = {
     "bool": _bool,
     "combinations": itertools.combinations,
-    "combine": _combine,
+    "combine": combine,
     "d": _default,
     "default": _default,
     "dict": dict,
+    "dict_kv": lambda value, key: {key: value},
     "dict2items": _dict2items,
     "difference": _difference,
     "extract": _extract,
     "flatten": flatten,
+    "groupby_as_dict": _rekey_on_member,
     "human_readable": _human_readable,
     "human_to_bytes": _human_to_bytes,
     "intersect": lambda left, right: _distinct(item for item in left if item in right),
     "items2dict": lambda items, key_name="key", value_name="value": {
         i[key_name]: i[value_name] for i in items
     },
+    "json_query": _json_query,
+    "lists_mergeby": _lists_mergeby,
     "log": lambda number, base=math.e: math.log10(number) if base == 10 else math.log(number, base),
     "mandatory": _mandatory,
     "permutations": itertools.permutations,

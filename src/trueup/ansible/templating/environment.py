@@ -11,6 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from trueup.ansible.templating import collection_filters, predicates, text_filters
+from trueup.ansible.templating.own_plugins import Plugin
 from trueup.ansible.templating.undefined import Broken, Missing, missing_for
 from trueup.ansible.values import OMIT, Source
 from trueup.model.values import Value
@@ -118,13 +119,16 @@ def joined(pieces: Iterable[Value]) -> Value:
 class _Plugins(dict[str, Callable[..., Any]]):
     """Filters or tests, which also answer to their collections' names."""
 
-    def __init__(self, *tables: Mapping[str, Callable[..., Any]]) -> None:
+    def __init__(self, own: Callable[[str], Plugin | None], *tables: Mapping[str, Plugin]) -> None:
+        self._own = own
         super().__init__((name, _lenient(name, each)) for table in tables for name, each in table.items())
 
     def __missing__(self, name: str) -> Callable[..., Any]:
         if name.startswith(_COLLECTIONS):
             return self[name.split(".", 2)[2]]
-        raise KeyError(name)
+        if (plugin := self._own(name)) is None:
+            raise KeyError(name)
+        return self.setdefault(name, _lenient(name, plugin))
 
     def get(self, name: str, default: Any = None) -> Any:
         try:
@@ -154,12 +158,18 @@ class Environment(SandboxedEnvironment):
     code_generator_class = _Generator
     concat = staticmethod(joined)
 
-    def __init__(self) -> None:
+    def __init__(self, find_own: Callable[[str, str], Plugin | None]) -> None:
         extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
         super().__init__(trim_blocks=True, undefined=Missing, optimized=False, extensions=extensions)
-        self.filters = _Plugins(self.filters, text_filters.FILTERS, collection_filters.FILTERS)
+        self.filters = _Plugins(
+            functools.partial(find_own, "filter"),
+            self.filters,
+            text_filters.FILTERS,
+            collection_filters.FILTERS,
+        )
         self.filters.update({"<value>": _value_of, RENDER: _render_literal})
-        self.tests = _Plugins(self.tests, predicates.TESTS)  # type: ignore[arg-type, assignment]
+        own_test = functools.partial(find_own, "test")
+        self.tests = _Plugins(own_test, self.tests, predicates.TESTS)  # type: ignore[arg-type, assignment]
         self._compiled: dict[tuple[str, bool], Template] = {}
 
     def getattr(self, obj: Any, attribute: str) -> Any:

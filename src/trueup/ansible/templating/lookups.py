@@ -13,6 +13,7 @@ from jinja2 import Undefined, UndefinedError
 
 from trueup.ansible import search
 from trueup.ansible.inventory import patterns
+from trueup.ansible.playbook import keywords
 from trueup.ansible.templating.collection_filters import flatten, subelements
 from trueup.ansible.templating.files import SYNTAX_OPTIONS
 from trueup.ansible.templating.undefined import Missing, Withheld, settled
@@ -202,6 +203,54 @@ def _password(templar: "Templar", terms: Terms, **options: Value) -> Terms:
     return passwords
 
 
+def _ini(templar: "Templar", terms: Terms, **options: Value) -> Terms:
+    return [value for term in terms for value in _ini_values(templar, *_with_inline(term, options))]
+
+
+def _ini_values(templar: "Templar", key: str, given: Mapping[str, Value]) -> Terms:
+    import configparser
+
+    keywords.check(given, ("case_sensitive", "default", "file", "re", "section", "type"), "ini", "option")
+    [text] = _file(templar, [given.get("file", "ansible.ini")])
+    section, parser = given.get("section", "global"), configparser.ConfigParser()
+    if as_flag(given.get("case_sensitive"), "'case_sensitive'"):
+        parser.optionxform = str  # type: ignore[assignment, method-assign]
+    heading = f"[{section}]\n" if given.get("type") == "properties" else ""
+    parser.read_string(heading + text.removeprefix("\ufeff"))
+    if not parser.has_section(section):
+        raise TrueupError(f"the file has no section '{section}'")
+    if as_flag(given.get("re"), "'re'"):
+        return [value for name, value in parser.items(section) if re.match(key, name)]
+    return [parser.get(section, key, fallback=given.get("default", ""))]
+
+
+def _csvfile(templar: "Templar", terms: Terms, **options: Value) -> Terms:
+    import csv
+
+    found = []
+    for key, given in (_with_inline(term, options) for term in terms):
+        keywords.check(given, ("col", "default", "delimiter", "file", "keycol"), "csvfile", "option")
+        [text] = _file(templar, [given.get("file", "ansible.csv")])
+        delimiter = given.get("delimiter", "TAB").replace("TAB", "\t")
+        rows = csv.reader(text.removeprefix("\ufeff").splitlines(keepends=True), delimiter=delimiter)
+        matches = (row for row in rows if row and row[int(given.get("keycol", 0))] == key)
+        found.append(next((row[int(given.get("col", 1))] for row in matches), given.get("default")))
+    return [value for value in found if value is not None]
+
+
+def _with_inline(term: Value, options: Mapping[str, Value]) -> tuple[str, dict[str, Value]]:
+    inline, rest = split_arguments(str(term))
+    return rest, {**options, **inline}
+
+
+def _url(_: "Templar", terms: Terms, split_lines: bool = True, validate_certs: bool = True) -> Terms:
+    from trueup.host.http import Client
+
+    client = Client(os.environ, validate_certs=validate_certs)
+    texts = [client.read(str(term)).decode(errors="surrogateescape") for term in terms]
+    return [line for text in texts for line in text.splitlines()] if split_lines else texts
+
+
 def _hostnames(templar: "Templar", terms: Terms) -> Terms:
     groups = templar.raw("groups", {})
     return patterns.select(terms, groups, set(groups.get("all", ())))
@@ -213,6 +262,7 @@ def _items(terms: Terms) -> Terms:
 
 _LOOKUPS: dict[str, Callable[..., Terms]] = {
     "cartesian": lambda _, terms: [_items(list(row)) for row in itertools.product(*map(as_list, terms))],
+    "csvfile": _csvfile,
     "dict": _dict,
     "env": lambda _, terms, default="": [os.environ.get(term.split()[0], default) for term in terms],
     "file": _file,
@@ -220,6 +270,7 @@ _LOOKUPS: dict[str, Callable[..., Terms]] = {
     "first_found": first_found,
     "flattened": lambda _, terms: flatten(terms),
     "indexed_items": lambda _, terms: [list(pair) for pair in enumerate(_items(terms))],
+    "ini": _ini,
     "inventory_hostnames": _hostnames,
     "items": lambda _, terms: _items(terms),
     "lines": lambda templar, terms: [line for text in _pipe(templar, terms) for line in text.splitlines()],
@@ -233,6 +284,7 @@ _LOOKUPS: dict[str, Callable[..., Terms]] = {
     "template": _template,
     "together": lambda _, terms: [_items(list(row)) for row in itertools.zip_longest(*map(as_list, terms))],
     "unvault": lambda templar, terms: _file(templar, terms, rstrip=False),
+    "url": _url,
     "varnames": _varnames,
     "vars": _vars,
 }

@@ -4,11 +4,11 @@ import math
 import operator
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
-from trueup.ansible.templating.text_filters import regex_flags
+from trueup.ansible.templating.text_filters import ipaddr, loose_version, regex_flags
 from trueup.ansible.values import as_flag
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
@@ -20,13 +20,10 @@ def _result_says(key: str, *, negated: bool = False) -> Callable[[Value], bool]:
     def test(result: Value) -> bool:
         if not isinstance(result, Mapping):
             raise TrueupError(f"only a task's result can be tested for '{key}'")
-        return bool(result.get(key)) != negated
+        parts = result.get("results") if key == "changed" and key not in result else None
+        return any(part.get(key) for part in parts or [result]) != negated
 
     return test
-
-
-def _loose(version: str) -> list[Value]:
-    return [int(part) if part.isdigit() else part for part in re.findall(r"\d+|[a-z]+|[^\da-z.]+", version)]
 
 
 def _strict(version: str) -> list[Value]:
@@ -42,7 +39,7 @@ def _semantic(version: str) -> list[Value]:
     return [int(parts[1]), int(parts[2]), int(parts[3]), not parts[4], early]
 
 
-_VERSION_TYPES = {"loose": _loose, "strict": _strict, "semver": _semantic, "semantic": _semantic}
+_VERSION_TYPES = {"loose": loose_version, "strict": _strict, "semver": _semantic, "semantic": _semantic}
 
 
 def _version(value: Value, version: Value, *given: Value, **options: Value) -> bool:
@@ -75,6 +72,11 @@ def _truthy(value: Value, convert_bool: bool = False) -> bool:
         return bool(value)
 
 
+def _is_uri(text: Value, schemes: Collection[str] = ()) -> bool:
+    scheme = re.match(r"([a-zA-Z][\w+.-]*):", str(text))
+    return scheme is not None and (not schemes or scheme[1] in schemes)
+
+
 _SPELLINGS: dict[str, Callable[..., Any]] = {
     "abs is_abs": os.path.isabs,
     "all": all,
@@ -86,6 +88,10 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "failed failure": _result_says("failed"),
     "falsy": lambda value, convert_bool=False: not _truthy(value, convert_bool),
     "file is_file": os.path.isfile,
+    "finished": _result_says("finished"),
+    "ip": lambda value: bool(ipaddr(value)),
+    "ipv4": lambda value: bool(ipaddr(value, version=4)),
+    "ipv6": lambda value: bool(ipaddr(value, version=6)),
     "link is_link": os.path.islink,
     "link_exists": os.path.lexists,
     "match": partial(_regex, match_type="match"),
@@ -95,12 +101,16 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "regex search": _regex,
     "same_file is_same_file": os.path.samefile,
     "skipped skip": _result_says("skipped"),
+    "started": _result_says("started"),
     "subset issubset": lambda part, whole: set(part) <= set(whole),
     "succeeded success successful": _result_says("failed", negated=True),
     "superset issuperset": lambda whole, part: set(part) <= set(whole),
     "truthy": _truthy,
     "unreachable": _result_says("unreachable"),
-    "url": lambda text: re.match(r"[a-zA-Z][\w+.-]*://[^/]|file:", str(text)) is not None,
+    "uri": _is_uri,
+    "url": lambda text, schemes=(): (
+        _is_uri(text, schemes) and re.match(r"[^:]+://[^/]|file:", text) is not None
+    ),
     "version version_compare": _version,
 }
 TESTS = {name: test for names, test in _SPELLINGS.items() for name in names.split()}

@@ -12,9 +12,11 @@ from trueup.ansible.loader import Loader
 from trueup.ansible.templating import lookups
 from trueup.ansible.templating.environment import RENDER, Environment, Unrendered, joined
 from trueup.ansible.templating.files import TemplateFiles
+from trueup.ansible.templating.own_plugins import OwnPlugins
 from trueup.ansible.templating.passwords import Passwords
 from trueup.ansible.templating.undefined import Broken, Missing, UndefinedVariable, missing_for, settled
 from trueup.ansible.values import OMIT, Source, Variables, Vaulted, is_template, kind_of, place_of
+from trueup.host.accounts import user_name
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError
 from trueup.model.values import Value
 
@@ -32,7 +34,8 @@ class Templates:
         inert: bool = False,
     ) -> None:
         self.loader = loader
-        self.environment = Environment()
+        self.plugins = OwnPlugins(loader, inert=inert)
+        self.environment = Environment(self.plugins.find)
         self.files = TemplateFiles(self.environment, loader)
         self.managed = managed
         self.passwords = Passwords(check=check)
@@ -112,8 +115,12 @@ class Templar:
         return bool(result)
 
     def render_file(self, path: str, options: Mapping[str, Value], destination: str | None = None) -> Value:
-        about = {"template_path": path, "template_fullpath": path, "template_destpath": destination}
+        about: dict[str, Value] = {"template_path": path, "template_fullpath": path}
+        about["template_destpath"] = destination
         about |= {"template_host": os.uname().nodename, "ansible_managed": self.shared.managed}
+        changed = datetime.fromtimestamp(os.stat(path).st_mtime)
+        about |= {"template_run_date": datetime.now(), "template_mtime": changed}
+        about["template_uid"] = user_name(os.stat(path).st_uid)
         templar = Templar(self.shared, [*self.layers, about], self.folders)
         try:
             template, text = self.shared.files.get(path, self.folders, options)

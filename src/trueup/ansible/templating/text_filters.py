@@ -5,6 +5,7 @@ import glob
 import hashlib
 import ipaddress
 import json
+import ntpath
 import os
 import re
 import secrets
@@ -36,6 +37,10 @@ _UUID_NAMESPACE = "361E6D51-FAEC-444A-9079-341386DA8E2E"
 
 def regex_flags(ignorecase: bool = False, multiline: bool = False) -> int:
     return (re.IGNORECASE if ignorecase else 0) | (re.MULTILINE if multiline else 0)
+
+
+def loose_version(version: str) -> list[Value]:
+    return [int(part) if part.isdigit() else part for part in re.findall(r"\d+|[a-z]+|[^\da-z.]+", version)]
 
 
 def _regex_replace(
@@ -75,14 +80,16 @@ def _comment(text: str, style: str = "plain", **options: Value) -> str:
     beginning, decoration, end = _COMMENT_STYLES[style]
     decoration, newline = options.get("decoration", decoration), options.get("newline", "\n")
     prefix, postfix = (options.get(name, decoration.rstrip()) for name in ("prefix", "postfix"))
+    *inner, last = text.split(newline)
     lines = [
         *filter(None, [options.get("beginning", beginning)]),
         *(["" if prefix == newline else prefix] * int(options.get("prefix_count", 1)) if prefix else []),
-        *(decoration + line for line in text.split(newline)),
+        *(decoration + line if line else decoration.rstrip() for line in inner),
+        decoration + last,
         *[postfix] * int(options.get("postfix_count", 1)),
         *filter(None, [options.get("end", end)]),
     ]
-    return str(newline.join(decoration.rstrip() if line == decoration else line for line in lines))
+    return str(newline.join(lines))
 
 
 def _to_json(value: Value, **options: Value) -> str:
@@ -116,15 +123,23 @@ def _hash(value: Value, hashtype: str = "sha1") -> str:
 
 
 def password_hash(
-    password: str, hashtype: str = "sha512", salt: Value = None, rounds: int | None = None
+    password: str,
+    hashtype: str = "sha512",
+    salt: Value = None,
+    salt_size: int = 16,
+    rounds: int | None = None,
+    ident: str = "2b",
 ) -> str:
     from trueup.ruby.formats.passwords import crypt
 
+    if hashtype in ("bcrypt", "blowfish"):
+        setting = f"${ident}${rounds or 12:02}${salt or secrets.token_hex(11)}"
+        return crypt(_bytes(password), setting.encode()).decode()
     if (scheme := _CRYPT_SCHEMES.get(hashtype.removesuffix("_crypt"))) is None:
         raise UnsupportedError(f"password_hash does not support {hashtype}")
     rounds = rounds or scheme[1]
     cost = f"rounds={rounds}$" if rounds not in (0, 5000) else ""
-    setting = f"${scheme[0]}${cost}{secrets.token_hex(8) if salt is None else salt}"
+    setting = f"${scheme[0]}${cost}{secrets.token_hex(8)[:salt_size] if salt is None else salt}"
     return crypt(_bytes(password), setting.encode()).decode()
 
 
@@ -159,6 +174,8 @@ _ADDRESS_QUERIES: dict[str, Callable[[Any], Value]] = {
     "size": lambda given: given.network.num_addresses,
     "subnet": lambda given: str(given.network),
     "network/prefix": lambda given: str(given.network),
+    "private": lambda given: _written(given) if given.is_private and not given.is_loopback else None,
+    "public": lambda given: _written(given) if given.is_global and not given.is_multicast else None,
     "version": lambda given: given.version,
     "bool": lambda _: True,
 }
@@ -168,11 +185,15 @@ def _is_host(given: Any) -> bool:
     return bool(given.network.num_addresses <= 2 or given.ip != given.network.network_address)
 
 
-def _ipaddr(value: Value, query: str = "", version: int | None = None) -> Value:
+def _written(given: Any) -> str:
+    return str(given if given.network.num_addresses > 1 else given.ip)
+
+
+def ipaddr(value: Value, query: str = "", version: int | None = None) -> Value:
     if query and query not in _ADDRESS_QUERIES:
         raise UnsupportedError(f"ipaddr does not support the query {query!r}")
     if isinstance(value, list):
-        return [answer for item in value if (answer := _ipaddr(item, query, version))]
+        return [answer for item in value if (answer := ipaddr(item, query, version))]
     try:
         given = ipaddress.ip_interface(str(value))
     except ValueError:
@@ -185,7 +206,7 @@ def _ipaddr(value: Value, query: str = "", version: int | None = None) -> Value:
 def _ipwrap(value: Value) -> Value:
     if isinstance(value, list):
         return [_ipwrap(item) for item in value]
-    return re.sub(r"^[^/]+", r"[\g<0>]", value) if _ipaddr(value, version=6) else value
+    return re.sub(r"^[^/]+", r"[\g<0>]", value) if ipaddr(value, version=6) else value
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
@@ -203,12 +224,14 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "from_yaml": lambda text: next(iter(_from_yaml_all(text)), None) if isinstance(text, str) else text,
     "from_yaml_all": _from_yaml_all,
     "hash": _hash,
-    "ipaddr": _ipaddr,
-    "ipv4": lambda value, query="": _ipaddr(value, query, 4),
-    "ipv6": lambda value, query="": _ipaddr(value, query, 6),
+    "ipaddr": ipaddr,
+    "ipmath": lambda address, amount: str(ipaddress.ip_interface(address).ip + amount),
+    "ipv4": lambda value, query="": ipaddr(value, query, 4),
+    "ipv6": lambda value, query="": ipaddr(value, query, 6),
     "ipwrap": _ipwrap,
     "md5": lambda value: _hash(value, "md5"),
     "normpath": os.path.normpath,
+    "nthhost": lambda network, number: str(ipaddress.ip_interface(network).network[int(number)]),
     "password_hash": password_hash,
     "path_join": lambda parts: parts if isinstance(parts, str) else os.path.join(*parts),
     "quote": lambda value: shlex.quote("" if value is None else str(value)),
@@ -234,4 +257,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "to_yaml": _to_yaml,
     "urldecode": urllib.parse.unquote_plus,
     "urlsplit": _urlsplit,
+    "version_sort": lambda versions, reverse=False: sorted(versions, key=loose_version, reverse=reverse),
+    "win_basename": ntpath.basename,
+    "win_dirname": ntpath.dirname,
+    "win_splitdrive": ntpath.splitdrive,
 }

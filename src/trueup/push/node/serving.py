@@ -130,7 +130,15 @@ class _Deputies:
 
     def _start(self, user: str | None, password: str | None, *, installed: bool) -> Channel:
         argv = [installed_trueup(), "session"] if installed else [sys.executable, *PYTHON_ARGUMENTS]
-        if user is not None:
+        if user is not None and os.geteuid() == 0 and not which("sudo"):  # root needs nobody's leave
+            argv = [
+                which("runuser") or "runuser",
+                "-u",
+                accounts.user_name(accounts.uid_of(user)),
+                "--",
+                *argv,
+            ]
+        elif user is not None:
             asking = ["-n"] if password is None else ["-S", "-p", PASSWORD_PROMPT]
             name = f"#{user}" if user.isdecimal() else user
             argv = [which("sudo") or "sudo", *asking, "-H", "-u", name, "--", *argv]

@@ -1,0 +1,1 @@
+- {name: Includes one of the role's tasks, include_tasks: later.yml}

@@ -1,0 +1,1 @@
+- {name: Included by a handler, debug: msg=x}

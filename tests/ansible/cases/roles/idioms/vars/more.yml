@@ -1,0 +1,2 @@
+rung: included
+pairs: {b: 2}

@@ -1,0 +1,82 @@
+"""Modules that work through a program. A script stands in for it, and notes how it was called."""
+
+import pytest
+
+from trueup.ansible.modules import programs
+from trueup.ansible.modules.system import kernel_modules
+
+
+@pytest.fixture
+def program(tmp_path, monkeypatch):
+    """Puts a script on the PATH, and gives a function that lists its calls."""
+    (folder := tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", f"{folder}:/usr/bin:/bin")
+
+    def install(name, body=""):
+        (log := folder / f"{name}.log").touch()
+        (folder / name).write_text(f'#!/bin/sh\necho "$*" >> {log}\n{body}\n')
+        (folder / name).chmod(0o755)
+        return lambda: log.read_text().splitlines()
+
+    return install
+
+
+def changes(call, module, arguments):
+    """In check mode, for real, and for real again."""
+    results = [call(module, arguments, check=check).result for check in (True, False, False)]
+    assert not any(result.get("failed") for result in results), results
+    return [result["changed"] for result in results]
+
+
+def test_an_apache_module_is_enabled_once(call, program, tmp_path, monkeypatch):
+    monkeypatch.setattr(programs, "_APACHE", str(tmp_path))
+    for name in ("mods-available", "mods-enabled"):
+        (tmp_path / name).mkdir()
+    program("apache2", "echo mod_logio.c")
+    calls = program("a2enmod", f"[ $1 = cgi ] || touch {tmp_path}/mods-enabled/$1.load")
+    assert changes(call, "apache2_module", {"name": "rewrite"}) == [True, True, False]
+    assert changes(call, "apache2_module", {"name": "logio"}) == [False] * 3
+    assert calls() == ["rewrite"]
+    assert call("apache2_module", {"name": "cgi"}).result["failed"]
+
+
+def test_a_kernel_module_is_loaded_and_kept(call, program, tmp_path, monkeypatch):
+    for constant in ("_AT_BOOT", "_OPTIONS"):
+        (tmp_path / constant).mkdir()
+        monkeypatch.setattr(kernel_modules, constant, str(tmp_path / constant))
+    (tmp_path / "_OPTIONS/old.conf").write_text("options unreal a=0\n")
+    calls = program("modprobe")
+    call("modprobe", {"name": "unreal", "params": "a=1", "persistent": "present"})
+    assert calls() == ["-- unreal a=1"]
+    assert [path.read_text() for path in sorted(tmp_path.glob("_*/*"))] == [
+        "unreal\n",
+        "#options unreal a=0\n",
+        "options unreal a=1\n",
+    ]
+    gone = {"name": "unreal", "state": "absent", "persistent": "absent"}
+    assert changes(call, "modprobe", gone) == [True, True, False]
+
+
+def test_make_builds_only_what_is_out_of_date(call, program, tmp_path):
+    calls = program("make", 'case "$*" in *--question) test -e built;; *) touch built;; esac')
+    arguments = {"chdir": tmp_path, "target": "all", "params": {"A": 1}, "jobs": 2}
+    assert changes(call, "make", arguments) == [False, True, False]
+    assert calls()[1] == "-j 2 all A=1"
+
+
+def test_an_acl_is_set_if_any_file_lacks_it(call, program, tmp_path):
+    program("getfacl", "echo user::rwx")
+    calls = program(
+        "setfacl", f"[ $1 = --test ] || touch {tmp_path}/set; echo 'a: *,*'; ls {tmp_path}/set >&2 || echo b"
+    )
+    arguments = {"path": tmp_path, "entry": "default:user:ann:r", "state": "present", "recursive": True}
+    assert changes(call, "acl", arguments) == [True, True, False]
+    assert calls()[2] == f"--default --recursive --modify=user:ann:r -- {tmp_path}"
+
+
+def test_a_sudo_rule_is_written_only_if_visudo_takes_it(call, program, tmp_path):
+    program("visudo", "grep -q /bin")
+    rule = {"name": "r", "group": "adm", "runas": "root", "setenv": True, "sudoers_path": tmp_path}
+    assert changes(call, "sudoers", {**rule, "commands": ["/bin/a", "/bin/b"]}) == [True, True, False]
+    assert call("sudoers", {**rule, "commands": "relative"}).result["failed"]
+    assert (tmp_path / "r").read_text() == "%adm ALL=(root)NOPASSWD:SETENV: /bin/a, /bin/b\n"
