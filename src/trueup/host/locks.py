@@ -48,7 +48,7 @@ def _try_lock(descriptor: int) -> bool:
 def posix_lock_holder(path: str) -> int | None:
     """Asks without taking the lock, which could make another program fail."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             answer = fcntl.fcntl(
                 file, fcntl.F_GETLK, struct.pack(_FLOCK, fcntl.F_WRLCK, 0, 0, 0, 0) + bytes(8)
             )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar, cast
+from collections.abc import Sequence
+from typing import Protocol, TypeVar, cast
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
@@ -26,6 +26,11 @@ from trueup.puppet.record import (
 __all__ = ["NodePath", "Record", "Recorder"]
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Maker(Protocol[T_co]):
+    def __call__(self, path: str, content: bytes, /) -> T_co: ...
 
 
 class Recorder:
@@ -67,7 +72,7 @@ class Recorder:
         snapshot = self._snapshot(path)
         return snapshot.content if snapshot else None
 
-    def load(self, path: str, make: Callable[[str, bytes], T]) -> T | None:
+    def load(self, path: str, make: Maker[T]) -> T | None:
         """`make(path, content)`, or None if there is no such file.
 
         The product is kept under `make`, which must be the same (or an equal) object each time, while the

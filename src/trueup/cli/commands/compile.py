@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     compiler = Compiler(environment, code_options.compile_options(args))
     catalog = compilers_catalog(compiler.compile(node, on_message=_print_message))
     if not expected:
-        print(json.dumps(catalog.to_wire(), indent=2 if sys.stdout.isatty() else None))
+        print(json.dumps(catalog.to_wire(), check_circular=False, indent=2 if sys.stdout.isatty() else None))
         return 0
     from trueup.puppet.catalog_diff import differences
 

@@ -165,7 +165,8 @@ def _bind_parameters(scope: Scope, resource: Resource, definition: Definition) -
     variables["name"] = title if name is None or name is False else name
     if routine.kind != "define":
         scope.run.scopes[definition] = scope
-    values = {given: value for given, value in parameters.items() if given != "name"}
+    values = dict(parameters)
+    values.pop("name", None)
     variables |= values
     defaults = apply_defaults(routine, scope)
     resource.set_all(defaults)

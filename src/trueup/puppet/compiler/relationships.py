@@ -18,6 +18,8 @@ from trueup.puppet.types.text import interpolate
 
 End = CatalogEntryType | Collector
 
+_is_relationship = frozenset(RELATIONSHIPS).__contains__
+
 
 class Arrow(NamedTuple):
     sources: list[End]
@@ -50,9 +52,8 @@ class Relationships:
     def check(self) -> None:
         for resource in self._catalog.resources:
             if not resource.virtual:
-                for attribute in resource.parameters:
-                    if attribute in RELATIONSHIPS:
-                        self._check(resource, attribute)
+                for attribute in filter(_is_relationship, resource.parameters):
+                    self._check(resource, attribute)
 
     def _draw(self, arrow: Arrow, sources: list[Ref], targets: list[Ref]) -> None:
         if not (sources and targets):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -77,20 +76,21 @@ class Container:
 
     def defaults_for(self, type_name: str) -> dict[str, Setting]:
         found: dict[str, Setting] = {}
-        for container in self._lineage():
+        for container in self._lineage:
             if type_name in container.defaults:
                 found = container.defaults[type_name] | found
         return found
 
     def has_default(self, type_name: str, attribute: str, value: Value) -> bool:
-        settings = (container.defaults.get(type_name, {}).get(attribute) for container in self._lineage())
+        settings = (container.defaults.get(type_name, {}).get(attribute) for container in self._lineage)
         return any(setting is not None and same(setting.value, value) for setting in settings)
 
-    def _lineage(self) -> Iterator[Container]:
-        container: Container | None = self
-        while container is not None:
-            yield container
-            container = container.parent
+    @property
+    def _lineage(self) -> list[Container]:
+        lineage = [self]
+        while parent := lineage[-1].parent:
+            lineage.append(parent)
+        return lineage
 
 
 class Resource:
@@ -100,6 +100,7 @@ class Resource:
         "given_title",
         "index",
         "is_evaluated",
+        "location",
         "origins",
         "parameters",
         "ref",
@@ -128,6 +129,7 @@ class Resource:
         self.parameters = parameters
         self.source = source  # the code that declared it
         self.site = site
+        self.location = site.location if site else None
         self.virtual = form != ""
         self.exported = form == "@@"
         self.is_evaluated = False
@@ -138,10 +140,6 @@ class Resource:
         self.tags |= _tags_in(ref.type)
         if _is_tag(ref.title):  # most titles are paths, which would only crowd the cache
             self.tags |= _tags_in(ref.title)
-
-    @property
-    def location(self) -> Location | None:
-        return self.site and self.site.location
 
     def location_of(self, attribute: str) -> Location | None:
         if attribute in self.origins:

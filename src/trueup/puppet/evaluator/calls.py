@@ -148,11 +148,12 @@ class TypeCheck:
 def _checks(routine: Routine, scope: Scope) -> list[TypeCheck]:
     checks = scope.run.type_checks.get(routine)
     if checks is None:
-        typed = [(name, written, line) for name, line, written, _, _ in routine.parameters if written]
         checks = [
-            TypeCheck(name, _declared_type(written, scope, routine, line)) for name, written, line in typed
+            TypeCheck(name, _declared_type(written, scope, routine, line))
+            for name, line, written, _, _ in routine.parameters
+            if written
         ]
-        if all(isinstance(written, tuple) for _, written, _ in typed):
+        if not routine.computes_types:
             scope.run.type_checks[routine] = checks
     return checks
 

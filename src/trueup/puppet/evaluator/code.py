@@ -37,6 +37,7 @@ class Routine:
 
     __slots__ = (
         "body",
+        "computes_types",
         "constant_types",
         "defaults",
         "is_plain",
@@ -78,6 +79,7 @@ class Routine:
         for each in parameters:
             if isinstance(each.type, tuple):
                 self.constant_types.setdefault(each.type[0], (each.type, each.line))
+        self.computes_types = any(callable(each.type) for each in parameters)
         self.is_plain = not any(p.type or p.default or p.captures_rest for p in parameters)
 
 

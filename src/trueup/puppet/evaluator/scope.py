@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.refs import Ref, capitalize_name
@@ -258,7 +258,8 @@ class Scope:
         services = self.run.services
         if make not in services:
             services[make] = make(self.run.top)
-        return cast("T", services[make])
+        service: T = services[make]
+        return service
 
     def per_compiler(self, make: Callable[[], T]) -> T:
         return self.run.memory.shared(make)

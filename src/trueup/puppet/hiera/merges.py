@@ -34,7 +34,10 @@ class Merge:
         return self.fold(map(find, places))
 
     def fold(self, values: Iterable[Value]) -> Value:
-        return next((value for value in values if value is not NOT_FOUND), NOT_FOUND)
+        for value in values:
+            if value is not NOT_FOUND:
+                return value
+        return NOT_FOUND
 
 
 class _Combining(Merge):
