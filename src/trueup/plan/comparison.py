@@ -58,9 +58,8 @@ class Comparison:
             verdict = self._compare(before, after)
             exports = [before.exports, after.exports]
         else:
-            verdict = self._failure(
-                *(each if isinstance(each, TrueupError) else None for each in (before, after))
-            )
+            errors = [each if isinstance(each, TrueupError) else None for each in (before, after)]
+            verdict = self._failure(errors[0], errors[1])
             # A node that does not compile keeps what it last exported.
             old = before.exports if isinstance(before, _Compiled) else []
             exports = [old, after.exports if isinstance(after, _Compiled) else old]

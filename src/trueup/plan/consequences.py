@@ -60,7 +60,7 @@ class Graph:
             mask = 0
             for earlier in vertex.predecessors:
                 mask |= passed_on[earlier]
-            if (ref := self._refs.get(vertex)) in bits:
+            if (ref := self._refs.get(vertex)) and ref in bits:
                 found[ref] = mask
                 mask |= bits[ref]
             passed_on[vertex] = mask
@@ -70,7 +70,7 @@ class Graph:
         """For each resource, the bits of all that is applied later."""
         found, mask = {}, 0
         for vertex in reversed(self._order):
-            if (ref := self._refs.get(vertex)) in bits:
+            if (ref := self._refs.get(vertex)) and ref in bits:
                 found[ref] = mask
                 mask |= bits[ref]
         return found

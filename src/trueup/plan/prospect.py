@@ -23,7 +23,8 @@ from trueup.model.report import Report
 from trueup.model.values import Deferred, Sensitive, Value, holds_secret, unwrapped
 from trueup.plan.code import Code, in_code, sources_of
 from trueup.puppet.ruby_formats import LazyRubyFormats
-from trueup.resources.kinds import flatten
+from trueup.resources.attributes import Namevar
+from trueup.resources.kinds import Anything, flatten
 from trueup.resources.module_types import type_path
 from trueup.resources.registry import builtin_type
 from trueup.resources.resource import METAPARAMETERS, Resource
@@ -166,6 +167,7 @@ class Prospect:
 class _ModuleResource(Resource):
     """Stands in for a module's type, whose own code is for a node to run."""
 
+    name = Namevar(Anything, "By default, the title.")
     unique = False
 
     @classmethod

@@ -6,6 +6,7 @@ import asyncio
 import base64
 import contextlib
 import dataclasses
+import os
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -84,9 +85,10 @@ class Crew:
         settings = dataclasses.replace(
             site.settings, seconds=3 * site.settings.seconds
         )  # two compiles, and more
-        with tempfile.TemporaryDirectory(prefix="trueup-plan-") as parsed:
+        with tempfile.TemporaryDirectory(prefix="trueup-plan-") as scratch:
+            os.chmod(scratch, 0o711)  # the workers may be another user
             program = Program("trueup.server.plans.worker", setup)
-            pool = Pool(settings, site.code_folders, Path(parsed), Metrics(), program)
+            pool = Pool(settings, site.code_folders, Path(scratch, "parsed"), Metrics(), program)
             try:
                 await pool.start()
                 yield cls(pool, site)
@@ -134,7 +136,8 @@ class Crew:
             notes.append("Custom facts change. The plan uses the facts that the nodes sent before.")
         return Plan(
             environment,
-            *versions,
+            versions[0],
+            versions[1],
             nodes=grouping.nodes_by_outcome(verdicts),
             groups=await asyncio.to_thread(grouping.groups, verdicts),
             notes=notes,

@@ -71,6 +71,7 @@ class PlanWorker(Worker):
 
 def _shut_in(setup: Json, before: Environment, after: Environment) -> set[str]:
     """Returns the keys that are now out of reach. The new code has no say in what stays within it."""
+    assert before.root and after.root
     configs = [
         config
         for folder in (*setup["code_folders"], before.root)

@@ -62,7 +62,7 @@ def fail(transaction: Transaction, plan_id: str, error: str) -> None:
     _update(transaction, plan_id, ended_at=time.time(), error=error)
 
 
-def latest(transaction: Transaction, limit: int, **equal: str) -> list[PlanSummary]:
+def latest(transaction: Transaction, limit: int, /, **equal: str) -> list[PlanSummary]:
     """Newest first. `equal` picks by `id`, `environment`, `before_commit` or `after_commit`."""
     columns = [column for column in _plans.c if column is not _plans.c.sealed_document]
     query = select(*columns).filter_by(**equal).order_by(_plans.c.started_at.desc()).limit(limit)
