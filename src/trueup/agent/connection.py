@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from trueup import __version__
 from trueup.agent.addresses import Address
+from trueup.model.catalog import PUPPET_VERSION
 from trueup.model.diagnostics import TrueupError
-from trueup.model.report_wire import PUPPET_VERSION
 from trueup.model.values import Json
 
 CONNECT_SECONDS = 10

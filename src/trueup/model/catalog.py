@@ -11,6 +11,8 @@ from trueup.model.refs import Ref
 from trueup.model.values import SCALARS, Json, Sensitive, Value
 
 CATALOG_FORMAT = 2
+# The release of Puppet whose language and protocol trueup speaks.
+PUPPET_VERSION = "8.10.0"
 # For each kind of relationship: whether the other resource comes first, and whether a change refreshes.
 RELATIONSHIPS = {
     "require": (True, False),

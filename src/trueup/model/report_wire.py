@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import cast, get_args
 
+from trueup.model.catalog import PUPPET_VERSION
 from trueup.model.diagnostics import FormatError, Location
 from trueup.model.documents import Document
 from trueup.model.refs import Ref
@@ -18,8 +19,6 @@ from trueup.model.report import Culprit, Event, EventStatus, LogEntry, Report, R
 from trueup.model.values import Json
 
 REPORT_FORMAT = 12
-# The release of Puppet whose language and protocol trueup speaks.
-PUPPET_VERSION = "8.10.0"
 
 
 def to_wire(report: Report) -> Json:

@@ -9,9 +9,9 @@ from trueup import __version__
 from trueup.engine.settings import Services
 from trueup.facts.collection import DEFAULT_TIME_LIMIT, Facts
 from trueup.facts.gather import default_external_dirs, gather
+from trueup.model.catalog import PUPPET_VERSION
 from trueup.model.diagnostics import Diagnostic
 from trueup.model.files import FileServer
-from trueup.model.report_wire import PUPPET_VERSION
 from trueup.model.values import Value
 from trueup.puppet.context import Context
 from trueup.puppet.environment import Environment

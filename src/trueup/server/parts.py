@@ -7,7 +7,7 @@ import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trueup.model.report_wire import PUPPET_VERSION
+from trueup.model.catalog import PUPPET_VERSION
 from trueup.server.ca.autosign import Autosign
 from trueup.server.ca.identity import GivenIdentity, OwnIdentity, server_names
 from trueup.server.ca.registrar import Registrar

@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import re
 
-from trueup.model.catalog import Catalog, CatalogResource
+from trueup.model.catalog import PUPPET_VERSION, Catalog, CatalogResource
 from trueup.model.diagnostics import FormatError, Location
-from trueup.model.report_wire import PUPPET_VERSION
 from trueup.model.values import SCALARS, Json, Sensitive, Value, walk
 from trueup.puppet.compiler.compiler import CompileResult
 from trueup.puppet.node import Node, trusted_facts

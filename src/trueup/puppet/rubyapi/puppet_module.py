@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from trueup.model.report_wire import PUPPET_VERSION
+from trueup.model.catalog import PUPPET_VERSION
 from trueup.model.values import Value
 from trueup.puppet.context import MISSING
 from trueup.puppet.rubyapi.interpreter import PuppetRuby

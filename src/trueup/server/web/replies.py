@@ -8,8 +8,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from trueup import __version__
+from trueup.model.catalog import PUPPET_VERSION
 from trueup.model.diagnostics import TrueupError
-from trueup.model.report_wire import PUPPET_VERSION
 from trueup.puppet.mounts import ForbiddenPathError
 from trueup.server import errors
 from trueup.server.metrics import Metrics
