@@ -26,7 +26,7 @@ def allocate(rt: Runtime, cls: RModule) -> RArray:
 @ARRAY.singleton("[]")
 def literal(rt: Runtime, cls: RModule, *items: Value) -> RArray:
     array = RArray(items)
-    array.cls = None if cls.builtin_name else cls
+    array.cls = None if cls.builtin_name == array.class_name else cls
     return array
 
 

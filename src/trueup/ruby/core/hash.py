@@ -42,7 +42,7 @@ def as_pair(rt: Runtime, value: Value, place: str = "") -> tuple[Value, Value]:
 @HASH.singleton("allocate")
 def allocate(rt: Runtime, cls: RModule) -> RHash:
     made = RHash()
-    made.cls = None if cls.builtin_name else cls
+    made.cls = None if cls.builtin_name == made.class_name else cls
     return made
 
 
