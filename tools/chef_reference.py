@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from trueup.chef.declarations import BuiltIn, Entry, Prop
-from trueup.chef.resources.index import BUILT_INS, LACKING
+from trueup.chef.resources.index import IMPLEMENTED, LACKING
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/reference/chef-resources.md"
 
@@ -35,7 +35,7 @@ is an error.
 
 
 def render() -> str:
-    entries = {entry.load(): entry for entry in sorted(BUILT_INS, key=lambda entry: entry.names)}
+    entries = {entry.load(): entry for entry in sorted(IMPLEMENTED, key=lambda entry: entry.names)}
     sections = ["\n".join(_resource(declared, entries)) for declared in entries]
     return "\n".join([_INTRODUCTION, *sections, *_lacking()])
 

@@ -11,6 +11,7 @@ from trueup.chef.resources import templates, verification
 from trueup.chef.resources.adapter import HEADER, Access, Adapter, flag, separated, text_of
 from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError
+from trueup.ruby.errors import LIBRARY_PREFIX
 
 # By the start of its properties' names: each item of limits.conf, and whether it has a soft and a hard limit.
 _LIMITS = {
@@ -31,6 +32,15 @@ _LIMITS = {
 }
 _KEY_TYPES = {"rsa": "ssh-rsa", "dsa": "ssh-dss", "ecdsa": "ecdsa-sha2-nistp256", "ed25519": "ssh-ed25519"}
 _SSH_PORT = 22
+_WRITE_LATER = """
+with_run_context :root do
+  edit_resource :file, path do
+    given.each { |name, value| send(name, value) }
+    action :nothing
+    delayed_action :create
+  end
+end
+"""
 
 
 class Sudo(Adapter):
@@ -156,7 +166,8 @@ class _Gathered(Adapter):
         gathered: set[str] = rt.state.setdefault(("gathered", path), set())
         gathered.update(lines)
         properties = {"content": text_of(heading, *sorted(gathered)), **access._asdict()}
-        self.job.declare_for_later("file", path, "create", properties)
+        given = {"path": rt.to_ruby(path), "given": rt.to_ruby(properties)}
+        rt.evaluate(_WRITE_LATER, f"{LIBRARY_PREFIX}access.rb", receiver=self.job.resource, variables=given)
 
 
 class CronAccess(_Gathered):

@@ -13,6 +13,7 @@ from trueup.chef.resources.adapter import Access, Adapter, flag, listed, text_of
 from trueup.host.commands import Command, CommandError
 from trueup.host.files import read_file
 from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.model.values import Value
 
 _STAMP = "/var/lib/apt/periodic/update-success-stamp"
 _KEY_ID = r"(0x)?([0-9A-Fa-f]{8}|[0-9A-Fa-f]{16}|[0-9A-Fa-f]{40})"
@@ -60,24 +61,26 @@ class AptRepository(_ForApt):
     repo_name = Prop("String", "The name of both files.", name_property=True)
     uri = Prop("String", "Where the repository is, or `ppa:OWNER/NAME`.", required=("add",))
     distribution = Prop(
-        "String false",
+        "String false nil",
         "By default this release's code name.",
         default=lambda rt, resource: rt.node.read("lsb", "codename"),
     )
     components = Prop("Array", "Such as `main`.", default=[])
-    arch = Prop("String false", "The only architecture to use.")
+    arch = Prop("String false nil", "The only architecture to use.")
     trusted = flag("Whether it needs no signature.")
     deb_src = flag("Whether its source packages are used too.")
     options = Prop("String Array", "More options, such as `lang=en`.", default=[])
     key = Prop("String Array false", "Each a URL, a file of the cookbook, or a key's id.", default=[])
-    keyserver = Prop("String false", "Where a key is looked up by its id.", default="keyserver.ubuntu.com")
-    key_proxy = Prop("String false", "A proxy for fetching keys.")
+    keyserver = Prop(
+        "String false nil", "Where a key is looked up by its id.", default="keyserver.ubuntu.com"
+    )
+    key_proxy = Prop("String false nil", "A proxy for fetching keys.")
     signed_by = Prop(
         "String true false",
         "The keyring that must sign it: its own if true. If false, its keys count for all repositories.",
         default=True,
     )
-    cookbook = Prop("String false", "The cookbook that has the key's file.")
+    cookbook = Prop("String false nil", "The cookbook that has the key's file.")
     cache_rebuild = flag("Whether the lists are fetched after a change.", default=True)
     cache_rebuild_ignore_failure = flag("Whether a failure of that is only a warning.", default=True)
 
@@ -89,7 +92,7 @@ class AptRepository(_ForApt):
         changed = bool(sources) and self._store_keys(sources)
         has_keys = bool(sources) or os.path.exists(self._keyring())
         signer = self.signed_by if self.signed_by is not True else has_keys and self._keyring()
-        options = [
+        options: list[Value] = [
             self.arch and f"arch={self.arch}",
             self.trusted and "trusted=yes",
             signer and f"signed-by={signer}",

@@ -72,7 +72,9 @@ class ArchiveFile(Adapter):
         return archives.place(root, "/".join(parts)) if parts else None
 
     def _untar(self, archive: str, root: str, unpacks: bool | str) -> list[str]:
-        names = self.ask(*archives.TAR_LISTING, "--file", archive).check().stdout.split("\n")
+        names = (
+            self.ask(*archives.TAR_LISTING, "--absolute-names", "--file", archive).check().stdout.split("\n")
+        )
         paths = list(dict.fromkeys(filter(None, (self._place(root, name) for name in names))))
         common = ["--file", archive, "--directory", root, f"--strip-components={self.strip_components or 0}"]
         if unpacks == "auto":

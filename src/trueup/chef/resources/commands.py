@@ -78,10 +78,11 @@ class Execute(Adapter):
             self.job.rt.log("notice", done.stdout.rstrip("\n"))
 
     def _variables(self) -> dict[str, str | None]:
-        """They start as ENV is now, after whatever the recipes did to it."""
-        variables: dict[str, str | None] = {**dict.fromkeys(os.environ), **environment.variables(self.job.rt)}
+        variables: dict[str, str | None] = {}
         if self.default_env:
-            variables["PATH"] = ":".join(filter(None, [variables.get("PATH"), *SYSTEM_PATH]))
+            variables["PATH"] = ":".join(
+                [*os.get_exec_path(environment.variables(self.job.rt)), *SYSTEM_PATH]
+            )
         if self.login and self.user is not None:
             user = pwd.getpwuid(accounts.uid_of(self.user))
             variables.update(HOME=user.pw_dir, USER=user.pw_name, LOGNAME=user.pw_name, SHELL=user.pw_shell)

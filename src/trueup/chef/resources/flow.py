@@ -34,7 +34,7 @@ class RubyBlock(BuiltIn):
 
     def action_run(self) -> None:
         """Runs the block. Under noop it is skipped, and what follows is uncertain."""
-        block = self.job.resource.ivars.get("@block")
+        block = self.job.resource.state("block")
         if block is None:
             raise TrueupError("it has no block", hint="give it one with `block do ... end`")
         self.job.perform("ran the block", lambda: self.job.rt.call(block, "call"))

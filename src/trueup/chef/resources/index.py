@@ -22,7 +22,7 @@ def _entry(place: str, *names: str) -> Entry:
     return Entry(place, place.partition(":")[2], names)
 
 
-BUILT_INS = (
+IMPLEMENTED = (
     _entry("files:File", "file"),
     _entry("files:CookbookFile", "cookbook_file"),
     _entry("templates:Template", "template"),
@@ -100,3 +100,5 @@ LACKING = {
         selinux_fcontext selinux_install selinux_login selinux_module selinux_permissive selinux_port
         selinux_state selinux_user snap_package subversion swap_file zypper_package""",
 }
+
+BUILT_INS = (*IMPLEMENTED, _entry("lacking:Lacking", *" ".join(LACKING.values()).split()))

@@ -28,7 +28,7 @@ class Hostname(Adapter):
     fqdn = Prop("String", "The full name, for that line.")
     aliases = Prop("Array", "More names for that line.")
     ipaddress = Prop(
-        "String",
+        "String nil",
         "Its address, by default the node's. With `nil`, no line is written.",
         default=lambda rt, resource: rt.node.read("ipaddress"),
     )

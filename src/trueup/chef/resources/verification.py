@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
 VERIFY = Methods()
-_CHECKS = "@verifications"
+_CHECKS = "verifications"
 _OPTIONS = {"cwd", "environment", "user", "group", "timeout"}
 
 
@@ -29,7 +29,7 @@ def add_check(
 ) -> Value:
     if not (check is None or isinstance(check, (RString, Symbol))):
         raise rt.error("ArgumentError", "verify takes a command, a symbol or a block")
-    checks = self.ivars.setdefault(_CHECKS, RArray())
+    checks = self.ivars.setdefault(f"@{_CHECKS}", RArray())
     if block or check is not None:
         checks.append(RArray((block or check, options)))
     return checks
@@ -37,7 +37,7 @@ def add_check(
 
 def validator(adapter: Adapter, path: str) -> Callable[[str], None] | None:
     """What runs all that `verify` has added to the resource."""
-    checks = list(adapter.job.resource.ivars.get(_CHECKS, ()))
+    checks = list(adapter.job.resource.state(_CHECKS) or ())
 
     def validate(staged: str) -> None:
         rt = adapter.job.rt

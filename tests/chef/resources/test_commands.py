@@ -1,0 +1,71 @@
+"""execute, scripts, and services with commands of their own."""
+
+import pytest
+
+
+def test_a_command_has_its_directory_variables_umask_and_input(kitchen):
+    kitchen.converge("""
+        execute 'echo "$A $(cat)" > out; exit 3' do
+          cwd DIR
+          environment 'A' => 1
+          input 'in'
+          umask '077'
+          returns [0, 3]
+          creates 'out'
+        end""")
+    assert (kitchen.read("out"), kitchen.mode("out")) == ("1 in\n", 0o600)
+
+
+def test_a_list_gets_no_shell_and_a_script_gets_its_flags(kitchen):
+    kitchen.run("""
+        execute('list') { command ['touch', '$a b']; cwd DIR }
+        bash('script') { code 'echo $- > flags'; flags '-u'; cwd DIR }""")
+    assert kitchen.read("$a b") == ""
+    assert "u" in kitchen.read("flags")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "words"),
+    [
+        ("execute 'echo oh no; exit 3'", "exited with 3: oh no"),
+        ("execute('sleep 60') { timeout 0.05 }", "sleep 60"),
+        ("execute('true') { creates 'relative' }", "absolute path"),
+        ("bash 'no code'", "code"),
+        ("ruby_block 'no block'", "no block"),
+        ("execute('true') { cgroup 'a' }", "cgroup"),
+        ("cron_d('a') { minute 60; command 'true' }", "minute"),
+        ("package(%w(a b)) { version '1'; provider Chef::Provider::Package::Dpkg }", "each of the 2"),
+        ("group('a') { members 'x'; excluded_members %w(x) }", "in both"),
+    ],
+)
+def test_a_failure_says_why(kitchen, recipe, words):
+    assert words in kitchen.failure(recipe)
+
+
+def test_a_sensitive_command_is_not_quoted(kitchen):
+    assert "hunter2" not in kitchen.failure("execute('a') { command 'echo hunter2; false'; sensitive true }")
+
+
+def test_a_service_with_its_own_commands(kitchen):
+    recipe = """
+        service 'a' do
+          provider Chef::Provider::Service::Simple
+          status_command "test -e #{DIR}/up"
+          start_command "touch #{DIR}/up; echo start >> #{DIR}/log"
+          stop_command "rm -f #{DIR}/up; echo stop >> #{DIR}/log"
+          reload_command "echo reload >> #{DIR}/log"
+          action %i(reload stop start start reload restart stop)
+        end"""
+    kitchen.run(recipe)
+    assert kitchen.read("log").split() == ["start", "reload", "stop", "start", "stop"]
+
+
+def test_a_log_is_no_change_and_a_notify_group_is_one(kitchen):
+    report = kitchen.run("""
+        %w(log group).each { |name| file("#{DIR}/#{name}") { action :nothing } }
+        log('careful') { level :warn; notifies :create, "file[#{DIR}/log]" }
+        notify_group('all') { action :run; notifies :create, "file[#{DIR}/group]" }
+        breakpoint 'here'
+        chef_sleep '0'""")
+    assert ("warning", "careful") in [(entry.level, entry.message) for entry in report.logs]
+    assert [path.name for path in kitchen.dir.iterdir()] == ["group"]

@@ -1,0 +1,99 @@
+"""remote_file, archive_file and git, from a server and a repository of the test's own."""
+
+import hashlib
+import http.server
+import io
+import subprocess
+import tarfile
+import threading
+import zipfile
+
+import pytest
+
+
+@pytest.fixture
+def web():
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            known = self.headers["If-None-Match"] == "v1"
+            status = 404 if self.path != "/a" else 304 if known else 200
+            server.seen.append((status, self.headers["X-Token"]))
+            self.send_response(status)
+            self.send_header("ETag", "v1")
+            self.end_headers()
+            self.wfile.write(b"" if known else b"served")
+
+        def log_message(self, *arguments):
+            pass
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_download_is_repeated_only_when_the_file_is_not_what_was_served(kitchen, web):
+    recipe = f"""remote_file("#{{DIR}}/a") {{ source '{web.url}/a'; headers 'X-Token' => 't' }}"""
+    kitchen.converge(recipe)
+    (kitchen.dir / "a").write_text("tampered")
+    kitchen.run(recipe)
+    assert (kitchen.read("a"), web.seen[-3:]) == ("served", [(200, "t"), (304, "t"), (200, "t")])
+
+
+def test_a_checksum_spares_the_request_and_refuses_other_content(kitchen, web):
+    recipe = f"""remote_file("#{{DIR}}/a") {{ source %w({web.url}/no {web.url}/a); checksum 'SUM' }}"""
+    assert "checksum" in kitchen.failure(recipe.replace("SUM", "0" * 64))
+    assert not (kitchen.dir / "a").exists()
+    web.seen.clear()
+    kitchen.converge(recipe.replace("SUM", hashlib.sha256(b"served").hexdigest()))
+    assert [status for status, _ in web.seen] == [404, 200] * 2  # for noop and the first run
+
+
+def pack(path, members):
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w") as bundle:
+            for name, content in members.items():
+                bundle.writestr(name, content)
+        return
+    with tarfile.open(path, "w:gz") as bundle:
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            bundle.addfile(member, io.BytesIO(content))
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tgz"])
+def test_an_archive_is_unpacked_again_only_if_asked(kitchen, name):
+    pack(kitchen.dir / name, {"top/sub/a": b"packed"})
+    recipe = f"""archive_file("#{{DIR}}/{name}") {{ destination "#{{DIR}}/to"; strip_components 1; MORE }}"""
+    kitchen.converge(recipe.replace("MORE", ""))
+    (kitchen.dir / "to/sub/a").write_text("edited since")
+    assert kitchen.run(recipe.replace("MORE", "")).status == "unchanged"
+    kitchen.converge(recipe.replace("MORE", "overwrite :auto"))
+    assert kitchen.read("to/sub/a") == "packed"
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tgz"])
+def test_an_archive_cannot_write_outside_its_destination(kitchen, name):
+    pack(kitchen.dir / name, {"../out": b"x"})
+    assert "outside" in kitchen.failure(
+        f"""archive_file("#{{DIR}}/{name}") {{ destination "#{{DIR}}/to" }}"""
+    )
+    assert not (kitchen.dir / "out").exists()
+
+
+def test_a_checkout_follows_its_revision(kitchen):
+    def commit(text):
+        (kitchen.dir / "origin/a").write_text(text)
+        git = "git -c user.name=a -c user.email=a@test"
+        script = f"git init -qb main; git add a; {git} commit -qm {text}; git tag {text}"
+        subprocess.run(["sh", "-ec", script], cwd=kitchen.dir / "origin", check=True, capture_output=True)
+
+    (kitchen.dir / "origin").mkdir()
+    recipe = """git("#{DIR}/copy") { repository "#{DIR}/origin"; additional_remotes 'b' => '/b'; %s }"""
+    for text, more, wanted in [("one", "", "one"), ("two", "", "two"), ("three", "revision 'one'", "one")]:
+        commit(text)
+        kitchen.converge(recipe % more)
+        assert kitchen.read("copy/a") == wanted
+    assert kitchen.run(recipe % "action :checkout").status == "unchanged"
