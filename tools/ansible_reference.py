@@ -34,7 +34,9 @@ A Python module in `library/` runs in a process of its own, with trueup's Python
 `ansible.module_utils.basic`, `six`'s type names, and `to_text`, `to_native` and `to_bytes`. `AnsibleModule`
 checks arguments (types, defaults, aliases, choices, `options`, `no_log`, and the `required_*` and
 `mutually_exclusive` rules), and has `params`, `check_mode`, `tmpdir`, `exit_json`, `fail_json`, `warn`,
-`run_command`, `get_bin_path` and `boolean`. A module that needs more fails, and the message names it.
+`run_command`, `get_bin_path` and `boolean`. For files it has `add_file_common_args`, `atomic_move`, `sha1`,
+`sha256`, `backup_local`, `load_file_common_arguments` and `set_fs_attributes_if_different`. A module
+that needs more fails, and the message names it.
 """
 
 

@@ -156,3 +156,26 @@ def test_a_roles_own_module_that_needs_more_says_what(call):
     message = call("own", {}, source="\nfrom ansible.module_utils.urls import fetch_url").result["msg"]
     assert message.startswith("library/own.py:2: it needs more of Ansible")
     assert "ansible.module_utils.urls" in message
+
+
+def test_a_roles_own_module_can_place_a_file(call, tmp_path):
+    source = """
+from ansible.module_utils.basic import AnsibleModule
+
+module = AnsibleModule({"path": {}}, add_file_common_args=True)
+path, new = module.params["path"], module.tmpdir + "/new"
+with open(new, "w") as file:
+    file.write("new")
+if changed := module.sha1(new) != module.sha1(path):
+    module.backup_local(path)
+    module.atomic_move(new, path)
+wanted = module.load_file_common_arguments(module.params)
+module.exit_json(changed=module.set_fs_attributes_if_different(wanted, changed))
+"""
+    (path := tmp_path / "f").write_text("old")
+    results = [
+        call("own", {"path": path, "mode": mode}, source=source).result for mode in ("600", "600", "640")
+    ]
+    assert [result["changed"] for result in results] == [True, False, True], results
+    assert [each.read_text() for each in sorted(tmp_path.iterdir())] == ["new", "old"]
+    assert path.stat().st_mode & 0o777 == 0o640

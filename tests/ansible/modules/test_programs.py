@@ -80,3 +80,26 @@ def test_a_sudo_rule_is_written_only_if_visudo_takes_it(call, program, tmp_path)
     assert changes(call, "sudoers", {**rule, "commands": ["/bin/a", "/bin/b"]}) == [True, True, False]
     assert call("sudoers", {**rule, "commands": "relative"}).result["failed"]
     assert (tmp_path / "r").read_text() == "%adm ALL=(root)NOPASSWD:SETENV: /bin/a, /bin/b\n"
+
+
+def test_a_password_is_hashed_again_only_if_it_is_another(call, tmp_path):
+    (path := tmp_path / "users").write_text("ann:$apr1$salt$VEpBc9VHGUKwI9.yg13Iu0\nbob:{SHA}x\n")
+    assert changes(call, "htpasswd", {"path": path, "name": "ann", "password": "secret"}) == [False] * 3
+    assert changes(call, "htpasswd", {"path": path, "name": "ann", "password": "other"}) == [
+        True,
+        True,
+        False,
+    ]
+    assert "scheme" in call("htpasswd", {"path": path, "name": "bob", "password": "other"}).result["msg"]
+    assert changes(call, "htpasswd", {"path": path, "name": "ann", "state": "absent"}) == [True, True, False]
+    assert path.read_text() == "bob:{SHA}x\n"
+
+
+def test_selinux_is_configured_for_the_next_boot(call, program, tmp_path):
+    program("setenforce")
+    (path := tmp_path / "config").write_text("# note\nSELINUX=enforcing\nSELINUXTYPE=targeted\n")
+    assert call("selinux", {"state": "disabled", "file": path}).result["changed"]
+    assert path.read_text() == "# note\nSELINUX=disabled\nSELINUXTYPE=targeted\n"
+    assert (
+        "no policy" in call("selinux", {"state": "permissive", "policy": "none", "file": path}).result["msg"]
+    )

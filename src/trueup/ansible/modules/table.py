@@ -63,6 +63,7 @@ IMPLEMENTED = {
         "authorized_key": "system.authorized_key:AuthorizedKey",
         "mount": "system.mount:MountPoint",
         "seboolean": "system.settings:SelinuxSwitch",
+        "selinux": "system.selinux:Selinux",
         "sysctl": "system.sysctl:Sysctl",
     },
     "community.crypto": {
@@ -74,6 +75,7 @@ IMPLEMENTED = {
         "apache2_module": "programs:Apache2Module",
         "apk": "packages.package:Apk",
         "git_config": "programs:GitConfig",
+        "htpasswd": "files.htpasswd:Htpasswd",
         "ini_file": "files.ini_file:IniFile",
         "kernel_blacklist": "system.kernel_modules:KernelBlacklist",
         "locale_gen": "system.settings:LocaleGen",
@@ -106,12 +108,12 @@ REFUSED = {
         acme_* archive async_status at bower bundler bzr capabilities composer copr cpanm cronvar
         crypttab deploy_helper django_manage dnf_config_manager dnf_versionlock dpkg_divert easy_install
         expect filesize filesystem firewalld firewalld_info flatpak flatpak_remote gem get_certificate
-        haproxy hg htpasswd interfaces_file ip_netns ipify_facts iptables iptables_state iso_extract
-        java_cert java_keystore listen_ports_facts logstash_plugin luks_device lvg lvol maven_artifact
-        monit mount_facts nmcli npm open_iscsi openssh_cert openssl_* openvswitch_* parted patch pear
-        pids pip_package_info pipx puppet python_requirements_info read_csv reboot runit sefcontext
-        selinux selinux_permissive selogin seport shutdown snap subversion supervisorctl svc synchronize
-        sysvinit ufw x509_* xattr xfs_quota xml yarn yum_versionlock zfs zfs_facts zpool_facts""",
+        haproxy hg interfaces_file ip_netns ipify_facts iptables iptables_state iso_extract java_cert
+        java_keystore listen_ports_facts logstash_plugin luks_device lvg lvol maven_artifact monit
+        mount_facts nmcli npm open_iscsi openssh_cert openssl_* openvswitch_* parted patch pear pids
+        pip_package_info pipx puppet python_requirements_info read_csv reboot runit sefcontext
+        selinux_permissive selogin seport shutdown snap subversion supervisorctl svc synchronize sysvinit
+        ufw x509_* xattr xfs_quota xml yarn yum_versionlock zfs zfs_facts zpool_facts""",
 }
 # Those that come with Ansible, and so are found where no folder of collections has them.
 _COLLECTIONS = r"""amazon\.aws|ansible\.(builtin|legacy|netcommon|posix|utils|windows)|azure\.azcollection

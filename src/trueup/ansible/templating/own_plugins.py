@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from trueup.ansible.loader import Loader, decoded
-from trueup.ansible.modules.library.basic import to_bytes, to_text
+from trueup.ansible.modules.library.text import TEXT_MODULES
 from trueup.ansible.templating.undefined import Withheld, settled
 from trueup.model.diagnostics import Location, TrueupError, UnsupportedError
 
@@ -22,14 +22,10 @@ class _PluginError(Exception):
 
 
 _ERRORS = ("AnsibleError", "AnsibleFilterError", "AnsibleFilterTypeError", "AnsibleTemplateError")
-_CONVERTERS = {"to_bytes": to_bytes, "to_text": to_text, "to_native": to_text}
-_SIX = {"PY2": False, "PY3": True, "string_types": (str,), "text_type": str, "integer_types": (int,)}
 _IMPORTABLE: dict[str, dict[str, Any]] = {
     "ansible": {"errors": SimpleNamespace(**dict.fromkeys(_ERRORS, _PluginError))},
     "ansible.errors": dict.fromkeys(_ERRORS, _PluginError),
-    "ansible.module_utils._text": _CONVERTERS,
-    "ansible.module_utils.common.text.converters": _CONVERTERS,
-    "ansible.module_utils.six": {**_SIX, "iteritems": lambda mapping: iter(mapping.items())},
+    **{f"ansible.module_utils.{name}": members for name, members in TEXT_MODULES.items()},
 }
 
 

@@ -103,7 +103,7 @@ def put(
 ) -> bool:
     """Gives a file this content. With `backup`, the result names the copy of what was replaced."""
     is_new = not os.path.lexists(path)
-    suffix = f".{os.getpid()}.{time.strftime('%Y-%m-%d@%H:%M:%S~')}"
+    suffix = backup_suffix()
     file = access.file(path, follow=follow, ensure="file", content=content).but(
         backup=suffix if backup else None if task.keeps_backups else "false",
         validate_cmd=_shell_form(validate) if validate else None,
@@ -117,6 +117,10 @@ def put(
     if changed and backup and os.path.lexists(copy):
         task.result["backup_file"] = copy
     return changed
+
+
+def backup_suffix() -> str:
+    return f".{os.getpid()}.{time.strftime('%Y-%m-%d@%H:%M:%S~')}"
 
 
 def _shell_form(validate: str) -> str:
@@ -199,7 +203,18 @@ class EditsFile(PlacesFiles):
             raise TrueupError(f"{path} does not exist")
         return text
 
-    def store(self, path: str, text: str, *, encoding: str = "utf-8", follow: bool = True) -> None:
+    def store(
+        self, path: str, text: str, *, encoding: str = "utf-8", follow: bool = True, secret: bool = False
+    ) -> None:
         make_directories(self.task, os.path.dirname(path))
         content, validate = text.encode(encoding, "surrogateescape"), self.values.get("validate")
-        put(self.task, path, content, self.access, follow=follow, backup=self.backup, validate=validate)
+        put(
+            self.task,
+            path,
+            content,
+            self.access,
+            follow=follow,
+            backup=self.backup,
+            validate=validate,
+            secret=secret,
+        )

@@ -12,6 +12,8 @@ from typing import Any, NoReturn
 
 from trueup.ansible.modules import arguments
 from trueup.ansible.modules.call import ModuleCall
+from trueup.ansible.modules.library.files import FILE_ARGUMENTS, FileMethods
+from trueup.ansible.modules.library.text import to_bytes, to_text
 from trueup.engine.redaction import Redactor
 from trueup.host import commands
 from trueup.model.diagnostics import TrueupError, UnsupportedError
@@ -27,14 +29,6 @@ _KINDS: Mapping[str, Kind[Any]] = {
     "raw": arguments.Raw,
     "str": arguments.Str,
 }
-
-
-def to_text(value: object, encoding: str = "utf-8", *_: object, **__: object) -> str:
-    return value.decode(encoding, "surrogateescape") if isinstance(value, bytes) else str(value)
-
-
-def to_bytes(value: object, encoding: str = "utf-8", *_: object, **__: object) -> bytes:
-    return value if isinstance(value, bytes) else str(value).encode(encoding, "surrogateescape")
 
 
 def env_fallback(*names: str) -> str | None:
@@ -106,7 +100,7 @@ def _check_together(values: Json, named: set[str], rules: Json) -> None:
             )
 
 
-class AnsibleModule:
+class AnsibleModule(FileMethods):
     def __init__(
         self, call: ModuleCall, argument_spec: Json, supports_check_mode: bool = False, **rules: Json
     ) -> None:
@@ -117,12 +111,12 @@ class AnsibleModule:
             call.name,
         )
         self.run_command_environ_update: dict[str, str] = {}
+        self._call = call
         self._warnings: list[str] = []
         self._redactor = Redactor()
         try:
-            if rules.get("add_file_common_args"):
-                raise UnsupportedError("AnsibleModule's add_file_common_args is not supported")
-            self.params = _parameters(argument_spec, call.arguments, rules)
+            common = FILE_ARGUMENTS if rules.get("add_file_common_args") else {}
+            self.params = _parameters({**common, **argument_spec}, call.arguments, rules)
         except TrueupError as error:
             self.fail_json(error.message)
         self._redactor.learn(

@@ -14,7 +14,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from trueup.ansible.modules.call import ModuleCall
-from trueup.ansible.modules.library.basic import AnsibleModule, answer, env_fallback, to_bytes, to_text
+from trueup.ansible.modules.library.basic import AnsibleModule, answer, env_fallback
+from trueup.ansible.modules.library.text import CONVERTERS, TEXT_MODULES
 
 
 def main() -> None:
@@ -38,22 +39,15 @@ def main() -> None:
 
 
 def _install(call: ModuleCall) -> None:
-    converters = {"to_bytes": to_bytes, "to_text": to_text, "to_native": to_text}
     init = functools.partialmethod(AnsibleModule.__init__, call)
     basic = {
         "AnsibleModule": type("AnsibleModule", (AnsibleModule,), {"__init__": init}),
         "env_fallback": env_fallback,
         "missing_required_lib": lambda library, *_, **__: f"the Python library {library} is missing",
-        **converters,
+        **CONVERTERS,
         **{module.__name__: module for module in (json, os, re, shlex, sys)},  # old modules take these by `*`
     }
-    six = {"PY2": False, "PY3": True, "string_types": (str,), "text_type": str, "binary_type": bytes}
-    contents: Mapping[str, Mapping[str, Any]] = {
-        "basic": basic,
-        "_text": converters,
-        "common.text.converters": converters,
-        "six": {**six, "integer_types": (int,), "iteritems": lambda mapping: iter(mapping.items())},
-    }
+    contents: Mapping[str, Mapping[str, Any]] = {"basic": basic, **TEXT_MODULES}
     for name, members in contents.items():
         vars(_module(f"ansible.module_utils.{name}")).update(members)
 
