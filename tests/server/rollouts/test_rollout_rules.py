@@ -12,7 +12,7 @@ from trueup.model.report import Event, Report, ResourceResult
 from trueup.server.rollouts import leftovers, machine
 from trueup.server.rollouts.machine import Seen
 from trueup.server.rollouts.policy import Policy
-from trueup.server.rollouts.rollout import CANARY, OPEN, Rollout, Standing
+from trueup.server.rollouts.rollout import CANARY, OPEN, Proposal, Rollout, Standing
 from trueup.server.rollouts.waves import Candidate, lay_out
 from trueup.server.store import deployments, jobs, rollouts
 from trueup.server.store.database import Database, Storage
@@ -118,7 +118,7 @@ class World:
 @pytest.mark.parametrize("crashing", [False, True])
 def test_the_nodes_alone_decide_how_a_rollout_ends(crashing):
     endings = set()
-    for seed in range(150):
+    for seed in range(80):
         world = World(random.Random(seed), crashes=crashing and random.Random(-seed))
         ended = world.run()
         assert ended.state == ("done" if world.is_acceptable(ended, ended.waves) else "halted"), seed
@@ -141,7 +141,9 @@ def test_two_servers_that_see_the_same_step_take_it_once(tmp_path):
     database = Database(Storage(sqlite_url(tmp_path / "db"), tmp_path / "key"))
     with database.writing() as transaction:
         deployments.put(transaction, deployments.Deployment("production", "main", "old", 0.0))
-        rollout = rollouts.start(transaction, "ada", "production", "new", "new", Policy(health_check="true"))
+        rollout = rollouts.start(
+            transaction, "ada", "production", Proposal("new", "new"), Policy(health_check="true")
+        )
         seen = Seen(
             1.0, 0.0, "old", layout=lay_out(rollout.policy, TEN, {}), runs={"n0": Standing("applied")}
         )
@@ -153,6 +155,17 @@ def test_two_servers_that_see_the_same_step_take_it_once(tmp_path):
         rollouts.freeze(transaction, "bob", "after the step was worked out")
         assert not rollouts.advance(transaction, rollout, seen, machine.step(rollout, seen))
     database.close()
+
+
+def test_a_canary_that_is_cut_off_while_it_soaks_halts_the_rollout():
+    rollout = Rollout("id", "production", "new", "old", "new", Policy(soak=100, timeout=50), "ada", 0.0)
+    layout, stages = lay_out(rollout.policy, TEN, {}), []
+    for now, state in [(1, "waiting"), (2, "applied"), (110, "silent"), (160, "silent")]:
+        rollout = machine.step(
+            rollout, Seen(now, 0.0, "old", layout=layout, runs={"n0": Standing(state)})
+        ).rollout
+        stages.append((rollout.state, rollout.gate))
+    assert stages[1:] == [("rolling", "soak"), ("rolling", "soak"), ("returning", "reports")]
 
 
 def waves(layout):

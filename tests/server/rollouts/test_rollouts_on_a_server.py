@@ -1,100 +1,14 @@
-"""Rollouts on a real server. The nodes speak as stock Puppet agents do, and report what a test tells them."""
+"""Rollouts on a real server."""
 
-import itertools
 import signal
 
 import pytest
 
 from tests.git_repositories import Repository
+from tests.rollout_stage import Stage, result, standings, version
 from tools.server_rig import Server
 from trueup.model.diagnostics import TrueupError
-from trueup.model.refs import Ref
-from trueup.model.report import Event, ResourceResult
 from trueup.operations.local_fleet import LocalFleet
-from trueup.server.client import ApiClient
-
-numbers = itertools.count()
-
-
-def version(text, manifest=""):
-    return {
-        "manifests/site.pp": f"notify {{ '{text}': }}\n{manifest}",
-        "modules/m/files/f": text,
-        "modules/m/facts.d/f.txt": text,
-    }
-
-
-def result(status, message="", ref=("File", "/f"), **fields):
-    return [ResourceResult(Ref(*ref), events=[Event(status, message, "content")], **fields)]
-
-
-class Stage:
-    """One test's own branch, with the nodes a, b and c on its first commit."""
-
-    def __init__(self, server, control, manifest=""):
-        self.server, self.control, self.name = server, control, f"stage{next(numbers)}"
-        control.git("switch", "--create", self.name)
-        self.old = self.push("old", manifest)
-        self.deploy()
-        server.api("PUT", "groups", self.name, rules=[f"trusted.domain = {self.name}"], environment=self.name)
-        self.a, self.b, self.c = map(self.enrol, "abc")
-
-    def enrol(self, host):
-        node = self.server.node(f"{host}.{self.name}")
-        self.run(node)
-        return node
-
-    def push(self, text, manifest=""):
-        return self.control.commit(version(text, manifest))
-
-    def deploy(self):
-        return self.server.api("POST", "deployments", environments=[self.name])[0]
-
-    def start(self, **policy):
-        started = self.server.api(
-            "POST", "rollouts", environment=self.name, **{"soak": 0, "waves": []} | policy
-        )
-        return self.until(lambda it: it["state"] != "waiting", started["id"])
-
-    def run(self, node, **report):
-        code_id = node.catalog(environment=self.name).json()["code_id"]
-        self.report(node, code_id, **report)
-        return code_id
-
-    def report(self, node, code_id, **report):
-        fields = {"environment": self.name, "code_id": code_id, "resources": result("success")}
-        assert node.report(**fields | report).status == 200
-
-    def gets(self, node):
-        """Which version its plugins, its catalog and its files are of, asked for in an agent's order."""
-        plugin = node.file("file_content", "pluginfacts/f.txt", self.name).text
-        notify = next(iter(node.resources(environment=self.name)))
-        return {plugin, notify[len("Notify[") : -1], node.file("file_content", "modules/m/f", self.name).text}
-
-    def status(self, name=None):
-        return self.server.api("GET", "rollouts", name or self.name)
-
-    def until(self, condition, name=None):
-        self.server.fleet.wait_until(lambda: condition(self.status(name)), "the rollout")
-        return self.status(name)
-
-    def until_it_is(self, state):
-        return self.until(lambda it: it["state"] == state)
-
-    def until_all_are_reached(self):
-        return self.until(lambda it: it["waves"][-1]["opened_at"])
-
-    def until_it_says(self, node, detail):
-        return self.until(lambda it: detail in standings(it)[node.name[0]])
-
-    def operator(self, name, role="operator"):
-        token = self.server.api("PUT", "operators", name, role=role)["token"]
-        return ApiClient.remote(self.server.address, token, str(self.server.ca_file)).call
-
-
-def standings(rollout):
-    nodes = (node for wave in rollout["waves"] for node in wave["nodes"])
-    return {node["name"][0]: f"{node['state']} {node['detail']}".strip() for node in nodes}
 
 
 @pytest.fixture(scope="module")
@@ -174,7 +88,7 @@ def test_silence_halts(stage):
     stage.push("new")
     stage.start(timeout=1)
     halted = stage.until_it_is("halted")
-    assert halted["reason"] == f"{stage.a.name} did not apply it within 1s"
+    assert halted["reason"] == f"{stage.a.name} showed no success within 1s"
     assert set(standings(halted).values()) == {"untouched"}
 
 
@@ -223,6 +137,8 @@ def test_a_protected_environment_moves_only_by_an_approved_rollout(stage, trueup
         ada("POST", "rollouts", environment=stage.name, soak=0)
     with pytest.raises(TrueupError, match="another must approve"):
         ada("POST", "rollouts", second, "approve")
+    with pytest.raises(TrueupError, match="made the commit"):
+        stage.operator("test@example.com")("POST", "rollouts", second, "approve")
     assert stage.until(lambda it: it["plan"])["needs_approval"]
     assert stage.gets(stage.a) == {"old"}
     bob("POST", "rollouts", second, "approve")

@@ -85,6 +85,11 @@ class Mirror:
         done = self._run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return done.stdout.strip() if done.ok else None
 
+    def authors(self, commit: str) -> tuple[str, ...]:
+        """The addresses of its author and its committer, which are only their own claim."""
+        done = self._git("log", "-1", "--no-show-signature", "--format=%ae %ce", commit, "--")
+        return tuple(sorted(set(done.stdout.lower().split())))
+
     def export(self, commit: str, target: Path) -> None:
         """Write the commit's files into a new folder. `git archive` would leave some out."""
         target.mkdir()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from trueup.server.rollouts.rollout import OPEN
+from trueup.server.rollouts.rollout import OPEN, Proposal
 from trueup.server.store import audit, deployments, rollouts
 from trueup.server.store.database import Transaction
 from trueup.server.store.deployments import Deployment
@@ -19,13 +20,18 @@ class Result(NamedTuple):
 
 
 def admit(
-    transaction: Transaction, operator: str, name: str, old: Deployment | None, new: Deployment | None
+    transaction: Transaction,
+    operator: str,
+    name: str,
+    old: Deployment | None,
+    new: Deployment | None,
+    authors: Sequence[str],
 ) -> Result | None:
     """`new` is the branch's head, or None if it is gone. Returns None if `old` is no longer what is live."""
     transaction.lock(deployments.TOPIC)
     if deployments.find(transaction, name) != old:
         return None
-    if old and (result := _under_control(transaction, operator, old, new and new.commit_id)):
+    if old and (result := _under_control(transaction, operator, old, new and new.commit_id, authors)):
         return result
     if freeze := rollouts.frozen(transaction):
         return Result(
@@ -41,7 +47,7 @@ def admit(
 
 
 def _under_control(
-    transaction: Transaction, operator: str, live: Deployment, head: str | None
+    transaction: Transaction, operator: str, live: Deployment, head: str | None, authors: Sequence[str]
 ) -> Result | None:
     """None if neither a rollout nor protection has a say."""
     name = live.environment
@@ -61,7 +67,7 @@ def _under_control(
     if head in others:
         return Result(name, "rollout", live.commit_id, rollout=others[head].id)
     if protected and head:
-        started = rollouts.start(transaction, operator, name, head, head, None)
+        started = rollouts.start(transaction, operator, name, Proposal(head, head, authors), None)
         return Result(name, "rollout", live.commit_id, rollout=started.id)
     if protected:
         return _held(live, "its branch is gone, and a protected environment is never removed")

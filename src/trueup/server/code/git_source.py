@@ -20,7 +20,7 @@ from trueup.server.code.checkouts import Checkouts, is_self_contained
 from trueup.server.code.source import Checkout
 from trueup.server.errors import CodeError, MissingEnvironmentError, NotFoundError, UnavailableError
 from trueup.server.rollouts.policy import Policy
-from trueup.server.rollouts.rollout import Rollout
+from trueup.server.rollouts.rollout import OPEN, Proposal, Rollout
 from trueup.server.settings import RepositorySettings
 from trueup.server.store import audit, deployments, rollouts
 from trueup.server.store.database import Transaction
@@ -99,7 +99,9 @@ class GitSource:
             head = await asyncio.to_thread(self._checkouts.mirror.resolve, f"refs/heads/{branch}")
             commit = await self.resolve(ref or f"refs/heads/{branch}")
             await self.lay_out(environment, commit)
-            return await self._store.write(rollouts.start, operator, environment, commit, head, asked)
+            authors = await asyncio.to_thread(self._checkouts.mirror.authors, commit)
+            proposal = Proposal(commit, head, authors)
+            return await self._store.write(rollouts.start, operator, environment, proposal, asked)
 
     def deploy_soon(self) -> None:
         """However often it is asked, at most one deployment waits."""
@@ -137,11 +139,12 @@ class GitSource:
         return [result for result in results if result]
 
     async def tidy(self) -> None:
+        current = await self._store.read(rollouts.in_state, OPEN)
         async with self._tidying:
             since = time.monotonic() - KEEP_UNUSED_SECONDS
             self._used_at = {key: moment for key, moment in self._used_at.items() if moment > since}
             kept = {*self._used_at, *((name, live.commit_id) for name, live in self.live.items())}
-            kept |= {(name, ahead.commit_id) for name, ahead in self._ahead.items()}
+            kept |= {(rollout.environment, rollout.commit_id) for rollout in current}
             self._ready = {key: checkout for key, checkout in self._ready.items() if key in kept}
             await asyncio.to_thread(
                 self._checkouts.remove_all_but, {self._checkouts.path(*key) for key in kept}
@@ -152,12 +155,14 @@ class GitSource:
     ) -> Result | None:
         """None if another server moved the environment meanwhile."""
         new = None
+        authors: tuple[str, ...] = ()
         try:
             if len(heads) > 1:
                 raise CodeError(f"the branches {' and '.join(heads)} would be the same environment")
             for branch, commit in heads.items():
                 if not (old and old.commit_id == commit):
                     await self._build((name, commit), branch)
+                    authors = await asyncio.to_thread(self._checkouts.mirror.authors, commit)
                 new = Deployment(name, branch, commit, time.time())
         except TrueupError as error:
             log.error("cannot deploy %s: %s", name, error)
@@ -166,7 +171,7 @@ class GitSource:
             # Whatever one branch holds, the others are deployed.
             log.exception("internal error in deploying %s", name)
             return Result(name, "failed", old and old.commit_id, "internal error; the server's log has more")
-        result = await self._store.write(admit, operator, name, old, new)
+        result = await self._store.write(admit, operator, name, old, new, authors)
         if result and result.action in ("deployed", "removed"):
             log.info("%s is %s", name, f"at {new.commit_id}" if new else "removed")
         return result

@@ -19,7 +19,7 @@ from trueup.server.rollouts import leftovers, machine, waves
 from trueup.server.rollouts.evidence import Evidence, Fleet, brief
 from trueup.server.rollouts.machine import Layout, Seen, Step
 from trueup.server.rollouts.rollout import OPEN, UNDER_WAY, Rollout, Standing
-from trueup.server.store import deployments, plans, rollouts
+from trueup.server.store import deployments, nodes, plans, rollouts
 from trueup.server.store.database import Transaction
 from trueup.server.store.plans import PlanSummary
 from trueup.server.store.store import Store
@@ -87,11 +87,13 @@ class Conductor:
     async def _probe(self, rollout: Rollout) -> dict[str, Standing]:
         """The nodes for which the commit does not compile. They are never woken, so no report would tell."""
         await self._store.refresh()
-        fleet = await self._store.read(Fleet, rollout.environment)
+        wave, known = rollout.opened[-1], await self._store.read(nodes.summaries)
         awaited = [
             node
-            for name in rollout.opened[-1].nodes
-            if (node := fleet.nodes.get(name)) and node.code_id != rollout.commit_id
+            for node in known
+            if node.name in wave.nodes
+            and node.environment == rollout.environment
+            and node.code_id != rollout.commit_id
         ]
         fresh = [it for it in awaited if self._probed.get((rollout.id, it.name), [0])[0] != it.facts_at]
         for node in fresh[:_PROBED_AT_ONCE]:

@@ -37,9 +37,12 @@ class Fleet:
         sighting = self._sightings.get(name)
         return sighting is not None and states.connection_state(self.nodes[name], sighting) != "polling"
 
+    def is_offline(self, name: str) -> bool:
+        return states.connection_state(self.nodes[name], self._sightings.get(name)) == "silent"
+
     def absence(self, name: str) -> str | None:
         node, sighting = self.nodes[name], self._sightings.get(name)
-        if states.connection_state(node, sighting) == "silent":
+        if self.is_offline(name):
             return "it is offline"
         if any(pause.subject == WHOLE_NODE for pause in states.pauses(sighting)):
             return "it is paused"
@@ -98,6 +101,8 @@ class Evidence:
         # A run that fails before its first resource does not say which commit it had.
         if failure := self._failure(run for run in runs if run.code_id in (new, None)):
             return Standing("failed", failure)
+        if self.fleet.is_offline(node.name):
+            return Standing("silent", "it is offline")
         if known.state in ("applied", "unchanged"):
             return known
         own = [run for run in runs if run.code_id == new]

@@ -70,6 +70,10 @@ def approve(rollout: Rollout, operator: str) -> Rollout:
         raise TrueupError(f"the rollout {rollout.id} needs no approval: it is {rollout.state}")
     if operator == rollout.started_by:
         raise ForbiddenError(f"{operator} started the rollout {rollout.id}, so another must approve it")
+    if any(operator.lower() in (address, address.partition("@")[0]) for address in rollout.authors):
+        raise ForbiddenError(
+            f"{operator} made the commit of the rollout {rollout.id}, so another must approve it"
+        )
     return rollout._replace(approved_by=operator)
 
 
@@ -116,22 +120,33 @@ def _hear(rollout: Rollout, seen: Seen) -> Rollout:
 
 
 def _roll(rollout: Rollout, seen: Seen) -> Step:
-    wave, waited = rollout.opened[-1], _waited(rollout, seen)
     if failure := _failure(rollout):
         return Step(_turn_back(rollout, failure, seen.now))
-    if rollout.gate is None:
-        return Step(rollout if seen.frozen else _next_wave(rollout, seen.now))
-    if rollout.gate == "reports":
-        late = waited >= rollout.policy.timeout
-        if (silence := _silence(rollout)) and late:
-            return Step(_turn_back(rollout, silence, seen.now))
-        if silence or (_having(wave.nodes, {"waiting"}) and not late):
-            return Step(rollout)
-        if wave.name == CANARY and not _having(wave.nodes, {"applied"}):
-            rollout = _note(rollout, wave.nodes, "nothing changed on the canary {}, so it proved little")
-    elif seen.checks is None if rollout.gate == "health check" else waited < rollout.policy.soak:
+    if _gate_is_shut(rollout, seen):
         return Step(rollout)
+    # At every gate, since a commit may cut a node off after it has reported.
+    if silence := _silence(rollout):
+        patience = rollout.policy.timeout + (rollout.policy.soak if rollout.gate == "soak" else 0)
+        return Step(_turn_back(rollout, silence, seen.now) if _waited(rollout, seen) >= patience else rollout)
+    if rollout.gate is None:
+        return Step(_next_wave(rollout, seen.now))
+    wave = rollout.opened[-1]
+    if wave.name == CANARY and not _having(wave.nodes, {"applied"}):
+        rollout = _note(rollout, wave.nodes, "nothing changed on the canary {}, so it proved little")
     return _pass_gate(rollout, _having(wave.nodes, _APPLIED), seen)
+
+
+def _gate_is_shut(rollout: Rollout, seen: Seen) -> bool:
+    policy, waited = rollout.policy, _waited(rollout, seen)
+    match rollout.gate:
+        case "reports":
+            return waited < policy.timeout and bool(_having(rollout.opened[-1].nodes, {"waiting"}))
+        case "health check":
+            return seen.checks is None
+        case "soak":
+            return waited < policy.soak
+        case None:
+            return seen.frozen
 
 
 def _return(rollout: Rollout, seen: Seen) -> Step:
@@ -172,7 +187,7 @@ def _silence(rollout: Rollout) -> str | None:
         unheard = set(wave.nodes)
     elif len(unheard) <= rollout.policy.max_silent.of(rollout.size) and not unheard & _canaries(rollout):
         return None
-    silence = f"{some_of(unheard)} did not apply it within {format_duration(rollout.policy.timeout)}"
+    silence = f"{some_of(unheard)} showed no success within {format_duration(rollout.policy.timeout)}"
     return ": ".join(filter(None, (silence, reached[min(unheard)].detail)))
 
 

@@ -61,6 +61,14 @@ class Leftover(NamedTuple):
     nodes: Sequence[str]
 
 
+class Proposal(NamedTuple):
+    """A commit that is asked for."""
+
+    commit_id: str
+    head: str | None  # where the environment's branch is
+    authors: Sequence[str] = ()
+
+
 class Rollout(NamedTuple):
     id: str
     environment: str
@@ -70,6 +78,7 @@ class Rollout(NamedTuple):
     policy: Policy
     started_by: str
     started_at: float
+    authors: Sequence[str] = ()  # the addresses that the commit names
     state: State = "waiting"
     approved_by: str | None = None
     ended_at: float | None = None
@@ -142,6 +151,7 @@ class Rollout(NamedTuple):
         return cls(**data)._replace(
             policy=Policy.from_wire(data["policy"]),
             waves=waves,
+            authors=tuple(data["authors"]),
             notes=tuple(data["notes"]),
             leftovers=tuple(Leftover(resource, why, tuple(on)) for resource, why, on in data["leftovers"]),
         )

@@ -19,7 +19,7 @@ from trueup.server import documents
 from trueup.server.errors import NotFoundError
 from trueup.server.rollouts import machine
 from trueup.server.rollouts.policy import Policy
-from trueup.server.rollouts.rollout import OPEN, Rollout, State
+from trueup.server.rollouts.rollout import OPEN, Proposal, Rollout, State
 from trueup.server.store import audit, catalogs, deployments, jobs, schema
 from trueup.server.store.database import Transaction
 
@@ -70,24 +70,16 @@ def get(transaction: Transaction, name: str) -> Rollout:
     raise NotFoundError(f"there is no rollout {name}", hint="`trueup rollout status` lists them")
 
 
-def approved_commits(transaction: Transaction, environment: str) -> set[str]:
-    """Those that the environment's nodes have run, or may run without anyone being asked again."""
-    query = select(_table.c.commit_id).filter_by(environment=environment, needs_approval=False)
-    commits = set(transaction.connection.scalars(query.where(_table.c.state != "dropped")))
-    live = deployments.load(transaction).get(environment)
-    return commits | {live.commit_id} if live else commits
-
-
 def start(
     transaction: Transaction,
     operator: str,
     environment: str,
-    commit: str,
-    head: str | None,
+    proposal: Proposal,
     asked: Policy | None,
 ) -> Rollout:
     """It takes the place of any that is waiting."""
     transaction.lock(deployments.TOPIC)
+    commit, head, authors = proposal
     live, stored = deployments.live(transaction, environment), policies(transaction).get(environment)
     if stored and asked:
         raise TrueupError(
@@ -100,7 +92,15 @@ def start(
         raise TrueupError(f"{commit} already has the rollout {same[0].id}, which is {same[0].state}")
     policy = stored or asked or Policy()
     rollout = Rollout(
-        secrets.token_hex(6), environment, commit, live.commit_id, head, policy, operator, time.time()
+        secrets.token_hex(6),
+        environment,
+        commit,
+        live.commit_id,
+        head,
+        policy,
+        operator,
+        time.time(),
+        authors,
     )
     drop_waiting(transaction, operator, environment, f"the rollout {rollout.id} took its place")
     number = transaction.connection.scalar(select(_table.c.number).order_by(_table.c.number.desc()).limit(1))

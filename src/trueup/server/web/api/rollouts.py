@@ -29,7 +29,9 @@ async def list_rollouts(call: Call) -> Json:
 
 async def show_rollout(call: Call) -> Json:
     """A rollout. An environment's name stands for its current rollout, or else for its latest."""
-    return _describe(await call.parts.store.read(rollouts.get, call.name))
+    rollout = await call.parts.store.read(rollouts.get, call.name)
+    await call.parts.store.refresh()  # so that this server already serves what it shows
+    return _describe(rollout)
 
 
 async def start_rollout(call: Call) -> Json:
