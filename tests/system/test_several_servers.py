@@ -15,8 +15,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psycopg
 import pytest
 
+from tests.git_repositories import Repository
+from tests.rollout_stage import Stage, version
 from tools.server_rig import Node, Server
 from trueup.model.jobs import Action, Plan, Step
 from trueup.operations.local_fleet import LocalFleet
@@ -221,3 +224,39 @@ def test_no_acknowledged_report_is_lost_and_no_agent_stuck(site, database):
         assert sorted(stored) == sorted(load.acknowledged)
     for server in (first, second):
         assert server.node(f"late-at-{server.name}").catalog().status == 200
+
+
+def test_two_servers_share_a_rollout_and_either_can_finish_it(database, tmp_path):
+    with psycopg.connect(database.url, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE rollouts")
+    control = Repository(tmp_path / "control", "production")
+    control.commit(version("production"))
+    url = database.url.removesuffix("postgres") + "rollouts"
+    shared = [
+        f"--repository={control.folder}",
+        f"--database={url}",
+        f"--key-file={tmp_path}/key",
+        "--workers=1",
+    ]
+    exporting = "if $trusted['hostname'] == 'a' {{ @@host {{ '{}': }} }} else {{ Host <<| |>> }}".format
+    with LocalFleet(tmp_path) as fleet:
+        first, second = (Server(fleet, None, *shared, name=name) for name in ("first", "second"))
+        stage = Stage(first, control, exporting("before"))
+        new = stage.push("new", exporting("after"))
+        rollout = stage.start()["id"]
+        assert stage.run(stage.a) == new
+        stage.until_all_are_reached()
+        fleet.send_signal("first", signal.SIGKILL)
+        first.stop()
+        stage.server = second
+        for node in (stage.b.at(second), stage.c.at(second)):
+            fleet.wait_until(
+                lambda node=node: stage.run(node) == new, "the second server to hear of the wave"
+            )
+        stage.until_it_is("done")
+        stage.push("later", exporting("later"))
+        stage.deploy()
+        assert "Host[after]" in node.resources(environment=stage.name)
+        actions = [entry["action"] for entry in second.api("GET", "audit", subject=rollout)]
+        assert actions[::-1] == ["start rollout", "open wave", "open wave", "finish rollout"]
+        assert "Traceback" not in first.log + second.log
