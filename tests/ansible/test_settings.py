@@ -95,3 +95,10 @@ def test_facts_cannot_steer_the_variables_that_say_how_a_host_is_reached(project
     outcome = run_playbook(run, lambda way: opened.append(way) or LocalTarget(), Observer(print))["web"]
     assert outcome.counts["ok"] == 2
     assert [(way.address, way.user) for way in opened] == [("listed", "ann")]
+
+
+def test_an_address_that_needs_a_fact_says_why_it_has_none(project):
+    result = project.play(
+        "- setup: gather_subset=min\n- {ping: {}, vars: {ansible_host: '{{ ansible_fqdn }}'}}"
+    )
+    assert "'ansible_fqdn' is undefined (facts have no say" in result.output

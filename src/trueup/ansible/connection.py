@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from trueup.ansible.inventory.hosts import Inventory
 from trueup.ansible.templating.templar import Templar, Templates
+from trueup.ansible.templating.undefined import UndefinedVariable
 from trueup.ansible.values import Variables, as_flag, as_number, place_of
 from trueup.model.diagnostics import UnsupportedError
 from trueup.model.target import Become
@@ -59,9 +60,13 @@ def connection_for(
 ) -> Connection:
     """`unswayed` has no host's facts, and renders the ROUTE."""
     settings = {
-        key: _first_set(unswayed if key in ROUTE else templar, names, keywords.get(key))
-        for key, names in _VARIABLES.items()
+        key: _first_set(templar, _VARIABLES[key], keywords.get(key)) for key in _VARIABLES.keys() - ROUTE
     }
+    try:
+        settings |= {key: _first_set(unswayed, _VARIABLES[key], keywords.get(key)) for key in ROUTE}
+    except UndefinedVariable as error:
+        error.message += " (facts have no say in how a host is reached)"
+        raise
     kind = str(settings["connection"] or "ssh").rpartition(".")[2]
     if kind not in ("ssh", "smart", "paramiko", "paramiko_ssh", "local"):
         raise UnsupportedError(f"the connection '{kind}' is not supported", place_of(settings["connection"]))

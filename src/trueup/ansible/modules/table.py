@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -127,7 +126,7 @@ def resolve(name: str) -> str | None:
     if collection and not re.fullmatch(_COLLECTIONS, collection, re.VERBOSE):
         return None
     short = _OTHER_NAMES.get(short, short)
-    if _reason(short) or (_place(short) and collection in ("", "ansible.legacy", *IMPLEMENTED)):
+    if (_place(short) and collection in ("", "ansible.legacy", *IMPLEMENTED)) or _reason(short):
         return short
     # Nobody can list a collection's modules for good, so any name in one is taken at its word.
     return name if collection not in ("", "ansible.builtin", "ansible.legacy") else None
@@ -161,5 +160,5 @@ def _place(name: str) -> str | None:
 
 
 def _reason(name: str) -> str | None:
-    listed = ((reason, pattern) for reason, patterns in REFUSED.items() for pattern in patterns.split())
-    return next((reason for reason, pattern in listed if fnmatchcase(name, pattern)), None)
+    spellings = {name, *(f"{name[:length]}*" for length in range(len(name) + 1))}
+    return next((reason for reason, names in REFUSED.items() if spellings.intersection(names.split())), None)
