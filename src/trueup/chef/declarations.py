@@ -84,7 +84,7 @@ class Entry(NamedTuple):
     place: str  # "module:Class", under trueup.chef.resources
     ruby_class: str  # under Chef::Resource
     names: tuple[str, ...]  # what recipes call it
-    # Classes under Chef::Provider that `provider` may name, each with the word that `Job.provider` then gives.
+    # Classes under Chef::Provider that `provider` may name, each with its word for `Job.provider`.
     providers: Mapping[str, str | None] = {}
 
     def load(self) -> type[BuiltIn]:

@@ -19,7 +19,13 @@ def add_code_options(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a code folder that holds environments/NAME, or one environment such as a control repository",
     )
-    group.add_argument("--environment", default="production", metavar="NAME", help="(default: production)")
+    group.add_argument(
+        "--environment",
+        "-E",
+        default="production",
+        metavar="NAME",
+        help="(default: production; for recipes, _default)",
+    )
     group.add_argument(
         "--modulepath", type=options.path_list, metavar="DIRS", help="folders of modules, separated by colons"
     )

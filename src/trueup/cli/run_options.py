@@ -54,7 +54,11 @@ def add_run_options(parser: argparse.ArgumentParser, *, on_this_host: bool = Tru
     )
     if on_this_host:
         group.add_argument(
-            "--certname", type=str.lower, metavar="NAME", help="this node's name (default: its FQDN)"
+            "--certname",
+            "--node-name",
+            type=str.lower,
+            metavar="NAME",
+            help="this node's name (default: its FQDN)",
         )
         options.add_state_dir(parser)
 

@@ -18,6 +18,7 @@ from trueup.resources.kinds import flatten
 from trueup.resources.registry import builtin_type
 from trueup.resources.resource import METAPARAMETERS, InvalidResource, Resource
 
+ALREADY_BUILT = "built resource"  # the parameter in which a dialect hands over what it has converged
 _CONTAINER_TYPES = frozenset({"Class", "Stage", "Node"})
 _PLAIN_TYPES = frozenset({str, bool, int})
 _GENERATED_INHERITS = METAPARAMETERS - {"alias", "audit"}
@@ -101,6 +102,11 @@ class Inventory:
 
     def _admit(self, declaration: CatalogResource) -> Step | Container:
         ref = declaration.ref
+        if isinstance(built := declaration.parameters.get(ALREADY_BUILT), Resource):
+            self._redactor.learn_from(built)
+            step = Step(declaration, built)
+            self._register(step, declaration, [ref.title])
+            return step
         is_container = ref.type in _CONTAINER_TYPES or declaration.kind == "defined_type"
         declared = None if is_container else self.type_named(ref.type.lower())
         if declared is not None:

@@ -1,20 +1,23 @@
-"""Apply a manifest or a playbook to this host, with no server.
+"""Apply a manifest, a playbook or a recipe to this host, with no server.
 
 Examples:
   trueup apply site.pp --modulepath modules --noop --diff
   trueup apply -e 'package { "nginx": ensure => installed }'
   trueup apply site.yml -e port=8080 --check
+  trueup apply recipe.rb
+  trueup apply --cookbook-path cookbooks --run-list 'role[web],recipe[ntp]' -j node.json
 """
 
 import argparse
 import sys
+from collections.abc import Callable
 
-from trueup.cli import code_options, dialects, run_options
-from trueup.cli.dialects import ALL, ANSIBLE, PUPPET
+from trueup.cli import code_options, dialects, recipe_options, run_options
+from trueup.cli.dialects import ALL, ANSIBLE, CHEF, PUPPET
 from trueup.cli.fact_options import add_fact_options, fact_options
 from trueup.cli.playbook_options import add_playbook_options
 from trueup.cli.watch_options import add_watch_options, vigil_settings
-from trueup.dialect.run import Observer
+from trueup.dialect.run import Observer, Run
 from trueup.engine.standing import Standing
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import TrueupError
@@ -27,6 +30,8 @@ FLAGS = {
     **dict.fromkeys(
         ("--certname", "--drift", "--interval", "--state-dir", "--wait-for-lock", "--watch"), ALL
     ),
+    **dict.fromkeys(recipe_options.FLAGS, CHEF),
+    **dict.fromkeys(("--cloud-metadata", "--environment"), PUPPET | CHEF),
     "--execute": PUPPET,
     "--extra-vars": PUPPET | ANSIBLE,  # -e is Puppet's flag as well as Ansible's
 }
@@ -37,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "manifest",
         nargs="?",
         metavar="FILE",
-        help="a playbook, a manifest, a folder of manifests, or - for standard input",
+        help="a playbook, a recipe, a manifest, a folder of manifests, or - for standard input",
     )
     parser.add_argument("--execute", metavar="CODE", help="apply this code in place of a file; -e does too")
     code_options.add_mount_option(parser)
@@ -47,16 +52,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
     run_options.add_run_options(parser)
     add_fact_options(parser)
     add_playbook_options(parser)
+    recipe_options.add_recipe_options(parser)
     dialects.describe_flags(parser, FLAGS)
 
 
 def run(args: argparse.Namespace) -> int:
-    dialect = dialects.dialect_of(args.manifest)
+    is_run_list = args.manifest is None and recipe_options.names_cookbooks(args)
+    dialect = CHEF if is_run_list else dialects.dialect_of(args.manifest)
     dialects.refuse_other_flags(args, FLAGS, dialect)
     if dialect is ANSIBLE:
         from trueup.cli.playbook_apply import apply_playbook
 
         return apply_playbook(args)
+    if dialect is CHEF:
+        from trueup.cli.recipe_apply import recipe_applier
+
+        apply_once = recipe_applier(args)
+    else:
+        apply_once = _manifest_applier(args)
+    with Signals() as signals:
+        observer = run_options.observer(args, signals)
+        if not args.watch:
+            return run_options.conclude(args, apply_once(observer).report)
+        _keep_watch(args, apply_once, observer, signals)
+    return 0
+
+
+def _manifest_applier(args: argparse.Namespace) -> Callable[[Observer], Run]:
     if args.extra_vars and any(flag.dest == "extra_vars" for flag in args.flags_given):
         args.execute = args.extra_vars[-1]
     job = LocalRun(
@@ -69,22 +91,19 @@ def run(args: argparse.Namespace) -> int:
         mounts=code_options.mounts(args),
         lock_wait=args.wait_for_lock,
     )
-    with Signals() as signals:
-        observer = run_options.observer(args, signals)
-        if not args.watch:
-            return run_options.conclude(args, apply_locally(job, observer).report)
-        _keep_watch(args, job, observer, signals)
-    return 0
+    return lambda observer: apply_locally(job, observer)
 
 
-def _keep_watch(args: argparse.Namespace, job: LocalRun, observer: Observer, signals: Signals) -> None:
+def _keep_watch(
+    args: argparse.Namespace, apply_once: Callable[[Observer], Run], observer: Observer, signals: Signals
+) -> None:
     from trueup.watch.vigil import Duties, Vigil
 
     standing: Standing | None = None
 
     def apply() -> Standing | None:
         nonlocal standing
-        done = apply_locally(job, observer)
+        done = apply_once(observer)
         run_options.conclude(args, done.report)
         if done.standing or done.report.resources:  # else the code is broken, and the last good stays
             standing = done.standing

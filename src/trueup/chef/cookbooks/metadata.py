@@ -1,0 +1,59 @@
+"""Reads metadata.rb and metadata.json."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from trueup.chef.cookbooks.cookbook import Metadata, metadata_file
+from trueup.chef.cookbooks.versions import Constraint, parse_version
+from trueup.chef.forms import Statement, read_form
+
+if TYPE_CHECKING:
+    from trueup.chef.interpreter import ChefRuby
+
+_DESCRIPTIVE = (
+    *("attribute", "chef_version", "conflicts", "description", "grouping", "issues_url", "license"),
+    *("long_description", "maintainer", "maintainer_email", "ohai_version", "privacy", "provides"),
+    *("recipe", "recommends", "replaces", "source_url", "suggests", "supports"),
+)
+_WORDS = frozenset({"name", "version", "depends", "gem", "eager_load_libraries", *_DESCRIPTIVE})
+
+
+def read_metadata(rt: ChefRuby, folder: str) -> Metadata:
+    """A cookbook that has none is named by its folder."""
+    metadata, path = Metadata(os.path.basename(folder)), metadata_file(folder)
+    for statement in read_form(rt, path, _WORDS) if path else ():
+        metadata = _amended(metadata, statement)
+    return metadata
+
+
+def _amended(metadata: Metadata, statement: Statement) -> Metadata:
+    match statement.word:
+        case "name":
+            return metadata._replace(name=statement.only(str))
+        case "version":
+            parts = (*parse_version(statement.only(str), statement.location), 0, 0)[:3]
+            return metadata._replace(version=".".join(map(str, parts)))
+        case "depends" | "dependencies":
+            return metadata._replace(dependencies=[*metadata.dependencies, *_dependencies(statement)])
+        case "gem":
+            return metadata._replace(gems=[*metadata.gems, str(statement.arguments[0])])
+        case "gems":
+            return metadata._replace(gems=[str(gem[0]) for gem in statement.only(list) if gem])
+        case "eager_load_libraries" if statement.arguments != [True]:
+            return metadata._replace(
+                eager_libraries=[] if statement.arguments == [False] else statement.texts()
+            )
+    return metadata
+
+
+def _dependencies(statement: Statement) -> Iterator[tuple[str, Constraint]]:
+    if statement.word == "depends":
+        lines = [statement.texts()]
+    else:
+        lines = [statement._replace(arguments=list(pair)).texts() for pair in statement.only(dict).items()]
+    for name, *constraints in filter(None, lines):
+        for text in constraints or [">= 0.0.0"]:
+            yield name, Constraint.parse(text, statement.location)

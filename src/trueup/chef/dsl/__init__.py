@@ -1,0 +1,1 @@
+"""The classes and methods that recipes and custom resources are written with."""

@@ -1,0 +1,1 @@
+"""The node, and its attributes at each level of precedence."""

@@ -1,0 +1,128 @@
+"""Roles and environments, and the recipes that a run list stands for."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from trueup.chef.cookbooks.versions import Constraint
+from trueup.chef.forms import read_form
+from trueup.chef.settings import DEFAULT_ENVIRONMENT
+from trueup.model.diagnostics import Location, TrueupError
+
+if TYPE_CHECKING:
+    from trueup.chef.interpreter import ChefRuby
+
+_SHARED_WORDS = ("name", "description", "default_attributes", "override_attributes")
+_WORDS = {
+    "role": (*_SHARED_WORDS, "run_list", "recipes", "env_run_lists", "env_run_list"),
+    "environment": (*_SHARED_WORDS, "cookbook", "cookbook_versions"),
+}
+
+
+class Item(NamedTuple):
+    kind: str  # "recipe" or "role"
+    name: str
+    version: str | None = None
+
+    @classmethod
+    def parse(cls, text: str, location: Location | None = None) -> Item:
+        match = re.fullmatch(r"(?:(recipe|role)\[)?(\w[\w.:-]*)(?:@([0-9.]+))?(?(1)\])", text.strip())
+        if match is None:
+            problem = f"'{text}' is not an item of a run list, such as recipe[ntp] or role[web]"
+            raise TrueupError(problem, location)
+        return cls(match[1] or "recipe", match[2], match[3])
+
+    def __str__(self) -> str:
+        return f"{self.kind}[{self.name}{f'@{self.version}' if self.version else ''}]"
+
+
+@dataclass
+class Policy:
+    """A role or an environment."""
+
+    location: Location | None = None
+    description: str = ""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    run_lists: dict[str, Sequence[str]] = field(default_factory=dict)  # by environment
+    pins: list[tuple[str, Constraint]] = field(default_factory=list)
+
+
+@dataclass
+class Expansion:
+    recipes: list[str] = field(default_factory=list)  # as they were written
+    roles: list[str] = field(default_factory=list)
+    policies: list[Policy] = field(
+        default_factory=list
+    )  # of the roles, in the order that their attributes apply
+    pins: list[tuple[str, Constraint]] = field(default_factory=list)
+
+
+def split_recipe(name: str) -> tuple[str, str]:
+    """The cookbook and the recipe."""
+    cookbook, _, recipe = name.partition("::")
+    return cookbook, recipe or "default"
+
+
+def expand(run_list: Iterable[str], environment: str, role: Callable[[str], Policy]) -> Expansion:
+    expansion = Expansion()
+
+    def visit(items: Iterable[str], location: Location | None) -> None:
+        for item in (Item.parse(text, location) for text in items):
+            if item.version:
+                expansion.pins.append((split_recipe(item.name)[0], Constraint.parse(item.version, location)))
+            if item.kind == "recipe" and item.name not in expansion.recipes:
+                expansion.recipes.append(item.name)
+            elif item.kind == "role" and item.name not in expansion.roles:
+                expansion.roles.append(item.name)
+                policy = role(item.name)
+                usual = policy.run_lists.get(DEFAULT_ENVIRONMENT, ())
+                visit(policy.run_lists.get(environment, usual), policy.location)
+                expansion.policies.append(policy)
+
+    visit(run_list, None)
+    return expansion
+
+
+def read_policy(rt: ChefRuby, kind: str, name: str, folders: Sequence[str]) -> Policy:
+    """`kind` is "role" or "environment"."""
+    if (kind, name) == ("environment", DEFAULT_ENVIRONMENT):
+        return Policy()
+    path = _find(kind, name, folders)
+    policy = Policy(Location(path))
+    for statement in read_form(rt, path, _WORDS[kind]):
+        match statement.word:
+            case "description":
+                policy.description = statement.only(str)
+            case "default_attributes":
+                policy.defaults = statement.only(dict)
+            case "override_attributes":
+                policy.overrides = statement.only(dict)
+            case "run_list" | "recipes":
+                policy.run_lists[DEFAULT_ENVIRONMENT] = statement.texts()
+            case "env_run_lists" | "env_run_list":
+                for environment, items in statement.only(dict).items():
+                    policy.run_lists[environment] = statement._replace(arguments=[items]).texts()
+            case "cookbook":
+                cookbook, *texts = statement.texts()
+                policy.pins += [(cookbook, Constraint.parse(text, statement.location)) for text in texts]
+            case "cookbook_versions":
+                for cookbook, text in statement.only(dict).items():
+                    policy.pins.append((cookbook, Constraint.parse(str(text), statement.location)))
+    return policy
+
+
+def _find(kind: str, name: str, folders: Sequence[str]) -> str:
+    for top in folders:
+        for folder, _, files in os.walk(top):
+            for file in (f"{name}.json", f"{name}.rb"):
+                if file in files:
+                    return os.path.join(folder, file)
+    hint = (
+        f"looked for {name}.json and {name}.rb in {', '.join(folders)}" if folders else f"give --{kind}-path"
+    )
+    raise TrueupError(f"there is no {kind} named {name}", hint=hint)
