@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -58,7 +59,7 @@ class Facts(Mapping[str, Any]):
         self._values.pop(name, None)
 
     def add_value(self, name: str, value: Any, *, weight: int = 0) -> None:
-        self.add(name, lambda _: value, weight=weight)
+        self.add(name, lambda _: value, weight=weight, time_limit=math.inf)
 
     def add_source(self, source: Source) -> None:
         self._sources.append(source)
@@ -122,6 +123,8 @@ class Facts(Mapping[str, Any]):
     def _attempt(self, name: str, resolution: _Resolution) -> Any:
         seconds, location = resolution.time_limit or self.time_limit, resolution.location
         try:
+            if seconds == math.inf:  # which needs no thread
+                return resolution.resolve(self)
             return Attempt(lambda: resolution.resolve(self)).result(seconds)
         except Overdue:
             problem = f"timed out after {seconds:g} s"
