@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.chef.encrypted_items import encrypted
 from trueup.cli.main import main
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.refs import Ref
@@ -102,6 +103,29 @@ def test_an_installed_trueup_does_what_needs_ruby(push, write, tmp_path, monkeyp
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:/usr/bin:/bin")
     push(NEEDS.replace("-y", "-x"), status=2)
     assert (tmp_path / "made").read_text().strip() == "replaced"
+
+
+def test_a_recipe_needs_an_installed_trueup_and_gets_only_named_data_bags(
+    home, write, tmp_path, monkeypatch, capsys
+):
+    def push_recipe(*options):
+        inventory = write("hosts", "a ansible_connection=local")
+        words = ["push", "-i", inventory, "--cookbook-path", tmp_path / "cookbooks", "-o", "c", *options]
+        return main(list(map(str, words))), "".join(capsys.readouterr())
+
+    code = f"\nfile '{tmp_path}/made' do content data_bag_item('b', 'i')['text'] end"
+    recipe = write("cookbooks/c/recipes/default.rb", code)
+    write("data_bags/b/i.json", json.dumps({"id": "i", "text": encrypted("hidden", "key", 3)}))
+    assert "nothing was changed: recipes need all of trueup" in push_recipe()[1]
+    write("bin/trueup", f'#!/bin/sh\nexec {sys.executable} -m trueup "$@"\n').chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:/usr/bin:/bin")
+    assert f" {recipe}:2" in push_recipe()[1]
+    assert not (tmp_path / "made").exists()
+    status, said = push_recipe(
+        "--data-bag-path", tmp_path / "data_bags", "--secret-file", write("key", "key")
+    )
+    assert (status, (tmp_path / "made").read_text()) == (0, "hidden")
+    assert f"a: changed File[{tmp_path}/made]" in said
 
 
 @pytest.mark.parametrize("path", ["other", "tree/../other", "treehouse", "tree/link"])

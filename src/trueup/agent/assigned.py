@@ -34,7 +34,7 @@ class Assigned:
 
             play = partial(run_playbook, playbook, self.copy, engine, self._state.state_dir, watch=watch)
             endings += _join(run, Ref("Playbook", playbook.name), play)
-        if chef := self.manifest.chef:
+        if (chef := self.manifest.chef) and not run.options.tags:  # which no recipe has
             from trueup.agent.run_lists import AssignedRunList
 
             def converge(part: Run) -> None:

@@ -25,7 +25,7 @@ class BundleCopy:
         self._state = state
         self._routes = routes
         self.parts = parts
-        self._used: dict[str, list[Listed]] = {}
+        self._used: set[str] = set()
         self.interrupted = False  # whether some part could not be had
 
     def path(self, name: str) -> str:
@@ -44,25 +44,27 @@ class BundleCopy:
         """Returns its folder."""
         if part not in self._used:
             try:
-                self._used[part] = self._lay_out(part)
+                self._lay_out(part)
             except ServerError:
                 self.interrupted = True
                 raise
+            self._used.add(part)
         return self.path(part)
 
     def forget_others(self) -> None:
-        """Removes all that this run did not use, such as a data bag that the node is no longer given."""
-        needed = {self.parts[part] for part in self._used}
-        needed |= {file.checksum for files in self._used.values() for file in files}
+        """Removes all that is not of these parts, such as a data bag that the node is no longer given."""
+        needed = set(self.parts.values())
+        for listing in filter(None, map(self._stored, self.parts.values())):
+            needed.update(Listed.from_wire(file).checksum for file in json.loads(listing))
         for name in set(self._state.names(OBJECTS)) - needed:
             self._state.remove(f"{OBJECTS}/{name}")
-        for top in set(self._state.names(_TREE)) - self._used.keys():
+        for top in set(self._state.names(_TREE)) - self._used:
             for name in self._state.names(f"{_TREE}/{top}"):
                 if f"{top}/{name}" not in self._used:
                     path = self.path(f"{top}/{name}")
                     (shutil.rmtree if os.path.isdir(path) else os.unlink)(path)
 
-    def _lay_out(self, part: str) -> list[Listed]:
+    def _lay_out(self, part: str) -> None:
         checksum = self.parts[part]
         listing = self._stored(checksum) or self._store(checksum, self._routes.bundle_listing(part, checksum))
         files = {file.path: file for file in map(Listed.from_wire, json.loads(listing))}
@@ -80,7 +82,6 @@ class BundleCopy:
 
         wanted = {path: Wanted(file.checksum, file.mode | 0o400) for path, file in files.items()}
         mirror(self._state, f"{_TREE}/{part}", wanted, content)
-        return list(files.values())
 
     def _download(self, part: str, files: Sequence[Listed]) -> list[bytes]:
         joined = self._routes.bundle_files(part, self.parts[part], [file.path for file in files])

@@ -8,7 +8,7 @@ from trueup.agent.routes import Routes
 from trueup.agent.state import CHEF_NODE, AgentState
 from trueup.chef.library.local_sources import LocalSources
 from trueup.chef.ohai.attributes import Ohai
-from trueup.chef.run import converge
+from trueup.chef.run import converge, is_rehearsal
 from trueup.chef.search.documents import overlaid
 from trueup.chef.search.sharing import shared_part, without_secrets
 from trueup.chef.settings import ChefRun
@@ -58,7 +58,7 @@ class AssignedRunList:
             watch=watch,
         )
         node = converge(settings, self._run, engine)
-        if node is not None and not self._run.options.noop:
+        if node is not None and not is_rehearsal(self._run.options):
             self._keep(node, self._run.secrets)
             self._share(shared_part(node, ohai, assigned.shared_attributes, self._run.secrets))
 

@@ -71,22 +71,22 @@ def _settings(job: LocalChef, run: Run) -> ChefRun:
         facts,
         automatic(facts),
         LocalSources(
-            job.data_bag_paths or _beside(job, "data_bags"), job.node_paths or _beside(job, "nodes")
+            job.data_bag_paths or beside(job, "data_bags"), job.node_paths or beside(job, "nodes")
         ),
         job.cookbook_paths,
         job.run_list or listed,
         job.recipe_file and os.path.abspath(job.recipe_file),
         attributes,
         job.environment or environment.only(str),
-        job.role_paths or _beside(job, "roles"),
-        job.environment_paths or _beside(job, "environments"),
+        job.role_paths or beside(job, "roles"),
+        job.environment_paths or beside(job, "environments"),
         secret_file=job.secret_file,
         cache_dir=job.cache_dir,
         watch=job.watch,
     )
 
 
-def _beside(job: LocalChef, name: str) -> list[str]:
+def beside(job: LocalChef, name: str) -> list[str]:
     shelves = [os.path.dirname(path) if metadata_file(path) else path for path in job.cookbook_paths]
     folders = dict.fromkeys(os.path.join(os.path.dirname(shelf), name) for shelf in shelves)
     return list(filter(os.path.isdir, folders))

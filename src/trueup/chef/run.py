@@ -17,11 +17,11 @@ from trueup.chef.settings import DEFAULT_ENVIRONMENT, ChefRun
 from trueup.dialect.run import Run
 from trueup.engine.driver import Driver
 from trueup.engine.run import Engine
-from trueup.engine.settings import Services
+from trueup.engine.settings import Options, Services
 from trueup.host import commands
 from trueup.model.diagnostics import TrueupError, explain
 from trueup.model.refs import Ref
-from trueup.model.report import ResourceResult
+from trueup.model.report import LogEntry, ResourceResult
 
 
 def converge(settings: ChefRun, run: Run, engine: Engine) -> dict[str, Any] | None:
@@ -44,22 +44,26 @@ def converge(settings: ChefRun, run: Run, engine: Engine) -> dict[str, Any] | No
     return rt.node.summary()
 
 
+def is_rehearsal(options: Options) -> bool:
+    """Under noop, or while the whole host is paused."""
+    return options.noop or bool(options.hold and options.hold(ResourceResult(Ref("Recipe", ""))))
+
+
 class _Session:
     def __init__(self, settings: ChefRun, run: Run) -> None:
         self._run = run
         self.services = Services(
-            settings.facts, on_log=lambda entry: self.runner.ledger.pass_on(entry), run=self._run_command
+            settings.facts, on_log=self._pass_on, run=self._run_command
         )
         self.driver = Driver(settings.state_dir, self.services, run.options)
         run.secrets = self.driver.redactor
         ledger = Ledger(run, self.driver.redactor)
-        self.rt = ChefRuby(settings, lambda level, text: self.runner.ledger.log(level, text), self.driver)
+        self.rt = ChefRuby(settings, self._log, self.driver)
         self.runner = self.rt.runner = Runner(self.rt, run, self.driver, ledger)
 
     def converge(self) -> bool:
         rt, run = self.rt, self._run
-        is_paused = run.options.hold and run.options.hold(ResourceResult(Ref("Recipe", "")))
-        rt.host.noop = run.options.noop or bool(is_paused)
+        rt.host.noop = is_rehearsal(run.options)
         try:
             with run.timing("config_retrieval"), rt.guard():
                 _compile(rt)
@@ -92,6 +96,12 @@ class _Session:
                 result.skipped = True
                 ledger.file(result)
 
+    def _log(self, level: str, message: str) -> None:
+        self.runner.ledger.log(level, message)
+
+    def _pass_on(self, entry: LogEntry) -> None:
+        self.runner.ledger.pass_on(entry)
+
     def _run_command(self, command: commands.Command) -> commands.Completed:
         """What a recipe puts in ENV reaches every command."""
         if (variables := self.rt.state.get("environment")) is not None:
@@ -104,7 +114,7 @@ class _Session:
 
 def _compile(rt: ChefRuby) -> None:
     settings = rt.settings
-    home = _home(settings.recipe_file) if settings.recipe_file else None
+    home = home_of(settings.recipe_file) if settings.recipe_file else None
     is_whole = home is not None and metadata_file(home) is not None
     beside = [os.path.dirname(home), home] if home and is_whole else []
     shelf = Shelf([*beside[:1], *settings.cookbook_paths, *beside[1:]], rt)
@@ -124,7 +134,7 @@ def _compile(rt: ChefRuby) -> None:
             rt.loader.run_recipe(settings.recipe_file, own.name, name, rt.root)
 
 
-def _home(recipe_file: str) -> str:
+def home_of(recipe_file: str) -> str:
     """Where a single recipe's templates and files are: its cookbook, or else the folder that it is in."""
     folder = os.path.dirname(os.path.abspath(recipe_file))
     return os.path.dirname(folder) if os.path.basename(folder) == "recipes" else folder

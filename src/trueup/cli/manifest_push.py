@@ -1,4 +1,4 @@
-"""`trueup push` for Puppet code: live progress, and a recap for each host."""
+"""`trueup push` for Puppet's and Chef's code: live progress, and a recap for each host."""
 
 import argparse
 import functools
@@ -16,22 +16,26 @@ from trueup.dialect.run import Observer
 from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Report
 from trueup.push.batches import in_batches
-from trueup.push.manifests import ManifestJob, Site, push_manifest
+from trueup.push.host_push import HostPush
+from trueup.push.manifests import ManifestJob, ManifestPush, Site
 from trueup.push.ssh import Sessions
 
 T = TypeVar("T")
 
 
-def push_to_inventory(args: argparse.Namespace) -> dict[str, Report]:
+def push_to_inventory(args: argparse.Namespace, *, is_chef: bool) -> dict[str, Report]:
     """The report of each host that had its turn."""
     hosts, connections = connections_of(args)
-    site, sessions = Site(_job(args)), Sessions()
+    push_to, sessions = (
+        _recipe_push(args) if is_chef else functools.partial(ManifestPush, Site(_job(args))),
+        Sessions(),
+    )
     reports: dict[str, Report] = {}
     printing = threading.Lock()
 
     def take_turn(name: str) -> str:
         connection, observer = connections[name], _observer(f"{name}: ", printing, verbose=args.verbose)
-        reports[name], ending = push_manifest(site, connection, sessions.open(connection), observer)
+        reports[name], ending = push_to(connection, sessions.open(connection), observer).push()
         return ending
 
     tally = in_batches(hosts, batching(args), args.forks, take_turn)
@@ -40,6 +44,15 @@ def push_to_inventory(args: argparse.Namespace) -> dict[str, Report]:
         output.print_text(f"{name}: {recap}", None if ending == "ok" else "red")
     print_tally(tally)
     return {name: reports[name] for name in connections if name in reports}
+
+
+def _recipe_push(args: argparse.Namespace) -> Callable[..., HostPush]:
+    from trueup.cli.recipe_apply import recipe_job
+    from trueup.push.recipes import Kitchen, RecipePush
+
+    return functools.partial(
+        RecipePush, Kitchen(recipe_job(args, args.file, run_options.engine_options(args)))
+    )
 
 
 def _job(args: argparse.Namespace) -> ManifestJob:

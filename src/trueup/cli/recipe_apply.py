@@ -6,20 +6,28 @@ from collections.abc import Callable
 from trueup.chef.local import LocalChef, apply_here
 from trueup.cli import run_options
 from trueup.dialect.run import Observer, Run
+from trueup.engine.settings import Options
 from trueup.puppet.options import default_cache_dir
 
 
 def recipe_applier(args: argparse.Namespace) -> Callable[[Observer], Run]:
+    options = run_options.engine_options(args, unattended=args.watch)
+    job = recipe_job(args, args.manifest, options)._replace(
+        state_dir=args.state_dir, node_name=args.certname, cache_dir=default_cache_dir(), watch=args.watch
+    )
+    return lambda observer: apply_here(job, observer)
+
+
+def recipe_job(args: argparse.Namespace, file: str | None, options: Options) -> LocalChef:
+    """What `apply` and `push` share."""
     # The setting's default is Puppet's first environment, which in Chef would have to exist as a file.
     is_chosen = args.environment != "production" or any(
         flag.dest == "environment" for flag in args.flags_given
     )
-    job = LocalChef(
-        state_dir=args.state_dir,
-        options=run_options.engine_options(args, unattended=args.watch)._replace(
-            tags=frozenset(), skip_tags=frozenset()
-        ),
-        recipe_file=args.manifest,
+    return LocalChef(
+        state_dir="",
+        options=options._replace(tags=frozenset(), skip_tags=frozenset()),
+        recipe_file=file,
         run_list=args.run_list,
         attributes_file=args.json_attributes,
         environment=args.environment if is_chosen else None,
@@ -29,10 +37,6 @@ def recipe_applier(args: argparse.Namespace) -> Callable[[Observer], Run]:
         data_bag_paths=args.data_bag_path or (),
         node_paths=args.node_path or (),
         secret_file=args.secret_file,
-        node_name=args.certname,
         cloud_metadata=args.cloud_metadata,
-        cache_dir=default_cache_dir(),
         lock_wait=args.wait_for_lock,
-        watch=args.watch,
     )
-    return lambda observer: apply_here(job, observer)

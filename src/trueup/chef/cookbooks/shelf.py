@@ -21,7 +21,7 @@ class Shelf:
     def __init__(self, paths: Sequence[str], rt: ChefRuby) -> None:
         self._rt = rt
         self._paths = paths
-        self._folders = [folder for path in paths for folder in _folders(os.path.abspath(path))][::-1]
+        self._folders = [folder for path in paths for folder in cookbook_folders(os.path.abspath(path))][::-1]
         self._opened: dict[str, Cookbook] = {}
 
     def all(self) -> list[Cookbook]:
@@ -65,7 +65,7 @@ class Shelf:
         return self._opened[folder]
 
 
-def _folders(path: str) -> list[str]:
+def cookbook_folders(path: str) -> list[str]:
     if not os.path.isdir(path):
         raise TrueupError(f"the cookbook path {path} is not a folder")
     if metadata_file(path):

@@ -84,11 +84,6 @@ def _vault_item(rt: ChefRuby, self: Value, bag: Value, name: Value) -> Value:
     return _data_bag_item(rt, self, bag, name)
 
 
-@DATA_QUERY.helper("tagged?")
-def _is_tagged(rt: ChefRuby, self: Value, *tags: Value) -> bool:
-    return all(rt.to_s(tag) in (rt.node.read("tags") or ()) for tag in tags)
-
-
 @DATA_QUERY.helper("search")
 def _search(
     rt: ChefRuby,

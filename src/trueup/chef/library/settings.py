@@ -29,7 +29,6 @@ _LEVELS = {
 _MEANINGLESS = ("chef_server_url", "client_key", "validation_key", "trusted_certs_dir", "event_handlers")
 
 CHEF.constant("VERSION", lambda rt: rt.send(rt.builtin("Chef::VersionString"), "new", RString(CHEF_VERSION)))
-CHEF.singleton("deprecated")(lambda rt, self, kind, message, place=None: rt.log("warning", rt.to_s(message)))
 CHEF.singleton("log_deprecation")(lambda rt, self, message, place=None: rt.log("warning", rt.to_s(message)))
 
 

@@ -79,7 +79,8 @@ def cpu(machine: Machine, facts: Facts) -> Fact:
                 **{name: fields[source] for source, name in _CPU_FIELDS.items() if source in fields},
                 **known(flags=fields.get("flags", "").split(), features=fields.get("Features", "").split()),
             }
-    counts, first = facts["processors"], next(iter(described.values()), {})
+    counts = facts["processors"]
+    first: Fact = next(iter(described.values()), {})
     sockets, cores = counts["physicalcount"], counts.get("cores", counts["count"])
     shared = ("vendor_id", "family", "model", "model_name", "stepping", "mhz", "bogomips", "flags")
     return described | known(

@@ -27,7 +27,7 @@ ALWAYS_SHARED = (
         "machinename",
     ),
     *(
-        "network.interfaces",
+        "network",
         "os",
         "platform",
         "platform_family",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NoReturn
 
 from trueup.engine.run import Engine
@@ -19,6 +20,8 @@ from trueup.model.values import Json
 from trueup.push.node.serving import Controller
 from trueup.resources.module_types import find_module_type
 
+Tell = Callable[[str, Json], None]
+
 
 def tell_facts(payload: Json, controller: Controller) -> Json:
     def warn(message: Diagnostic) -> None:
@@ -33,17 +36,13 @@ def apply_catalog(payload: Json, controller: Controller) -> Json:
     report = Report(catalog.name, new_transaction_uuid(), catalog.environment)
     report.configuration_version, report.catalog_uuid = catalog.version, catalog.catalog_uuid
 
-    def tell_result(result: ResourceResult) -> None:
-        if result.events:
-            controller.tell("progress", report_wire.to_wire(Report("", "", resources=[result])))
-
-    def tell_entry(entry: LogEntry) -> None:
-        controller.tell("progress", report_wire.to_wire(Report("", "", logs=[entry])))
-
+    tell_entry = partial(tell_log_entry, controller.tell)
     services = _services(payload, controller, lambda _: None)._replace(
-        on_log=tell_entry, on_result=tell_result, should_stop=lambda: controller.gone
+        on_log=tell_entry,
+        on_result=partial(tell_result, controller.tell),
+        should_stop=lambda: controller.gone,
     )
-    with Engine(_state_dir(), lock_wait=payload["lock_wait"]) as engine:
+    with Engine(shared_state_dir(), lock_wait=payload["lock_wait"]) as engine:
         try:
             engine.apply(catalog, report, services, options)
         except TrueupError as error:  # it is in the report already
@@ -51,12 +50,21 @@ def apply_catalog(payload: Json, controller: Controller) -> Json:
     return report_wire.to_wire(report)
 
 
+def tell_result(tell: Tell, result: ResourceResult) -> None:
+    if result.events:
+        tell("progress", report_wire.to_wire(Report("", "", resources=[result])))
+
+
+def tell_log_entry(tell: Tell, entry: LogEntry) -> None:
+    tell("progress", report_wire.to_wire(Report("", "", logs=[entry])))
+
+
 def _services(payload: Json, controller: Controller, warn: Callable[[Diagnostic], None]) -> Services:
     plugins, files = controller.unpacked(payload["plugins"]), _ControllerFiles(controller)
     if payload["installed"]:
         from trueup.push.installed import services_with_ruby
 
-        return services_with_ruby(plugins, payload, files, _state_dir(), warn)
+        return services_with_ruby(plugins, payload, files, shared_state_dir(), warn)
 
     def refuse_yaml(text: str, file: str) -> NoReturn:
         controller.tell("need", f"the external facts in {file} are YAML")
@@ -76,7 +84,7 @@ def _services(payload: Json, controller: Controller, warn: Callable[[Diagnostic]
     return Services(facts, files, find_type=lambda name: find_module_type(name, [plugins]), lib_dirs=(lib,))
 
 
-def _state_dir() -> str:
+def shared_state_dir() -> str:
     """The one that an agent on this host uses, so that the two share a lock."""
     return os.environ.get("TRUEUP_STATE_DIR") or default_state_dir()
 

@@ -1,0 +1,1 @@
+"""What `trueup validate` finds in cookbooks, without running any of their code."""
