@@ -131,8 +131,11 @@ def test_order_is_reported_where_a_dependency_decides_it(tmp_path):
     ("code", "problem"),
     [
         ("\ninclude missing", "manifests/site.pp:2:1: could not find class missing"),
-        ("file { '/a': } -> file { '/b': } -> File['/a']", "manifests/site.pp:1: these resources depend on"),
-        ("service { 'a': ensure => sideways }", "manifests/site.pp:1: Service[a]: 'ensure' must be"),
+        (
+            "file { '/a': } -> file { '/b': } -> File['/a']",
+            "manifests/site.pp:1:1: these resources depend on",
+        ),
+        ("service { 'a': ensure => sideways }", "manifests/site.pp:1:1: Service[a]: 'ensure' must be"),
     ],
 )
 def test_a_failure_has_its_file_and_line(tmp_path, code, problem):
@@ -147,7 +150,7 @@ def test_a_source_that_goes_missing_breaks_the_node(tmp_path):
     before = {SITE: "file { '/a': source => 'puppet:///modules/m/a' }", "modules/m/files/a": ""}
     found = verdict(tmp_path, before, {"modules/m/files/a": None})
     assert found.outcome == "broken"
-    assert found.problem == "manifests/site.pp:1: File[/a]: there is no file at puppet:///modules/m/a"
+    assert found.problem == "manifests/site.pp:1:1: File[/a]: there is no file at puppet:///modules/m/a"
 
 
 def test_exports_are_compared(tmp_path):
@@ -163,6 +166,7 @@ def test_exports_are_compared(tmp_path):
         "file { '/a': content => Sensitive(\"%s\\n\") }",
         "file { '/a': content => \"%s\\n\", show_diff => false }",
         "user { 'a': password => '%s' }",
+        "notify { 'a': message => Deferred('join', [[Sensitive('%s')]]) }",
         "exec { '/a': environment => ['A=1', Sensitive('B=%s')] }",
         "@@notify { 'a': message => {'k' => Sensitive('%s')} }",
         "class c ($s) { file { '/a': content => \"${s.unwrap}\\n\" } } class { 'c': s => Sensitive('%s') }",

@@ -61,6 +61,17 @@ def test_a_folder_that_does_not_compile_fails_the_check(control, capsys):
     assert "manifests/site.pp:2:1: db" in printed
 
 
+def test_shared_modules_and_global_data_are_seen(control, capsys, tmp_path):
+    shared = Repository(tmp_path / "shared")
+    shared.commit({"etc/hiera.yaml": "version: 5", "etc/data/common.yaml": "m::word: global"})
+    shared.commit({"modules/m/manifests/init.pp": "class m ($word) { notify { $word: } }"})
+    control.commit({"manifests/site.pp": "include m"})
+    flags = ["--basemodulepath", "../shared/modules", "--hiera-config", "../shared/etc/hiera.yaml"]
+    status, printed = plan(capsys, "HEAD~", "HEAD", "--nodes", "db", *flags)
+    assert status == 0
+    assert "Notify[global] is added" in printed
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -1,4 +1,7 @@
+import asyncio
 import json
+import time
+from contextlib import closing
 
 import pytest
 
@@ -7,6 +10,12 @@ from tests.puppet.hiera.test_eyaml import Keys
 from tools.server_rig import Node, Server
 from trueup.model.diagnostics import TrueupError
 from trueup.operations.local_fleet import LocalFleet
+from trueup.plan.document import Version
+from trueup.puppet.environment import Environment
+from trueup.server.plans.stillness import held_still
+from trueup.server.store import plans
+from trueup.server.store.database import Database, Storage
+from trueup.server.store.engines import sqlite_url
 
 SECRET = "correct horse"
 HIERA = """
@@ -50,6 +59,8 @@ def control(root):
         "modules/web/manifests/init.pp": WEB,
         "modules/proxy/manifests/init.pp": "class proxy { Host <<| |>> }",
         "playbooks/site.yml": PLAYBOOK % (root / "greeting", "hello"),
+        "cookbooks/cook/metadata.rb": "name 'cook'",
+        "cookbooks/cook/recipes/default.rb": "",
     }
     repository.commit(files)
     return repository
@@ -124,6 +135,40 @@ def test_new_code_has_neither_the_key_nor_what_it_decrypted(server, control, roo
     assert "Notify[from web1]" in subjects(found)["proxy"]
 
 
+def test_a_plan_whose_server_died_has_failed_and_old_plans_go(tmp_path, monkeypatch):
+    storage = Storage(sqlite_url(tmp_path / "db"), tmp_path / "key")
+    with closing(Database(storage)) as database, database.writing() as transaction:
+        plan_id = plans.start(transaction, "ada", "production", Version("a"), Version("b"))
+        plans.put_parcel(transaction, plan_id, "web1", {"catalog": {}})
+        assert plans.parcel(transaction, plan_id, "web1") == {"catalog": {}}
+        assert plans.parcel(transaction, plan_id, "web2") is None
+        monkeypatch.setattr(plans, "ABANDONED_SECONDS", -1)
+        assert plans.latest(transaction, 1)[0].state == "failed"
+        assert plans.parcel(transaction, plan_id, "web1") is None
+        plans.expire(transaction, time.time() + 1)
+        assert plans.latest(transaction, 1) == []
+
+
+def test_folders_are_compared_under_one_name(fleet, tmp_path):
+    server = Server(fleet, tmp_path / "code", "--workers", "1")
+    for name, text in {"production": "old", "staging": "new"}.items():
+        server.write(
+            "manifests/site.pp", "file { \"/${environment}\": source => 'puppet:///modules/m/f' }", name
+        )
+        server.write("modules/m/files/f", text, name)
+    server.node("a").resources()
+    assert subjects(plan(server, "staging")) == {"a": ["File[/production]"]}
+
+
+def test_a_folder_that_is_edited_meanwhile_fails_the_plan(tmp_path):
+    async def edit():
+        async with held_still(Environment(root=str(tmp_path))):
+            (tmp_path / "hiera.yaml").touch()
+
+    with pytest.raises(TrueupError, match=r"hiera\.yaml changed while"):
+        asyncio.run(edit())
+
+
 def test_a_viewer_may_read_plans_and_not_start_one(server):
     token = server.api("PUT", "operators", "reader", role="viewer")["token"]
     visitor, headers = Node(server, "visitor"), {"Authorization": f"Bearer {token}"}
@@ -136,7 +181,9 @@ def test_a_viewer_may_read_plans_and_not_start_one(server):
 
 def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
     fleet = server.fleet
-    server.api("PUT", "groups", "played", rules=["trusted.certname ~ ^agent"], playbook="site.yml")
+    server.api(
+        "PUT", "groups", "played", rules=["trusted.certname ~ ^agent"], playbook="site.yml", run_list=["cook"]
+    )
     server.node("agent-away").resources()
     fleet.start("agent", ["agent", "--server", server.address, "--certname", "agent"])
     fleet.wait_until(lambda: server.api("GET", "reports"), "the agent's first run")
@@ -152,16 +199,22 @@ def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
     before = state()
     files = {
         "playbooks/site.yml": PLAYBOOK % (root / "greeting", "goodbye"),
+        "cookbooks/cook/recipes/default.rb": f"file '{root}/cooked'",
         "modules/m/files/f": "served",
         "manifests/site.pp": f"file {{ '{root}/new': source => 'puppet:///modules/m/f', noop => false }}",
     }
     ref = propose(control, files)
-    found = plan(server, ref, "--nodes", "agent*", "--live", "all", "--wait", "3s", status=10)
-    assert (found["nodes"]["changed"], found["nodes"]["unknown"]) == (["agent"], ["agent-away"])
-    assert [subject.split("[")[0] for subject in subjects(found)["agent"]] == ["Task", "File"]
+    assert plan(server, ref, "--nodes", "agent-away", "--wait", "1s", status=10)["nodes"]["unknown"]
+    found = plan(server, ref, "--nodes", "agent", "--live", "all", "--wait", "5m")
+    assert [subject for subject in subjects(found)["agent"] if "by a noop run" in subject] == [
+        "Task[Greet], by a noop run,",
+        f"file[{root}/cooked], by a noop run,",
+        f"File[{root}/new], by a noop run,",
+    ]
     assert "hello" not in json.dumps(found)
     assert state() == before
     assert not (root / "new").exists()
+    assert not (root / "cooked").exists()
     assert {"start plan", "start job"} <= {entry["action"] for entry in server.api("GET", "audit")}
 
     ref = propose(control, {"playbooks/site.yml": "- hosts: all\n  tasks: [{no_such_module: }]"})

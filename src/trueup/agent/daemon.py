@@ -54,7 +54,7 @@ class Daemon:
     def _try_out(self, assignment: Assignment) -> StepResult:
         from trueup.agent.trial import try_out
 
-        return try_out(assignment, self._agent.connect, self._agent.state, self._agent.options.facts)
+        return try_out(assignment, self._agent.connect, self._agent.state, self._agent.options)
 
     def _can_resume(self) -> bool:
         return self._agent.options.use_cache_on_failure and self._version() is not None

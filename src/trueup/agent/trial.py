@@ -13,10 +13,12 @@ import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 from trueup.agent.assigned import Assigned
 from trueup.agent.bundle_copy import OBJECTS
 from trueup.agent.connection import Connection
+from trueup.agent.pull import RunOptions
 from trueup.agent.routes import Routes
 from trueup.agent.state import CHEF_NODE, AgentState
 from trueup.dialect.run import Observer
@@ -36,16 +38,18 @@ _PARCEL, _ANSWER = "parcel.json", "answer.json"
 
 
 def try_out(
-    assignment: Assignment, connect: Callable[[], Connection], state: AgentState, facts: FactOptions
+    assignment: Assignment, connect: Callable[[], Connection], state: AgentState, options: RunOptions
 ) -> StepResult:
     action, node = assignment.action, assignment.node
     try:
         with closing(connect()) as connection:
-            reply = connection.request("GET", f"/trueup/v1/trials/{node}?plan={action.name}", {}, None)
+            reply = connection.request("GET", f"/trueup/v1/trials/{node}?plan={quote(action.name)}", {})
         if reply.status != 200:
             raise reply.refusal("a plan's code")
         with tempfile.TemporaryDirectory(prefix="trial-", dir=state.path("")) as folder:
-            Path(folder, _PARCEL).write_text(json.dumps([node, facts, reply.json()]))
+            Path(folder, _PARCEL).write_text(
+                json.dumps([node, options.facts, options.secret_file, reply.json()])
+            )
             AgentState(folder).write_json(CHEF_NODE, state.read_json(CHEF_NODE))
             command = commands.Command([sys.executable, "-P", "-m", __name__, folder], action.timeout)
             commands.run(command._replace(keep_locale=True)).check()
@@ -55,7 +59,7 @@ def try_out(
 
 
 def _rehearse(folder: str) -> None:
-    node, (external_dirs, *fact_options), parcel = json.loads(Path(folder, _PARCEL).read_text())
+    node, (external_dirs, *fact_options), secret_file, parcel = json.loads(Path(folder, _PARCEL).read_text())
     state, catalog = AgentState(folder), Catalog.from_wire(parcel["catalog"])
     for kind in ("plugins", "modules"):
         _unpack(parcel.get(kind, {}), state, kind)
@@ -74,9 +78,11 @@ def _rehearse(folder: str) -> None:
         if bundle := parcel.get("bundle"):
             # With no server to ask, a search has the answer of the agent's last run.
             alone = Routes(Connection((), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)), node)
-            Assigned(bundle, state, alone).apply(run, engine, plugins.facts, watch=False)
+            Assigned(bundle, state, alone, secret_file).apply(run, engine, plugins.facts, watch=False)
+        # Playbooks and recipes warn where noop keeps them from seeing further. A catalog does not need to.
+        doubts = [entry.message for entry in run.report.logs if entry.level == "warning"]
         run.apply(engine, catalog, plugins, files)
-    answer = json.dumps(noop_verdict(run.report, MAX_OUTPUT_CHARACTERS // 2).to_wire())
+    answer = json.dumps(noop_verdict(run.report, doubts, MAX_OUTPUT_CHARACTERS // 2).to_wire())
     # The folder's name would keep equal problems of two nodes apart.
     Path(folder, _ANSWER).write_text(answer.replace(state.path(""), ""))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import TrueupError, UnsupportedError
-from trueup.model.values import Json
+from trueup.model.values import Json, to_wire
 from trueup.plan import consequences
 from trueup.plan.code import Code, Roots, served_urls
 from trueup.plan.differences import Wording
@@ -27,11 +27,11 @@ _MAX_PROBLEM_CHARACTERS = 4000
 
 
 class _Compiled(NamedTuple):
-    """In wire form, and the same wherever the code lies."""
+    """The same wherever the code lies."""
 
-    catalog: Json
+    catalog: Catalog
+    essence: str  # equal for catalogs that differ only in tags, and in where resources were declared
     exports: list[Json]
-    urls: set[str]
     record: Record
 
 
@@ -53,7 +53,6 @@ class Comparison:
             return Verdict("unaffected", collects=_collected([record]))
         before, after = (self._compile(side, node, fleets[side]) for side in (0, 1))
         compiled = [each for each in (before, after) if isinstance(each, _Compiled)]
-        exports: list[list[Json]] = []
         if isinstance(before, _Compiled) and isinstance(after, _Compiled):
             verdict = self._compare(before, after)
             exports = [before.exports, after.exports]
@@ -99,9 +98,17 @@ class Comparison:
         except TrueupError as error:
             return error
         catalog = _for_agent(result)
-        wire = [catalog.to_wire(), [export.to_wire(mark_secrets=True) for export in result.exports]]
-        document, exports = json.loads(self._roots.generalized(json.dumps(wire, ensure_ascii=False)))
-        return _Compiled(document, exports, served_urls(catalog), result.record)
+        exports = self._generalized([export.to_wire(mark_secrets=True) for export in result.exports])
+        wanted = [(each.ref, each.kind, to_wire(each.parameters)) for each in catalog.resources]
+        text = json.dumps([wanted, catalog.edges], ensure_ascii=False)
+        if (general := self._roots.generalized(text)) != text:
+            catalog = Catalog.from_wire(self._generalized(catalog.to_wire()))
+        for resource in catalog.resources:
+            resource.secret_parameters = frozenset()  # they hold only stand-ins, so the rest may be shown
+        return _Compiled(catalog, general, exports, result.record)
+
+    def _generalized(self, data: Json) -> Json:
+        return json.loads(self._roots.generalized(json.dumps(data, ensure_ascii=False)))
 
     def _failure(
         self, before: TrueupError | None, after: TrueupError | None, wording: Wording | None = None
@@ -114,14 +121,11 @@ class Comparison:
         return Verdict("broken", problem=self.explain(after, wording))
 
     def _compare(self, before: _Compiled, after: _Compiled) -> Verdict:
-        same_catalog = (
-            essence(before.catalog["resources"]) == essence(after.catalog["resources"])
-            and before.catalog["edges"] == after.catalog["edges"]
-            and serve_alike(self.before, self.after, after.urls)
-        )
+        urls = served_urls(after.catalog)
+        same_catalog = before.essence == after.essence and serve_alike(self.before, self.after, urls)
         if same_catalog and essence(before.exports) == essence(after.exports):
             return Verdict("unaffected")
-        catalogs = [Catalog.from_wire(each.catalog) for each in (before, after)]
+        catalogs = before.catalog, after.catalog
         exports = [list(map(CatalogResource.from_wire, each.exports)) for each in (before, after)]
         wording = Wording([*catalogs[0].resources, *catalogs[1].resources, *exports[0], *exports[1]])
         verdict = Verdict("unaffected")
@@ -136,11 +140,8 @@ class Comparison:
         if bool(before.refusal) != bool(after.refusal):
             verdict = self._failure(before.refusal, after.refusal, wording)
             # What trueup's agent lacks, a stock agent may have.
-            return (
-                verdict._replace(outcome="unknown")
-                if isinstance(after.refusal, UnsupportedError)
-                else verdict
-            )
+            is_certain = not isinstance(after.refusal, UnsupportedError)
+            return verdict if is_certain else verdict._replace(outcome="unknown")
         found = dict(wording.changes(before.items, after.items))
         if after.refusal:
             return self._failure(before.refusal, after.refusal, wording)._replace(changes=[*found.values()])
@@ -158,12 +159,8 @@ class Comparison:
     def _notes(self, record: Record, is_after: bool) -> Iterator[str]:
         for reason in record.volatile:
             yield f"the compile {reason}, so some differences may not come from the change"
-        inside = f"{self.before.root}/"
-        if (
-            is_after
-            and self.before.root != self.after.root
-            and any(p.startswith(inside) for p in record.files)
-        ):
+        foreign = (path for path in record.files if not path.startswith(f"{self.after.root}/"))
+        if is_after and any(path.startswith(f"{self.before.root}/") for path in foreign):
             yield "the new code read files of the old by their full path, so changes to those are not shown"
 
 

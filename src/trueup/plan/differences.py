@@ -30,8 +30,8 @@ class Wording:
 
     def __init__(self, resources: Iterable[CatalogResource]) -> None:
         self._redactor = Redactor()
-        for resource in resources:
-            self._redactor.learn_wrapped(resource.parameters)
+        given = (value for resource in resources for value in resource.parameters.values())
+        self._redactor.learn_wrapped([value for value in given if not isinstance(value, str | int)])
 
     def clean(self, text: str) -> str:
         return re.sub(STAND_IN, REDACTED, self._redactor.clean(text))
@@ -96,7 +96,8 @@ def _is_same(name: str, old: Item, new: Item) -> bool:
     before, after = old.attributes.get(name), new.attributes.get(name)
     if isinstance(before, Content) or isinstance(after, Content):
         return bool(before == after)
-    if repr(before) == repr(after):  # unlike `==`, it tells 1 from true
+    # `==` alone takes 1 for true, and `repr` alone takes any two secrets in a Deferred for the same.
+    if before == after and repr(before) == repr(after):
         return True
     # Spellings that the type takes for the same, such as the modes 644 and 0644.
     meant = [item.step.resource.values.get(name) for item in (old, new) if item.step]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
+import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -20,7 +21,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.model.files import FileMetadata, FileQuery
 from trueup.model.refs import Ref
 from trueup.model.report import Report
-from trueup.model.values import Deferred, Sensitive, Value, holds_secret, unwrapped
+from trueup.model.values import Deferred, Sensitive, Value, holds_secret, to_wire, unwrapped
 from trueup.plan.code import Code, in_code, sources_of
 from trueup.puppet.ruby_formats import LazyRubyFormats
 from trueup.resources.attributes import Namevar
@@ -124,7 +125,7 @@ class Prospect:
         given = declaration.parameters
         text = unwrapped(given.get("content"))
         if isinstance(text, Deferred):
-            text = f"<the result of {text.name}({text.arguments!r})>\n"
+            text = f"<the result of {text.name}({json.dumps(to_wire(text.arguments))[1:-1]})>\n"
         elif text is None and "source" in given:
             found = self._served(declaration.replace(parameters={**given, "links": "follow"})).get("content")
             sources = unwrapped(given["source"])
@@ -195,12 +196,25 @@ def declared_item(declaration: CatalogResource, *, whole: bool = False) -> Item:
         or name in _SHOWN_METAPARAMETERS
         or (name not in METAPARAMETERS and declaration.kind == "compilable_type")
     }
-    declared = builtin_type(declaration.ref.type.lower())
-    hidden = {name for name, each in declared.attributes.items() if each.secret} if declared else set()
-    hidden |= {name for name, value in given.items() if holds_secret(value)}
-    if given.get("show_diff") in (False, "false"):
-        hidden.add("content")
-    return Item(unwrapped(given), frozenset(hidden))
+    wrapped = {name: unwrapped(value) for name, value in _composites(given) if holds_secret(value)}
+    hidden = _secret_attributes(declaration.ref.type).union(wrapped)
+    return Item(
+        given | wrapped, hidden | {"content"} if given.get("show_diff") in (False, "false") else hidden
+    )
+
+
+def _composites(parameters: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
+    return ((name, value) for name, value in parameters.items() if not isinstance(value, str | int))
+
+
+@functools.cache
+def _secret_attributes(type_name: str) -> frozenset[str]:
+    declared = builtin_type(type_name.lower())
+    return (
+        frozenset(name for name, each in declared.attributes.items() if each.secret)
+        if declared
+        else frozenset()
+    )
 
 
 def _as_file(item: Item, file: File) -> Item:

@@ -55,7 +55,7 @@ def essence(resources: Sequence[Json]) -> str:
     return json.dumps(unplaced)
 
 
-def noop_verdict(report: Report, room: int) -> Verdict:
+def noop_verdict(report: Report, doubts: Sequence[str], room: int) -> Verdict:
     """With as many changes as fit `room` characters of JSON, besides the problem.
 
     What was found on the node is left out: it may be a secret that the new code does not know for one.
@@ -69,7 +69,7 @@ def noop_verdict(report: Report, room: int) -> Verdict:
         changes.append(change)
     if report.status == "failed":
         return Verdict("broken", changes, _problem("The noop run failed:", list(_failures(report))))
-    if doubts := [entry.message for entry in report.logs if entry.level == "warning"]:
+    if doubts:
         return Verdict("changed" if changes else "unknown", changes, _problem("The noop run warned:", doubts))
     return Verdict("changed" if changes else "unaffected", changes)
 

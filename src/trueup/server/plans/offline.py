@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from trueup.model.bundles import COOKBOOKS, PLAYBOOKS
 from trueup.model.diagnostics import TrueupError
 from trueup.plan.document import Plan, Version
 from trueup.puppet.compiler.standalone import read_node
@@ -47,7 +48,10 @@ def plan_offline(request: PlanRequest, workspace: Workspace, on_progress: Callab
                 verdicts = await crew.verdicts(subjects, lambda: on_progress(next(done), len(subjects)))
                 return await crew.plan(name, versions, verdicts)
 
-        return asyncio.run(make())
+        plan = asyncio.run(make())
+        if any(Path(after.root or "", folder).is_dir() for folder in (PLAYBOOKS, *COOKBOOKS)):
+            return plan._replace(notes=[*plan.notes, "Only a server can plan for playbooks and cookbooks."])
+        return plan
 
 
 def _lay_out(ref: str, name: str, checkouts: Checkouts, workspace: Workspace) -> tuple[Version, Environment]:

@@ -82,7 +82,8 @@ def _shut_in(setup: Json, before: Environment, after: Environment) -> set[str]:
     keys = eyaml_keys(
         {*configs, *(f"{module}/hiera.yaml" for module in modules), setup["hiera_config"] or ""}
     )
-    readable = [*setup["paths"], before.root, after.root, *modules]
+    readable = [*setup["paths"], *setup["code_folders"], before.root, after.root, *modules]
+    readable += [os.path.dirname(setup["hiera_config"])] if setup["hiera_config"] else []
     hidden = keys | set(map(os.path.realpath, setup["private"]))
     if not confine(readable, setup["code_cache"], hidden) and keys:
         raise TrueupError(
