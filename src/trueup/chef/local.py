@@ -70,9 +70,7 @@ def _settings(job: LocalChef, run: Run) -> ChefRun:
         name,
         facts,
         automatic(facts),
-        LocalSources(
-            job.data_bag_paths or beside(job, "data_bags"), job.node_paths or beside(job, "nodes")
-        ),
+        LocalSources(job.data_bag_paths or beside(job, "data_bags"), job.node_paths or beside(job, "nodes")),
         job.cookbook_paths,
         job.run_list or listed,
         job.recipe_file and os.path.abspath(job.recipe_file),

@@ -52,9 +52,7 @@ def is_rehearsal(options: Options) -> bool:
 class _Session:
     def __init__(self, settings: ChefRun, run: Run) -> None:
         self._run = run
-        self.services = Services(
-            settings.facts, on_log=self._pass_on, run=self._run_command
-        )
+        self.services = Services(settings.facts, on_log=self._pass_on, run=self._run_command)
         self.driver = Driver(settings.state_dir, self.services, run.options)
         run.secrets = self.driver.redactor
         ledger = Ledger(run, self.driver.redactor)

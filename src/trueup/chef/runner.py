@@ -62,9 +62,9 @@ class Runner:
         except TrueupError as error:
             errors.append(error)
         errors += self.deliver_delayed(context)
-        for error in errors[1:]:
-            if not self.report_failure(error):
-                self.ledger.log("err", str(error))
+        for further in errors[1:]:
+            if not self.report_failure(further):
+                self.ledger.log("err", str(further))
         if errors:
             raise errors[0]
         return value
@@ -193,7 +193,7 @@ class Runner:
 
     def act(self, resource: Declared, action: str) -> None:
         """Guards, retries and `ignore_failure` apply, but nobody is notified."""
-        if self._run.observer.should_stop():
+        if self._run.observer.should_stop() and not any(self._causes):  # what is owed is still delivered
             raise RunStopped("the run was told to stop before it had finished")
         rt, started = self.rt, time.perf_counter()
         resource.is_updated_by_last_action = False

@@ -99,9 +99,14 @@ def _property(rt: ChefRuby, prop: Prop) -> Property:
         options["default"] = symbol(prop.default) if is_symbol else rt.to_ruby(prop.default)
     elif prop.name_property and "Array" in prop.types:
         options["default"] = Supplied(lambda resource: _name_or_names(rt, resource))
-    made = _Refused(prop) if prop.unsupported else Property(prop.name, options)
-    made.keeps_text_default = False
-    return made
+    return _Refused(prop) if prop.unsupported else _BuiltInProperty(prop.name, options)
+
+
+class _BuiltInProperty(Property):
+    keeps_text_default = False
+
+    def takes_nil(self, rt: ChefRuby) -> bool:
+        return False
 
 
 class _Refused(Property):

@@ -81,7 +81,7 @@ class Handlers:
         self._rt.builtin("Chef::DSL::Resources").define(name, resource_method(name))
 
     def _fitting(self, offers: Mapping[str, list[_Offer]], name: str) -> Iterator[RModule]:
-        ranked = sorted(offers.get(name, [])[::-1], key=lambda offer: offer.weight, reverse=True)
+        ranked = sorted(offers.get(name, ()), key=lambda offer: offer.weight)[::-1]
         return (offer.cls for offer in ranked if self._fits(offer))
 
     def _fits(self, offer: _Offer) -> bool:

@@ -193,7 +193,9 @@ def _subscribes(rt: ChefRuby, self: Declared, action: Value, senders: Value, tim
 
 def _declare_notification_methods(timing: str, adverb: str) -> None:
     RESOURCE.method(f"{timing}_notifications")(lambda rt, self: RArray(self.context.sent_by(self, timing)))
-    RESOURCE.method(f"notifies_{adverb}")(lambda rt, self, *args: _notifies(rt, self, *args, symbol(timing)))
+    RESOURCE.method(f"notifies_{adverb}")(
+        lambda rt, self, action, to: _notifies(rt, self, action, to, symbol(timing))
+    )
 
 
 def _declare_guard(name: str, wanted: bool) -> None:

@@ -184,7 +184,7 @@ NODE.method("combined_default")(lambda rt, self: mash.as_read_only(rt, self.comb
 NODE.method("combined_override")(lambda rt, self: mash.as_read_only(rt, self.combined(OVERRIDES)))
 NODE.method("role?")(lambda rt, self, name: rt.to_s(name) in (self.read("roles") or ()))
 NODE.method("recipe?")(lambda rt, self, name: rt.to_s(name) in (self.read("recipes") or ()))
-NODE.method("run_list?")(lambda rt, self, item: rt.send(_run_list(rt, self), "include?", item))
+NODE.method("run_list?")(lambda rt, self, item: rt.send(rt.send(self, "run_list"), "include?", item))
 NODE.method("each_attribute")(lambda rt, self, *, block: rt.send(self.lookup(()), "each", block=block))
 NODE.method("to_json")(lambda rt, self, *args: rt.send(rt.to_ruby(self.summary()), "to_json", *args))
 NODE.method("from_file")(lambda rt, self, path: rt.run_file(rt.text(path), self))
@@ -226,7 +226,7 @@ def _run_list(rt: ChefRuby, self: Node) -> Value:
 
 
 @NODE.method("debug_value")
-def _debug_value(rt: ChefRuby, self: Node, *path: Value) -> RArray:
+def _debug_value(rt: ChefRuby, self: Node, *path: Value) -> Value:
     found = {level: mash.dig(self.level(level), path) for level in LEVELS}
     return rt.to_ruby(
         [[level, symbol("not_present") if each is UNSET else each] for level, each in found.items()]

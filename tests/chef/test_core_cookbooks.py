@@ -1,0 +1,138 @@
+"""Loading cookbooks, and `trueup apply` for them."""
+
+import json
+
+import pytest
+
+from trueup.chef.cookbooks.versions import Constraint
+from trueup.cli.main import main
+
+
+def test_files_load_by_kind_and_dependencies_first(kitchen):
+    kitchen.add("metadata.rb", "name 'site'\ndepends 'base', '~> 1.2'")
+    kitchen.add(
+        "../base-1.3/metadata.json",
+        json.dumps({"name": "base", "version": "1.3.0", "dependencies": {"site": ">= 0.0"}}),
+    )
+    kitchen.add("../unused/libraries/a.rb", "raise 'not in the run list'")
+    kitchen.add("chefignore", "# notes\r\n*/old_*\r\n")
+    kitchen.add("libraries/old_one.rb", "raise 'ignored'")
+    kitchen.add("resources/_partial.rb", "raise 'only by use'")
+    order = [
+        *(
+            "../base-1.3/libraries/z.rb",
+            "libraries/a.rb",
+            "../base-1.3/attributes.rb",
+            "attributes/default.rb",
+        ),
+        *(
+            "attributes/a.rb",
+            "providers/a.rb",
+            "resources/a.rb",
+            "../base-1.3/definitions/a.rb",
+            "../base-1.3/recipe.rb",
+        ),
+    ]
+    for name in order:
+        kitchen.add(name, f"puts '{name}'")
+    assert kitchen.printed("include_recipe 'base', 'base::default', '::default'") == order
+
+
+@pytest.mark.parametrize(
+    ("constraint", "allowed", "refused"),
+    [
+        ("~> 1.2", "1.9.0", "2.0.0"),
+        ("~> 1.2.3", "1.2.9", "1.3.0"),
+        (">= 1.10", "1.10.0", "1.9.9"),
+        ("1.2", "1.2.0", "1.2.1"),
+    ],
+)
+def test_constraints(constraint, allowed, refused):
+    assert Constraint.parse(constraint).allows(allowed)
+    assert not Constraint.parse(constraint).allows(refused)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("metadata.rb", "name 'site'\ndepends 'gone'", "no cookbook named gone"),
+        ("metadata.rb", "name 'site'\ndepends 'site', '> 3.0'", "site > 3.0 is needed"),
+        ("metadata.rb", "name 'site'\ndepend 'x'", "`depend` has no meaning"),
+        ("attributes/default.rb", "\nnil.size", "undefined method `size'"),
+        ("resources/a.rb", "\nproperty :a, String, defualt: 1", "no option `defualt`"),
+        ("recipes/other.rb", "\npakage 'x'", "no resource, method or variable `pakage`"),
+        ("recipes/other.rb", "file 'x' do\nmod 1\nend", "file has no property or method `mod`"),
+        ("recipes/other.rb", "file 'x' do\naction :make\nend", "has no action :make"),
+        (
+            "recipes/other.rb",
+            "file 'x' do\nnotifies :run, 'execute[x]'\nend",
+            "no resource execute[x] to notify",
+        ),
+        ("recipes/other.rb", "\ninclude_recipe 'ntp'", "depends 'ntp'"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line_and_nothing_changes(kitchen, file, text, message):
+    kitchen.add("recipes/other.rb", "")
+    kitchen.add(file, text)
+    report = kitchen.run("file \"#{DIR}/a\"\ninclude_recipe 'site::other'")
+    (error,) = [entry for entry in report.logs if entry.level == "err"]
+    assert message in error.message
+    assert (error.location.file.endswith(file), error.location.line) == (True, 2)
+    assert (report.detailed_exit_code, list(kitchen.dir.iterdir())) == (1, [])
+
+
+def test_a_definition_declares_resources_where_it_is_called(kitchen):
+    kitchen.add(
+        "definitions/note.rb",
+        "define :note, text: 'none' do\nfile(\"#{DIR}/#{params[:name]}\") { content params[:text] }\nend",
+    )
+    kitchen.converge("note('a') { text node['os'] }\nnote 'b'")
+    assert (kitchen.read("a"), kitchen.read("b")) == ("linux", "none")
+
+
+@pytest.fixture
+def apply(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return lambda *words: main(
+        ["apply", "--state-dir", str(tmp_path / "state"), "--detailed-exitcodes", *map(str, words)]
+    )
+
+
+def test_a_lone_recipe_finds_templates_beside_it(apply, tmp_path):
+    (tmp_path / "templates").mkdir()
+    (tmp_path / "templates/out.erb").write_text("<%= 6 * 7 %>")
+    (tmp_path / "r.rb").write_text(f"\ufefftemplate '{tmp_path}/out'\r\n")
+    assert apply(tmp_path / "r.rb", "--why-run") == 2
+    assert not (tmp_path / "out").exists()
+    assert [apply(tmp_path / "r.rb"), apply(tmp_path / "r.rb")] == [2, 0]
+    assert (tmp_path / "out").read_text() == "42"
+
+
+def test_a_repository_is_run_as_its_node_file_says(apply, kitchen, tmp_path):
+    kitchen.add("recipes/default.rb", "file(\"#{DIR}/a\") { content node['a'] + node['b'] }")
+    kitchen.add("../../roles/web.rb", "run_list 'site'")
+    kitchen.add("../../environments/live.json", '{"default_attributes": {"b": "2"}}')
+    kitchen.add("../../node.json", '{"run_list": ["role[web]"], "a": "1"}')
+    report = tmp_path / "report.json"
+    assert (
+        apply(
+            "--cookbook-path",
+            tmp_path / "cookbooks",
+            "-j",
+            tmp_path / "node.json",
+            "-E",
+            "live",
+            "--report",
+            report,
+        )
+        == 2
+    )
+    assert kitchen.read("a") == "12"
+    (status,) = json.loads(report.read_text())["resource_statuses"].values()
+    assert status["containment_path"] == ["Recipe[site::default]", f"File[{kitchen.dir}/a]"]
+
+
+@pytest.mark.parametrize("words", [("r.rb", "--tags", "a"), ("site.pp", "--run-list", "a")])
+def test_a_flag_of_another_dialect_is_refused(apply, capsys, words):
+    assert apply(*words) == 1
+    assert f"{words[1]} is for" in capsys.readouterr().err
