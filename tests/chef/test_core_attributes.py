@@ -60,19 +60,45 @@ def test_merging_changes_no_level(levels):
     ("code", "answer"),
     [
         ("node.default[:a][:b] = 1; p node['a']['b'], node[:a][:b], node.dig(:a, :x, :y)", ["1", "1", "nil"]),
-        ("d = node.default['a']; node['a']; d['b'] = [1]; node['a']; d['b'] << 2; p node['a']", ['{"b"=>[1, 2]}']),
-        ("node.default['a'] = 1; node.default_unless['a'] = 2; node.default_unless['b']['c'] = 3; p node['a'], node['b']['c']", ["1", "3"]),
-        ("node.force_default['a'] = 1; node.default['a'] = 2; p node['a']; node.normal['a'] = 3; p node['a']", ["1", "3"]),
+        (
+            "d = node.default['a']; node['a']; d['b'] = [1]; node['a']; d['b'] << 2; p node['a']",
+            ['{"b"=>[1, 2]}'],
+        ),
+        (
+            "node.default['a'] = 1; node.default_unless['a'] = 2; node.default_unless['b']['c'] = 3; "
+            "p node['a'], node['b']['c']",
+            ["1", "3"],
+        ),
+        (
+            "node.force_default['a'] = 1; node.default['a'] = 2; p node['a']; node.normal['a'] = 3; "
+            "p node['a']",
+            ["1", "3"],
+        ),
+        ("p node['platform_version'] > '9', node[:platform_version].to_i", ["true", "24"]),
         ("node.force_override['platform'] = 'x'; p node['platform']", ['"ubuntu"']),
         ("node.role_default['a']['b'] = 1; node.force_default!['a'] = {c: 2}; p node['a']", ['{"c"=>2}']),
-        ("node.default['a'] = 1; node.override['a'] = 2; p node.rm_override('a'), node['a'], node.rm('a'), node.attribute?('a')", ["2", "1", "1", "false"]),
-        ("node.default['a'] = {b: ['x']}; h = node['a'].to_hash; h['b'][0] << 'y'; p h, node['a'].merge(c: 1)[:c], node['a']", ['{"b"=>["xy"]}', "1", '{"b"=>["x"]}']),
+        (
+            "node.default['a'] = 1; node.override['a'] = 2; "
+            "p node.rm_override('a'), node['a'], node.rm('a'), node.attribute?('a')",
+            ["2", "1", "1", "false"],
+        ),
+        (
+            "node.default['a'] = {b: ['x']}; h = node['a'].to_hash; h['b'][0] << 'y'; "
+            "p h, node['a'].merge(c: 1)[:c], node['a']",
+            ['{"b"=>["xy"]}', "1", '{"b"=>["x"]}'],
+        ),
         ("node.default['a'] = lazy { node['b'] }; node.default['b'] = 7; p node['a']", ["7"]),
         ("tag 'x', :y; untag 'x'; p node['tags'], tagged?('y'), tagged?('x')", ['["y"]', "true", "false"]),
-        ("p node.run_list.include?('recipe[site]'), node.recipe?('site::default'), node.fetch(:nope, 1)", ["true", "true", "1"]),
-        ("m = Mash.new(a: {b: 1}); p m['a'][:b], m.key?(:a), Chef::Mixin::DeepMerge.merge(m, a: {c: 2})", ["1", "true", '{"a"=>{"b"=>1, "c"=>2}}']),
+        (
+            "p node.run_list.include?('recipe[site]'), node.recipe?('site::default'), node.fetch(:nope, 1)",
+            ["true", "true", "1"],
+        ),
+        (
+            "m = Mash.new(a: {b: 1}); p m['a'][:b], m.key?(:a), Chef::Mixin::DeepMerge.merge(m, a: {c: 2})",
+            ["1", "true", '{"a"=>{"b"=>1, "c"=>2}}'],
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_node(kitchen, code, answer):
     assert "\n".join(kitchen.printed(code)).split("\n") == answer
 
@@ -90,7 +116,10 @@ def test_roles_and_environments_take_their_places(kitchen, tmp_path):
     kitchen.add(
         "../../roles/base.json", "\ufeff" + json.dumps({"default_attributes": {"c": "base", "d": "base"}})
     )
-    role = "run_list 'nope'\r\nenv_run_lists 'live' => %w(role[base] site)\r\ndefault_attributes d: 'web', e: 'web'\r\n"
+    role = (
+        "run_list 'nope'\r\nenv_run_lists 'live' => %w(role[base] site)\r\n"
+        "default_attributes d: 'web', e: 'web'\r\n"
+    )
     kitchen.add("../../roles/web.rb", role + "override_attributes f: 'web', g: 'web'")
     kitchen.add(
         "../../envs/live.rb", "default_attributes b: 'live', c: 'live'\noverride_attributes g: 'live'"

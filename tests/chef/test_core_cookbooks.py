@@ -68,6 +68,7 @@ def test_constraints(constraint, allowed, refused):
             "file 'x' do\nnotifies :run, 'execute[x]'\nend",
             "no resource execute[x] to notify",
         ),
+        ("recipes/other.rb", "\nChef::Application.fatal!('stop') rescue nil", "stop"),
         ("recipes/other.rb", "\ninclude_recipe 'ntp'", "depends 'ntp'"),
     ],
 )
@@ -79,6 +80,12 @@ def test_a_mistake_is_named_with_its_line_and_nothing_changes(kitchen, file, tex
     assert message in error.message
     assert (error.location.file.endswith(file), error.location.line) == (True, 2)
     assert (report.detailed_exit_code, list(kitchen.dir.iterdir())) == (1, [])
+
+
+def test_a_recipe_can_ask_for_a_template(kitchen):
+    kitchen.add("templates/ubuntu/a.erb", "")
+    recipe = "puts %w(a.erb b.erb).select { |name| run_context.has_template_in_cookbook?('site', name) }"
+    assert kitchen.printed(recipe) == ["a.erb"]
 
 
 def test_a_definition_declares_resources_where_it_is_called(kitchen):

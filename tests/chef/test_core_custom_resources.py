@@ -6,7 +6,8 @@ THING = """
 provides :thing
 use 'partial/shared'
 property :label, String, name_property: true
-property :port, [Integer, String], default: 80, coerce: proc { |given| given.to_i }, callbacks: {'must be low' => ->(n) { n < 1024 }}
+property :port, [Integer, String], default: 80, coerce: proc { |given| given.to_i },
+  callbacks: {'must be low' => ->(n) { n < 1024 }}
 property :url, String, default: lazy { "#{label}:#{port}" }
 property :list, Array, default: []
 property :kind, Symbol, equal_to: %i(a b)
@@ -71,14 +72,21 @@ def test_unified_mode(kitchen, unified, order):
     body = f"""
     unified_mode {unified}
     action :run do
-      ruby_block('a') {{ block {{ puts 'a' }}; notifies :run, 'ruby_block[b]', :immediately; notifies :run, 'ruby_block[c]' }}
+      ruby_block 'a' do
+        block {{ puts 'a' }}
+        notifies :run, 'ruby_block[b]', :immediately
+        notifies :run, 'ruby_block[c]'
+      end
       puts 'ruby'
       ruby_block('b') {{ block {{ puts 'b' }} }}
       ruby_block('c') {{ block {{ puts 'a' }}; action :nothing }}
     end
     """
     kitchen.add("resources/pair.rb", body)
-    recipe = "site_pair('x') { notifies :run, 'ruby_block[o]' }; ruby_block('o') { block { puts 'outer' }; action :nothing }"
+    recipe = (
+        "site_pair('x') { notifies :run, 'ruby_block[o]' }; "
+        "ruby_block('o') { block { puts 'outer' }; action :nothing }"
+    )
     assert kitchen.printed(recipe) == order.split()
 
 
@@ -144,9 +152,12 @@ def test_classes_in_a_library(kitchen):
         provides :mark
         def load_current_resource = @there = ::File.exist?(new_resource.name)
         def define_resource_requirements
-          requirements.assert(:set) { |a| a.assertion { new_resource.text != 'bad' }; a.failure_message 'bad text' }
+          requirements.assert(:set) do |a|
+            a.assertion { new_resource.text != 'bad' }
+            a.failure_message 'bad text'
+          end
         end
-        def action_set = @there || converge_by('set it') { ::File.write(new_resource.name, new_resource.text) }
+        def action_set = @there || converge_by('set') { ::File.write(new_resource.name, new_resource.text) }
       end
     end
     class Secret < Chef::Resource::File

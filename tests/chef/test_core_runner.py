@@ -75,22 +75,49 @@ def test_notifications_follow_the_rules(kitchen, steps):
 @pytest.mark.parametrize(
     ("recipe", "order"),
     [
-        ("step 'a'; puts 'ruby'; step('b') { compile_time true }; step('a') { action [:again, :run] }", "ruby b.run a.run a.again a.run"),
+        (
+            "step 'a'; puts 'ruby'; step('b') { compile_time true }; step('a') { action [:again, :run] }",
+            "ruby b.run a.run a.again a.run",
+        ),
         ("step('a') { notifies :again, 'step[b]', :before }; step 'b'", "b.again a.run b.run"),
         ("step('a') { changes false; notifies :again, 'step[b]', :before }; step 'b'", "b.run"),
-        ("step('a') { subscribes :again, %w(step[b] step[gone]), :immediately }; step 'b'; step 'c'", "a.run b.run a.again c.run"),
+        (
+            "step('a') { subscribes :again, %w(step[b] step[gone]), :immediately }; step 'b'; step 'c'",
+            "a.run b.run a.again c.run",
+        ),
         ("step('a') { not_if { puts 'not'; 0 }; only_if { puts 'only'; '' } }", "only not"),
-        ("step('a') { only_if 'test $A = 1', environment: {'A' => 1} }; step('b') { not_if 'true' }", "a.run"),
+        (
+            "step('a') { only_if 'test $A = 1', environment: {'A' => 1} }; step('b') { not_if 'true' }",
+            "a.run",
+        ),
         ("ENV['A'] = 'x'; step('a') { only_if '[[ $A == x ]]'; guard_interpreter :bash }", "a.run"),
-        ("ruby_block('r') { block { node.run_state[:x] = false } }; step('a') { changes lazy { node.run_state[:x] } }", ""),
-        ("step('a') { delayed_action :again }; step 'b'; step 'c'; delete_resource(:step, 'c')", "a.run b.run a.again"),
-        ("step 'a'; edit_resource(:step, 'a') { action :again }; find_resource(:step, 'b') {}; resources(step: 'a').run_action(:run)", "a.run a.again b.run"),
+        (
+            "ruby_block('r') { block { node.run_state[:x] = false } }; "
+            "step('a') { changes lazy { node.run_state[:x] } }",
+            "",
+        ),
+        (
+            "step('a') { delayed_action :again }; step 'b'; step 'c'; delete_resource(:step, 'c')",
+            "a.run b.run a.again",
+        ),
+        (
+            "step 'a'; edit_resource(:step, 'a') { action :again }; find_resource(:step, 'b') {}; "
+            "resources(step: 'a').run_action(:run)",
+            "a.run a.again b.run",
+        ),
         ("ruby_block('r') { block { run_context.include_recipe 'site::late' } }; step 'b'", "late.run b.run"),
-        ("n = 0; ruby_block('r') { retries 2; retry_delay 0; block { puts n += 1; raise 'no' if n < 3 } }", "1 2 3"),
+        (
+            "n = 0; ruby_block('r') { retries 2; retry_delay 0; block { puts n += 1; raise 'no' if n < 3 } }",
+            "1 2 3",
+        ),
         ("execute('false') { ignore_failure true; notifies :again, 'step[a]' }; step 'a'", "a.run"),
-        ("begin; execute('false') { action :nothing }.run_action(:run); rescue Mixlib::ShellOut::ShellCommandFailed; step 'a'; end", "a.run"),
+        (
+            "begin; execute('false') { action :nothing }.run_action(:run); "
+            "rescue Mixlib::ShellOut::ShellCommandFailed; step 'a'; end",
+            "a.run",
+        ),
     ],
-)  # fmt: skip
+)
 def test_order(kitchen, recipe, order):
     kitchen.add("recipes/late.rb", "step 'late'")
     assert kitchen.printed(recipe) == order.split()

@@ -18,6 +18,7 @@ def _ours(superclass: str | None, *tables: str, includes: tuple[str, ...] = ()) 
 
 _CORE = {
     "Chef": _ours("Object", "dsl.recipes:CHEF"),
+    "Chef::Application": _ours("Object", "dsl.recipes:APPLICATION"),
     "Chef::CookbookVersion": _ours("Object", "dsl.contexts:COOKBOOK"),
     "Chef::DSL": _ours(None),
     _DECLARING: _ours(None, "dsl.declaring:DECLARING"),
@@ -49,6 +50,7 @@ _CORE = {
     f"{_PROPERTIES}::ClassMethods": _ours(None, "dsl.properties:DECLARING"),
     "Chef::Node": _ours("Object", "node.node:NODE", includes=(_UNIVERSAL,)),
     "Chef::Node::AttrArray": _ours("Array", "node.mash:WRITABLE_ARRAY"),
+    "Chef::Node::Attribute": _ours("Mash"),  # cookbooks name it among the types of a property
     "Chef::Node::ImmutableArray": _ours("Array", "node.mash:READ_ONLY_ARRAY"),
     "Chef::Node::ImmutableMash": _ours("Mash", "node.mash:READ_ONLY", "node.mash:PATHS"),
     "Chef::Node::VividMash": _ours("Mash", "node.mash:WRITABLE", "node.mash:PATHS"),
@@ -70,6 +72,7 @@ _CORE = {
     "Chef::ResourceCollection": _ours("Object", "dsl.contexts:COLLECTION", includes=("Enumerable",)),
     "Chef::ResourceDefinition": _ours("Object", "dsl.definitions:DEFINITION", includes=(_UNIVERSAL,)),
     "Chef::ResourceDefinitionList": _ours("Object", "dsl.definitions:DEFINING"),
+    "Chef::ResourceResolver": _ours("Object", "dsl.recipes:RESOLVER"),
     "Chef::RunContext": _ours("Object", "dsl.contexts:CONTEXT"),
     "Chef::Runner": _ours("Object", "dsl.contexts:RUNNER"),
     "Mash": _ours("Hash", "node.mash:MASH"),

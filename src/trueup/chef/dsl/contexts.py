@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from trueup.chef.cookbooks.cookbook import Cookbook
+from trueup.chef.resources.search import candidates
 from trueup.chef.run_lists import split_recipe
 from trueup.model.diagnostics import Location
 from trueup.ruby.errors import RubyError
@@ -155,6 +156,15 @@ def _declare_notification_reader(timing: str) -> None:
     )
 
 
+def _declare_file_test(method: str, segment: str) -> None:
+    @CONTEXT.method(method)
+    def has(rt: ChefRuby, self: RunContext, name: Value, source: Value) -> bool:
+        cookbook = rt.loader.cookbook(rt.to_s(name))
+        return bool(cookbook.find(segment, candidates(rt.node, cookbook, segment, rt.to_plain(source))))
+
+
+_declare_file_test("has_template_in_cookbook?", "templates")
+_declare_file_test("has_cookbook_file_in_cookbook?", "files")
 for _timing in (BEFORE, IMMEDIATE, DELAYED):
     _declare_notification_reader(_timing)
 CONTEXT.singleton("new")(lambda rt, self, *shared: RunContext())

@@ -14,15 +14,18 @@ from trueup.ruby.values import RHash, RObject, RString, Value
 if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
+APPLICATION = Methods()
 CHEF = Methods()
 EXCEPTIONS = Methods()
 INCLUDING = Methods()
 RECIPE = Methods()
+RESOLVER = Methods()
 UNIVERSAL = Methods()
 
 CHEF.singleton("node")(lambda rt, self: rt.node)
 CHEF.singleton("run_context")(lambda rt, self: rt.root)
 CHEF.singleton("deprecated")(lambda rt, self, kind, message: rt.log("warning", rt.to_s(message)))
+RESOLVER.singleton("resolve")(lambda rt, self, name, *, node=None: rt.handlers.resource_class(rt.name(name)))
 EXCEPTIONS.singleton("const_missing")(lambda rt, self, name: rt.builtin(f"Chef::Exceptions::{rt.name(name)}"))
 
 UNIVERSAL.instance_methods["lazy"] = VALIDATING.instance_methods["lazy"]
@@ -33,6 +36,12 @@ RECIPE.method("node")(lambda rt, self: rt.node)
 RECIPE.method("tag")(lambda rt, self, *tags: rt.send(rt.node, "tag", *tags))
 RECIPE.method("untag")(lambda rt, self, *tags: rt.send(rt.node, "untag", *tags))
 RECIPE.method("from_file")(lambda rt, self, path: rt.run_file(rt.text(path), self))
+
+
+@APPLICATION.singleton("fatal!")
+def _fatal(rt: ChefRuby, self: Value, message: Value, status: Value = None) -> None:
+    """Neither `ignore_failure` nor a bare `rescue` stops it."""
+    raise rt.error("Exception", rt.to_s(message))
 
 
 @RECIPE.method("initialize", private=True)

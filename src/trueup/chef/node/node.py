@@ -205,6 +205,8 @@ def _environment(rt: ChefRuby, self: Node, name: Value = None) -> RString:
 @NODE.method("[]", "read", "dig", "merged_attributes")
 def _read(rt: ChefRuby, self: Node, *path: Value) -> Value:
     value = self.lookup(path)
+    if isinstance(value, RString) and [*map(mash.key_of, path)] == ["platform_version"]:
+        return rt.send(rt.builtin("Chef::VersionString"), "new", value)
     return None if value is UNSET else rt.evaluated(value)
 
 

@@ -9,32 +9,34 @@ from typing import TYPE_CHECKING
 from trueup.model.diagnostics import TrueupError
 
 if TYPE_CHECKING:
+    from trueup.chef.cookbooks.cookbook import Cookbook
     from trueup.chef.job import Job
+    from trueup.chef.node.node import Node
 
 
 def find(job: Job, segment: str, source: str | Sequence[str], cookbook: str | None = None) -> str | None:
     """A list of sources is itself the order of search."""
-    found: str | None = job.cookbook(cookbook).find(segment, _candidates(job, segment, source, cookbook))
-    return found
+    book = job.cookbook(cookbook)
+    return book.find(segment, candidates(job.rt.node, book, segment, source))
 
 
 def require(job: Job, segment: str, source: str | Sequence[str], cookbook: str | None = None) -> str:
     if found := find(job, segment, source, cookbook):
         return found
-    tried = ", ".join(f"{segment}/{each}" for each in _candidates(job, segment, source, cookbook))
+    book = job.cookbook(cookbook)
+    tried = ", ".join(f"{segment}/{each}" for each in candidates(job.rt.node, book, segment, source))
     wanted = source if isinstance(source, str) else " or ".join(source)
-    raise TrueupError(f"the cookbook {job.cookbook(cookbook).name} has no {wanted}", hint=f"tried {tried}")
+    raise TrueupError(f"the cookbook {book.name} has no {wanted}", hint=f"tried {tried}")
 
 
-def _candidates(job: Job, segment: str, source: str | Sequence[str], cookbook: str | None) -> list[str]:
+def candidates(node: Node, cookbook: Cookbook, segment: str, source: str | Sequence[str]) -> list[str]:
     if not isinstance(source, str):
         return list(source)
-    folders = _folders(job, os.path.join(job.cookbook(cookbook).path, segment))
+    folders = _folders(node, os.path.join(cookbook.path, segment))
     return [os.path.normpath(f"{folder}/{source}") for folder in folders]
 
 
-def _folders(job: Job, root: str) -> Iterator[str]:
-    node = job.rt.node
+def _folders(node: Node, root: str) -> Iterator[str]:
     if os.path.isdir(root) and any(name.startswith("host-") for name in os.listdir(root)):
         yield f"host-{node.read('fqdn')}"  # asked for only then, since it may take a look-up in the DNS
     platform, version = node.read("platform"), str(node.read("platform_version") or "")
