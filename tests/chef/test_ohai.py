@@ -59,9 +59,9 @@ def test_a_container_in_a_virtual_machine(tmp_path):
 
 
 def test_what_ohai_would_have_is_never_nil(tmp_path):
-    found = ohai(tmp_path, {"sys/class/dmi/id/bios_vendor": "Amazon EC2"})
+    found = ohai(tmp_path, {"sys/class/dmi/id/bios_vendor": "Amazon EC2", "sbin/zpool": ""})
     assert (found.get("nginx"), found.get("gce"), "ec2" in found) == (None, None, True)
-    for name in ("ec2", "cloud", "counters"):
+    for name in ("ec2", "cloud", "zpools"):
         with pytest.raises(UnsupportedError, match=name):
             found.get(name)
 

@@ -35,7 +35,6 @@ package 'a' do
 end
 pakage 'b'
 secret(name: 'c')
-node['counters']
 """,
     "app/templates/page.erb": "\n<%= Chef::Nowhere %>",
     "app/recipes/broken.rb": "\nif",
@@ -70,7 +69,6 @@ def test_each_lack_is_named_at_its_line(tmp_path, capsys):
         ("app/recipes/default.rb", 3): "package has no property or method `colour`",
         ("app/recipes/default.rb", 5): "`pakage`",
         ("app/recipes/default.rb", 6): "`secret`",
-        ("app/recipes/default.rb", 7): "'counters'",
         ("app/templates/page.erb", 2): "Chef::Nowhere",
         ("app/recipes/broken.rb", 2): "syntax error",
     }

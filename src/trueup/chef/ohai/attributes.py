@@ -16,12 +16,11 @@ _MODULES = {
     "platform": "platform platform_family platform_version os os_version os_release lsb kernel init_package",
     "system": "chef_packages command current_user etc fips idletime idletime_seconds keys machine_id "
     "ohai_time root_group shard_seed shells time uptime uptime_seconds",
-    "network": "domain fqdn hostname machinename ipaddress ip6address macaddress network",
+    "network": "counters domain fqdn hostname machinename ipaddress ip6address macaddress network",
     "hardware": "block_device cpu dmi filesystem memory virtualization",
-    "software": "docker languages packages",
+    "software": "docker hostnamectl languages packages sysconf systemd_paths",
     "cloud": "cloud ec2",
 }
-_ALWAYS_IN_OHAI = ("counters", "hostnamectl", "sysconf", "systemd_paths")
 # What Ohai gives only on a host that has this file.
 _SOMETIMES_IN_OHAI = {
     "habitat": "/hab/pkgs",
@@ -92,14 +91,7 @@ class Ohai(Mapping[str, Any]):
 
             found = provider(self._machine)
             return found is not None and name in ("cloud", found)
-        return name in _ALWAYS_IN_OHAI or (
-            name in _SOMETIMES_IN_OHAI and self._machine.exists(_SOMETIMES_IN_OHAI[name])
-        )
-
-
-def is_never_given(name: str) -> bool:
-    """Whether Ohai has the attribute on every host, and trueup on none."""
-    return name in _ALWAYS_IN_OHAI
+        return name in _SOMETIMES_IN_OHAI and self._machine.exists(_SOMETIMES_IN_OHAI[name])
 
 
 def _refusal(name: str) -> UnsupportedError:

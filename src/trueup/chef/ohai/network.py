@@ -15,6 +15,7 @@ from trueup.facts.machine import Machine
 # The bits of an interface's flags, in the order in which `ip link` names them.
 _FLAGS = {"LOOPBACK": 8, "BROADCAST": 2, "POINTOPOINT": 16, "MULTICAST": 4096, "NOARP": 128, "UP": 1}
 _ENCAPSULATIONS = {1: "Ethernet", 32: "infiniband", 512: "PPP", 768: "IPIP", 772: "Loopback", 776: "6to4"}
+_COUNTERS = ("bytes", "packets", "errors", "drop", "overrun")
 _SCOPES = {"host": "Node", "link": "Link", "site": "Site", "global": "Global"}
 
 
@@ -67,6 +68,18 @@ def network(machine: Machine, facts: Facts) -> Fact:
                 f"{prefix}_gateway", route.get("via", "0.0.0.0" if prefix == "default" else "::")
             )
     return described
+
+
+def counters(machine: Machine, facts: Facts) -> Fact:
+    interfaces = {}
+    for line in machine.text("/proc/net/dev").splitlines()[2:]:
+        name, _, figures = line.strip().partition(":")
+        received, sent = figures.split()[:8], figures.split()[8:]
+        interfaces[name] = {
+            "rx": dict(zip(_COUNTERS, received, strict=False)),
+            "tx": dict(zip((*_COUNTERS, "collisions", "carrier"), sent, strict=False)),
+        }
+    return {"network": {"interfaces": interfaces}}
 
 
 def _interface(machine: Machine, name: str, found: Fact) -> Fact:

@@ -1,4 +1,4 @@
-"""Installed packages, languages and Docker."""
+"""What only other programs can tell: packages, languages, Docker, and the settings of systemd and libc."""
 
 from __future__ import annotations
 
@@ -105,3 +105,27 @@ def docker(machine: Machine, facts: Facts) -> Fact | None:
         "plugins": info.get("Plugins"),
         "swarm": info.get("Swarm"),
     }
+
+
+def hostnamectl(machine: Machine, facts: Facts) -> Fact:
+    lines = (line.partition(": ") for line in _output("hostnamectl").splitlines())
+    return {
+        key.strip().lower().replace(" ", "_"): value.encode("ascii", "ignore")
+        .decode()
+        .strip()  # without its icon
+        for key, _, value in lines
+        if value
+    }
+
+
+def systemd_paths(machine: Machine, facts: Facts) -> Fact | None:
+    lines = (line.partition(": ") for line in _output("systemd-path").splitlines())
+    return {key: path for key, _, path in lines if path} or None
+
+
+def sysconf(machine: Machine, facts: Facts) -> Fact | None:
+    lines = (line.partition(" ") for line in _output("getconf", "-a").splitlines())
+    texts = {key: value.strip() for key, _, value in lines}
+    return {
+        key: int(text) if re.fullmatch(r"-?\d+", text) else text or None for key, text in texts.items()
+    } or None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -50,6 +51,7 @@ class _Checker:
     def __init__(self, rt: ChefRuby, cookbooks: Sequence[str]) -> None:
         self._rt = rt
         self._by_name = {_outline(folder).name: folder for folder in cookbooks}
+        self._declared_by = functools.cache(lambda folder: set(_declared_by(folder)))
         self.files = 0
 
     def check_whole(self, folder: str) -> Iterator[Diagnostic]:
@@ -74,7 +76,7 @@ class _Checker:
         self, folder: str | None, paths: Sequence[str], *, are_recipes: bool = True
     ) -> Iterator[Diagnostic]:
         reach, is_whole = self._with_dependencies(folder)
-        declared = {name for each in reach for name in _declared_by(each)}
+        declared = {name for each in reach for name in self._declared_by(each)}
         declared |= {
             name
             for path in paths

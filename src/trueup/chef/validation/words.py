@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterator
 
 from trueup.chef.declarations import Entry
 from trueup.chef.interpreter import ChefRuby
-from trueup.chef.ohai.attributes import is_never_given
 from trueup.chef.resources.index import IMPLEMENTED, LACKING
 from trueup.model.diagnostics import TrueupError
 from trueup.ruby.compiler.parsing import Node
@@ -117,12 +116,6 @@ class _Walk:
         """`inside` is the built-in resource whose block this is."""
         if self._known.is_exempt(node) or node.type in ("alias", "undef"):
             return
-        if node.type == "element_reference" and (
-            found := re.match(r"""node\[[:'"](\w+)['"]?\]""", node.text)
-        ):
-            yield from [(node.line, f"Ohai's attribute '{found[1]}' is not supported")] * is_never_given(
-                found[1]
-            )
         word = _word(node)
         if word is None or (node.type == "identifier" and word in self._variables):
             for child in node.children:
