@@ -32,11 +32,9 @@ def chromium() -> Iterator[Browser]:
 
 
 def open_console(browser: Browser, server: Server, **options: object) -> Page:
-    """A new profile at the login page. It takes the fleet's private CA on trust."""
+    """A new profile, which takes the fleet's private CA on trust."""
     address = server.console_link().partition("/login")[0]
-    page = browser.new_context(base_url=address, ignore_https_errors=True, **options).new_page()
-    page.goto("/login")
-    return page
+    return browser.new_context(base_url=address, ignore_https_errors=True, **options).new_page()
 
 
 def sign_in(page: Page, token: str) -> None:

@@ -13,7 +13,7 @@ from tools import browser, invented_fleet
 from tools.testbed import PROJECT
 from trueup.operations.local_fleet import LocalFleet
 
-_DESKTOP, _PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
+_DESKTOP, _PHONE = {"width": 1440, "height": 1100}, {"width": 390, "height": 800}
 _LOOKS = {"light": ("light", _DESKTOP), "dark": ("dark", _DESKTOP), "phone": ("light", _PHONE)}
 
 
@@ -30,6 +30,7 @@ def main() -> None:
         token = server.api("PUT", "operators", "platform-lead", role="admin")["token"]
         for look, (scheme, size) in _LOOKS.items() if folder else [("dark", _LOOKS["dark"])]:
             page = browser.open_console(chromium, server, color_scheme=scheme, viewport=size)
+            page.goto("/login")
             if folder:
                 page.screenshot(path=folder / f"login-{look}.png")
             browser.sign_in(page, token)

@@ -32,19 +32,26 @@ def add(transaction: Transaction, waves: Sequence[Sequence[str]], commits: Seque
     )
     rollouts.protect(transaction, "platform-lead", "production", Policy("canary", soak=_HOUR, approval=True))
     ids = {"job": _job(transaction, names[:12])}
-    _plan(transaction, names, Version("production", commits[4]), Version("tune-nginx", commits[3]), broken=0)
+    _plan(
+        transaction,
+        "release-manager",
+        names,
+        [Version("production", commits[4]), Version("tuning", commits[3])],
+    )
     ids["done"] = _rollout(transaction, waves, commits[2], "done", 4, 26 * _HOUR)
     ids["halted"] = _rollout(transaction, waves, commits[3], "halted", 1, 6 * _HOUR)
     ids["rolling"] = _rollout(transaction, waves, commits[5], "rolling", 2, 900)
-    ids["plan"] = _plan(transaction, names, *(Version(commit, commit) for commit in commits[4::2]), broken=2)
-    ids["waiting"] = rollouts.start(
-        transaction, "release-manager", "production", Proposal(commits[6], None), None
-    ).id
-    return ids
+    waiting = rollouts.start(transaction, "release-manager", "production", Proposal(commits[6], None), None)
+    versions = [Version(commit, commit) for commit in (commits[4], commits[6])]
+    return ids | {"waiting": waiting.id, "plan": _plan(transaction, waiting.actor, names, versions, broken=2)}
 
 
 def _plan(
-    transaction: Transaction, names: Sequence[str], before: Version, after: Version, broken: int
+    transaction: Transaction,
+    operator: str,
+    names: Sequence[str],
+    versions: Sequence[Version],
+    broken: int = 0,
 ) -> str:
     web = [name for name in names if name.startswith("web")]
     failing = [name for name in names if name.startswith("db")][:broken]
@@ -58,9 +65,9 @@ def _plan(
     problem = "modules/profile/manifests/db.pp:14: Class[Postgresql] has no parameter 'max_conections'"
     found = [Group("broken", failing, problem=problem)] * bool(failing) + [Group("changed", web, changes)]
     outcomes = {"broken": failing, "changed": web, "unaffected": sorted({*names} - {*web, *failing})}
-    plan_id = plans.start(transaction, "release-manager", "production", before, after)
+    plan_id = plans.start(transaction, operator, "production", *versions)
     plans.finish(
-        transaction, plan_id, Plan("production", before, after, dict.fromkeys(OUTCOMES, ()) | outcomes, found)
+        transaction, plan_id, Plan("production", *versions, dict.fromkeys(OUTCOMES, ()) | outcomes, found)
     )
     return plan_id
 

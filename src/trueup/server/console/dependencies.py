@@ -42,9 +42,13 @@ class Dependencies:
         self._names = {alias: ref for ref, each in self.resources.items() for alias in _aliases(ref, each)}
         self._names |= {ref: ref for ref in self.resources}
         self._parents: dict[Ref, Ref] = {}
+        # A class stays in its own module, or a role that contains all would be the only box.
+        self.contained: dict[Ref, list[Ref]] = defaultdict(list)
         for edge in catalog.get("edges", ()):
             outer, inner = self._resolve(edge["source"]), self._resolve(edge["target"])
-            if outer and inner and inner.type not in ("Class", "Stage") and inner not in self.path(outer):
+            if outer and inner and inner.type == "Class":
+                self.contained[outer].append(inner)
+            elif outer and inner and inner.type != "Stage" and inner not in self.path(outer):
                 self._parents.setdefault(inner, outer)
         self._arrows: Arrows = {}
         for ref in self.resources:
@@ -106,7 +110,8 @@ class Dependencies:
         return _view([focus], nearest | further if len(nearest | further) <= _NEIGHBOURS_AT_ONCE else nearest)
 
     def _members(self, focus: Ref) -> list[Ref]:
-        return [ref for ref in self.resources if self.path(ref)[-2:-1] == [focus]]
+        own = [ref for ref in self.resources if self.path(ref)[-2:-1] == [focus]]
+        return own + self.contained[focus]
 
     def _folded(self, fold: Callable[[Ref], Ref]) -> Arrows:
         folded: Arrows = defaultdict(bool)

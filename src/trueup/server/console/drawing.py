@@ -173,7 +173,7 @@ def _pack(column: list[_Slot], wanted: dict[_Slot, float]) -> None:
 
 def _curve(route: Sequence[_Slot]) -> str:
     leaves, enters = (BOX_WIDTH, 0) if route[0].column < route[-1].column else (0, BOX_WIDTH)
-    steps = []
+    steps: list[str] = []
     for here, there in itertools.pairwise(route):
         start, end = here.x + leaves, there.x + enters
         bend, y, next_y = (start + end) // 2, round(here.middle), round(there.middle)

@@ -29,7 +29,6 @@ class Renderer:
             autoescape=True,
             auto_reload=False,
             undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
             lstrip_blocks=True,
         )
         self._jinja.globals.update(link=link, asset=assets.address, Role=Role)

@@ -136,7 +136,7 @@ def turns(transaction: Transaction, job_id: str, after_revision: int) -> list[Tu
 def counts(transaction: Transaction, job_id: str) -> dict[str, int]:
     """How many turns are in each state."""
     query = select(_turns.c.state, func.count()).where(_turns.c.job == job_id).group_by(_turns.c.state)
-    return dict(transaction.execute(query).tuples().all())
+    return {row[0]: row[1] for row in transaction.execute(query)}
 
 
 def expire(transaction: Transaction, ended_before: float) -> None:

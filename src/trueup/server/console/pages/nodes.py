@@ -90,7 +90,7 @@ def _leaves(path: str, value: Json) -> Iterator[tuple[str, Json]]:
     nested = isinstance(value, list) and any(isinstance(item, dict | list) for item in value)
     if nested or isinstance(value, dict):
         for key, item in enumerate(value) if nested else value.items():
-            yield from _leaves(f"{path}.{key}" if path else key, item)
+            yield from _leaves(f"{path}.{key}" if path else str(key), item)
     else:
         yield path, value
 
