@@ -175,6 +175,15 @@ def test_classes_in_a_library(kitchen):
     assert "bad text" in kitchen.failure("mark(place('c')) { text 'bad' }")
 
 
+def test_a_provider_made_by_hand_acts_on_its_own_resource(kitchen):
+    recipe = """
+    inner = Chef::Resource::File.new("#{DIR}/a", run_context)
+    ruby_block('outer') { block { inner.provider_for_action(:create).run_action } }
+    """
+    assert kitchen.run(recipe).status == "changed"
+    assert kitchen.read("a") == ""
+
+
 def test_a_failure_in_an_action_names_its_line(kitchen):
     kitchen.add("resources/broken.rb", "property :size\naction :run do\n  size\nend")
     message = kitchen.failure("site_broken 'x'")

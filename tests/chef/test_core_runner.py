@@ -38,6 +38,7 @@ def recipes(draw):
     return [(draw(st.booleans()), draw(st.booleans()), each) for each in links]
 
 
+@pytest.mark.filterwarnings("ignore:The recursion limit")  # which the interpreter raises
 @settings(
     derandomize=True, max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

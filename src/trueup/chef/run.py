@@ -82,7 +82,7 @@ class _Session:
             self._run.report.completed = True
             return
         problem = explain(error)
-        hint = problem.hint or self.rt.root.doubt
+        hint = problem.hint or self.runner.doubts.here()
         self._run.say(problem._replace(message=self.driver.redactor.clean(problem.message), hint=hint))
 
     def _list_the_rest(self) -> None:

@@ -20,8 +20,7 @@ from trueup.engine.journal import explain
 from trueup.engine.walk import RunStopped
 from trueup.host import commands
 from trueup.model.diagnostics import LimitError, TrueupError, UnsupportedError
-from trueup.model.refs import Ref
-from trueup.model.report import Event, ResourceResult
+from trueup.model.report import Event
 from trueup.ruby.errors import RubyError
 from trueup.ruby.values import Proc, RObject, Value, symbol, truthy
 
@@ -36,14 +35,13 @@ class Runner:
         self.rt = rt
         self.driver = driver
         self.ledger = ledger
-        self.doubts = Doubts()
+        self.doubts = Doubts(self)
         self.lasting: dict[Declared, Job] = {}  # the last action of each resource that left a state to watch
         self._run = run
-        self._jobs: list[Job] = []
+        self.jobs: list[Job] = []  # those under way, innermost last
         self._causes: list[Notification | None] = []
-        self._last_deed: object = None
         self._blamed: dict[object, Job] = {}
-        rt.host.on_withheld, rt.host.on_read = self._note_withheld, self._note_read
+        rt.host.on_withheld, rt.host.on_read = self.doubts.note_withheld, self.doubts.note_read
 
     # Collections
 
@@ -136,11 +134,11 @@ class Runner:
                     self._deliver(context, notification)
             self.rt.send(resource, "run_action", symbol(action))
             if resource.is_updated_by_last_action and not self.rt.rehearsing:
-                self.announce(resource)
+                self._announce(resource)
         finally:
             self._causes.pop()
 
-    def announce(self, resource: Declared) -> None:
+    def _announce(self, resource: Declared) -> None:
         """Sends the notifications of a resource that was updated."""
         context = resource.context
         context.updated.add(resource.key)
@@ -187,9 +185,9 @@ class Runner:
 
     @property
     def job(self) -> Job:
-        if not self._jobs:
+        if not self.jobs:
             raise self.rt.error("RuntimeError", "this can be called only while an action runs")
-        return self._jobs[-1]
+        return self.jobs[-1]
 
     def act(self, resource: Declared, action: str) -> None:
         """Guards, retries and `ignore_failure` apply, but nobody is notified."""
@@ -197,19 +195,19 @@ class Runner:
             raise RunStopped("the run was told to stop before it had finished")
         rt, started = self.rt, time.perf_counter()
         resource.is_updated_by_last_action = False
-        job = Job(self, resource, action, self._jobs[-1] if self._jobs else None)
+        job = Job(self, resource, action, self.jobs[-1] if self.jobs else None)
         cause = self._causes[-1] if self._causes else None
         cause = cause if cause and cause.target is resource and cause.sender is not resource else None
         was_noop, hold = rt.host.noop, self._run.options.hold
         job.result.held = job.result.held or (hold(job.result) if hold else None)
         rt.host.noop |= bool(job.result.held)
-        self._jobs.append(job)
+        self.jobs.append(job)
         try:
             if action != "nothing":
-                job.doubt(resource.doubt or self._doubt_about(resource.context, cause))
+                job.doubt(resource.doubt or self.doubts.about_sender(resource.context, cause))
                 self._attempt(job)
         finally:
-            self._jobs.pop()
+            self.jobs.pop()
             rt.host.noop = was_noop
             job.result.seconds = time.perf_counter() - started
             job.result.refreshed = cause is not None and job.result.changed
@@ -256,7 +254,7 @@ class Runner:
             self.ledger.log("warning", f"{job.result.ref} failed, which is ignored: {_words(error, job)}")
             return True
         if job.noop and (
-            self.rt.rehearsing or self.doubts.pending or job.result.uncertain or self.doubt_here()
+            self.rt.rehearsing or self.doubts.pending or job.result.uncertain or self.doubts.here()
         ):
             job.result.uncertain = (
                 f"it may need what noop left undone, for now it fails: {_words(error, job)}"
@@ -283,6 +281,8 @@ class Runner:
     def serving(self, provider: RObject) -> Iterator[Job]:
         """For a built-in action. Its failures become exceptions that Ruby can rescue."""
         rt, job = self.rt, self.job
+        if ivars(provider)["@new_resource"] is not job.resource:
+            raise rt.unsupported_here("calling a built-in provider's action directly", "use `run_action`")
         kinds = rt.kinds.along(rt.class_of(provider))
         job.provider = next((kind.provider_word for kind in kinds if kind.provider_word), None)
         try:
@@ -315,13 +315,13 @@ class Runner:
         if host.is_touched:
             host.is_touched = False
             self.driver.host_changed()
-        held = self._jobs[-1].result.held if self._jobs else None
+        held = self.jobs[-1].result.held if self.jobs else None
         options = self._run.options._replace(noop=self.rt.noop)
         self.driver.options = options._replace(hold=lambda result: held) if held else options
 
     def probe(self, command: commands.Command) -> bool:
         self.catch_up()
-        self._note_read("")
+        self.doubts.note_read()
         try:
             return self.driver.context.run(command).ok
         except commands.CommandTimeout as error:
@@ -331,45 +331,6 @@ class Runner:
             raise self.rt.error("RuntimeError", f"a guard could not run: {error}") from None
         finally:
             self.driver.host_changed()
-
-    # Noop
-
-    def doubt_here(self) -> str | None:
-        """Why what the running code declares may not be what a real run would."""
-        if not self._jobs:
-            return self.rt.root.doubt
-        return self.job.result.uncertain or (self.doubts.about_code() if self.rt.noop else None)
-
-    def _doubt_about(self, context: RunContext, cause: Notification | None) -> str | None:
-        sender = cause and (context.find(cause.sender) if isinstance(cause.sender, str) else cause.sender)
-        return (
-            f"it is notified by {self.ledger.ref(sender)}, which is uncertain"
-            if sender and sender.doubt
-            else None
-        )
-
-    def _note_withheld(self, action: str, subject: str) -> None:
-        self.doubts.withheld += 1
-        place = self.rt.here()
-        reason = f"noop did not let the Ruby at {place} {action} {subject}"
-        events = [] if action in ("run", "wait") else [Event("noop", f"{action} {subject} (noop)")]
-        if self._jobs:
-            self.job.doubt(reason)
-            self.job.result.events += [each for each in events if not _repeats(each, self.job.result)]
-            return
-        self.rt.root.doubt = self.rt.root.doubt or reason
-        if events and self._last_deed != (place, action, subject):
-            self.ledger.file(ResourceResult(Ref("Ruby", place.file), place, events=events))
-        self._last_deed = (place, action, subject)
-
-    def _note_read(self, path: str) -> None:
-        is_code = any(path.startswith(each.path + "/") for each in self.rt.cookbooks.values())
-        if self._jobs and not is_code:
-            self.job.doubt(self.doubts.about_host())
-
-
-def _repeats(event: Event, result: ResourceResult) -> bool:
-    return any(each.message == event.message for each in result.events)
 
 
 def _words(error: TrueupError, job: Job) -> str:

@@ -51,9 +51,6 @@ class RunContext(RObject):
         self.notifications: dict[str, list[Notification]] = {}  # by the key of the sender
         self.delayed: list[Notification] = []
         self.updated: set[str] = set()
-        self.doubt: str | None = (
-            parent.doubt if parent else None
-        )  # which resources declared from now on share
         self._by_key: dict[str, Declared] = {}
 
     def lineage(self) -> Iterator[RunContext]:

@@ -53,7 +53,7 @@ def build(
     state["@params"] = ivars(declarer).get("@params", state["@params"])
     state["@enclosing_provider"] = declarer if rt.is_a(declarer, "Chef::Provider") else None
     fill(resource)
-    resource.doubt = resource.doubt or rt.runner.doubt_here()
+    resource.doubt = resource.doubt or rt.runner.doubts.here()
     rt.send(resource, "after_created")
     if truthy(rt.send(resource, "compile_time")):
         for action in resource.actions(rt):
@@ -144,7 +144,7 @@ def _edit_or_fail(
 ) -> Declared:
     resource: Declared = _find_or_fail(rt, self, kind, name, run_context=run_context)
     _fill(rt, self, resource, block)
-    resource.doubt = resource.doubt or rt.runner.doubt_here()
+    resource.doubt = resource.doubt or rt.runner.doubts.here()
     return resource
 
 

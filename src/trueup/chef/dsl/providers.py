@@ -103,6 +103,10 @@ def _in_own_context(rt: ChefRuby, provider: RObject, body: Callable[[], Value]) 
 def _run_action(rt: ChefRuby, self: RObject, action: Value = None) -> None:
     resource = _resource(self)
     action = ivars(self)["@action"] = symbol(rt.name(action or ivars(self)["@action"]))
+    if not rt.runner.jobs or rt.runner.job.resource is not resource:  # a cookbook made this provider itself
+        ivars(resource)["@provider"] = rt.class_of(self)
+        rt.runner.act(resource, action.name)
+        return
     rt.send(self, "check_resource_semantics!")
     for declared in rt.kinds.properties(rt.class_of(resource)).values():
         if declared.is_required(rt, [action]) and declared.get(rt, resource) is None:
