@@ -170,3 +170,11 @@ def test_without_wheels_only_dependencies_come_from_the_hosts_index(network, tmp
     network.control("hub", sys.executable, "-m", "trueup", "bootstrap", "-i", "plain,", "--install-only")
     assert host.sh("trueup --version") == f"trueup {__version__}\n"
     host.down()
+
+
+def test_root_becomes_another_user_where_there_is_no_sudo(network):
+    host = network.up_bare("lean")
+    assert host.sh("command -v sudo", status=1) == ""
+    words = ["run", "id -un", "-i", "lean,", "--become", "--become-user", "65534"]
+    assert "nobody" in network.control("hub", sys.executable, "-m", "trueup", *words).stdout
+    host.down()
