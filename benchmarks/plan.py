@@ -1,9 +1,9 @@
 """A plan over a fleet of the suite's roles, for a change that touches a few: `python -m benchmarks.plan`.
 
-Each node checks in once, as a stock agent does, and the server is then restarted. So the one thing that is
-warm is the database, which has each node's facts and what its last compile read. The timed command fetches
-the new commit, lays it out, starts its workers and parses the modules afresh. The plan must equal the one
-from compiling every node, which takes most of this benchmark's time.
+Each node checks in once, as a stock agent does, so the database has its facts and what its compile read.
+The first plan finds the server running, with the live code parsed. The second comes straight after a restart,
+when only the database is warm. Each fetches a new commit, lays it out and starts its workers within its time.
+The plan must equal the one from compiling every node, which takes most of this benchmark's time.
 """
 
 from __future__ import annotations
@@ -78,8 +78,8 @@ async def check_in(server: Server, facts: dict[str, Any], count: int, touched: i
     await for_each(fleet, ask, at_once=4)
 
 
-def timed_plan(server: Server, *options: str) -> tuple[float, dict[str, Any]]:
-    command = [sys.executable, "-m", "trueup", "plan", "production", "proposed", "--json", *options]
+def timed_plan(server: Server, branch: str, *options: str) -> tuple[float, dict[str, Any]]:
+    command = [sys.executable, "-m", "trueup", "plan", "production", branch, "--json", *options]
     start = time.monotonic()
     printed = subprocess.check_output([*command, "--state-dir", str(server.state_dir)])
     return time.monotonic() - start, json.loads(printed)
@@ -93,17 +93,21 @@ def figures(root: Path, args: argparse.Namespace) -> Iterator[Figure]:
         options = ["--repository", str(control), "--autosign", "*", "--rate-limit", "0"]
         server = Server(fleet, None, *options)
         uvloop.run(check_in(server, facts, args.nodes, args.touched))
-        server.stop()
-        server.start()
-        commit(control, "proposed", {"data/sites/small.yaml": SITE_DATA % "false"})
-        seconds, plan = timed_plan(server)
-        counts = {outcome: len(names) for outcome, names in plan["nodes"].items() if names}
-        if counts != {"changed": args.touched, "unaffected": args.nodes - args.touched}:
-            raise SystemExit(f"the plan is wrong: {counts}\n{json.dumps(plan['groups'][:1], indent=1)}")
-        what = f"Plan for {args.nodes:,} nodes, of which {args.touched} change, just after a restart"
-        yield Figure(what, f"{seconds:.1f} s, {plan['compiles']} compiles", goal=at_most(30, " s", seconds))
+        what = f"Plan for {args.nodes:,} nodes, of which {args.touched} change"
+        for branch, label in {"warm": what, "cold": "The same, straight after a restart"}.items():
+            if branch == "cold":
+                server.stop()
+                server.start()
+            commit(control, branch, {"data/sites/small.yaml": SITE_DATA % "false", "README": branch})
+            seconds, plan = timed_plan(server, branch)
+            counts = {outcome: len(names) for outcome, names in plan["nodes"].items() if names}
+            if counts != {"changed": args.touched, "unaffected": args.nodes - args.touched}:
+                raise SystemExit(f"the plan is wrong: {counts}\n{json.dumps(plan['groups'][:1], indent=1)}")
+            yield Figure(
+                label, f"{seconds:.1f} s, {plan['compiles']} compiles", goal=at_most(30, " s", seconds)
+            )
         if not args.quick:
-            seconds, thorough = timed_plan(server, "--compile-all")
+            seconds, thorough = timed_plan(server, "cold", "--compile-all")
             if thorough | {"compiles": 0} != plan | {"compiles": 0}:
                 raise SystemExit("compiling every node gives another plan")
             figure = f"{seconds:.1f} s, {thorough['compiles']:,} compiles"

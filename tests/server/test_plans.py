@@ -204,11 +204,11 @@ def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
         "manifests/site.pp": f"file {{ '{root}/new': source => 'puppet:///modules/m/f', noop => false }}",
     }
     ref = propose(control, files)
-    assert plan(server, ref, "--nodes", "agent-away", "--wait", "1s", status=10)["nodes"]["unknown"]
+    assert plan(server, ref, "--nodes", "agent-away", "--wait", "1s", status=8)["nodes"]["unknown"]
     found = plan(server, ref, "--nodes", "agent", "--live", "all", "--wait", "5m")
     assert [subject for subject in subjects(found)["agent"] if "by a noop run" in subject] == [
         "Task[Greet], by a noop run,",
-        f"file[{root}/cooked], by a noop run,",
+        f"File[{root}/cooked], by a noop run,",
         f"File[{root}/new], by a noop run,",
     ]
     assert "hello" not in json.dumps(found)

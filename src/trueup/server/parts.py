@@ -85,7 +85,7 @@ def assemble(settings: ServerSettings, layout: Layout, store: Store) -> Parts:
         catalogs = CatalogService(classifier, code, cache, pool, check_ins, questions, _facts(names), metrics)
         waker = Waker(lines, Previews(store, catalogs, files), catalogs)
         store.on_change = waker.topics_changed
-    planner = Planner(settings, str(layout.root), store, catalogs, queries, git) if catalogs else None
+    planner = Planner(settings, layout, store, catalogs, queries, git) if catalogs else None
     given, operators = settings.tls_files, Operators(store)
     return Parts(
         settings=settings,

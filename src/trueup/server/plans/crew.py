@@ -62,6 +62,7 @@ class Site(NamedTuple):
     code_folders: Sequence[str]
     others: Others | None = None  # without a server, the nodes of the plan are the whole fleet
     private: Sequence[str] = ()  # folders to keep from workers, other than the code in them
+    parsed: str | None = None  # where agents' compiles keep parsed code, which a plan may read
 
 
 class Crew:
@@ -75,11 +76,12 @@ class Crew:
     @classmethod
     @contextlib.asynccontextmanager
     async def hired(cls, site: Site, before: Environment, after: Environment) -> AsyncIterator[Crew]:
-        """Its workers share neither a process nor parsed code with those that compile for agents."""
+        """Its workers are new processes, and nothing that they write reaches agents' compiles."""
         setup = {
             "versions": [before._asdict(), after._asdict()],
             "code_folders": list(site.code_folders),
             "private": list(site.private),
+            "parsed": site.parsed,
             "seconds": site.settings.seconds,
         }
         settings = dataclasses.replace(
@@ -88,7 +90,8 @@ class Crew:
         with tempfile.TemporaryDirectory(prefix="trueup-plan-") as scratch:
             os.chmod(scratch, 0o711)  # the workers may be another user
             program = Program("trueup.server.plans.worker", setup)
-            pool = Pool(settings, site.code_folders, Path(scratch, "parsed"), Metrics(), program)
+            folders = [*site.code_folders, *filter(None, [site.parsed])]
+            pool = Pool(settings, folders, Path(scratch, "parsed"), Metrics(), program)
             try:
                 await pool.start()
                 yield cls(pool, site)

@@ -17,6 +17,7 @@ from trueup.server.code.git_source import GitSource
 from trueup.server.code.source import Checkout
 from trueup.server.compile.service import CatalogService
 from trueup.server.errors import CodeError, UnavailableError
+from trueup.server.layout import Layout
 from trueup.server.plans.crew import Crew, Site, Subject
 from trueup.server.plans.live import LiveRound
 from trueup.server.plans.request import LIVE_CHOICES, PlanRequest
@@ -67,14 +68,15 @@ class Planner:
     def __init__(
         self,
         settings: ServerSettings,
-        private: str,
+        layout: Layout,
         store: Store,
         service: CatalogService,
         queries: Queries,
         git: GitSource | None,
     ) -> None:
         self._default_environment = settings.default_environment
-        self._site = Site(settings.compile, service.code.folders, _StoredFleet(store, queries), [private])
+        others, private = _StoredFleet(store, queries), [str(layout.root)]
+        self._site = Site(settings.compile, service.code.folders, others, private, str(layout.code_cache))
         self._store = store
         self._service = service
         self._git = git

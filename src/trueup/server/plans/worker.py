@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import functools
 import glob
 import os
@@ -51,6 +52,8 @@ class PlanWorker(Worker):
         super().__init__(server, setup)
         before, after = map(environment_from_wire, setup["versions"])
         keys = _shut_in(setup, before, after)
+        if setup["parsed"]:
+            _borrow(setup["parsed"], setup["code_cache"])
         os.nice(_NICENESS)
         self._comparison = Comparison(before, after, self.options, keys)
         self._fleet = functools.cache(functools.partial(_Fleet, server))
@@ -84,6 +87,7 @@ def _shut_in(setup: Json, before: Environment, after: Environment) -> set[str]:
     )
     readable = [*setup["paths"], *setup["code_folders"], before.root, after.root, *modules]
     readable += [os.path.dirname(setup["hiera_config"])] if setup["hiera_config"] else []
+    readable += filter(None, [setup["parsed"]])
     hidden = keys | set(map(os.path.realpath, setup["private"]))
     if not confine(readable, setup["code_cache"], hidden) and keys:
         raise TrueupError(
@@ -91,6 +95,13 @@ def _shut_in(setup: Json, before: Environment, after: Environment) -> set[str]:
             hint="enable Landlock (Linux 5.13 or later), or plan with --facts on a machine without the key",
         )
     return keys
+
+
+def _borrow(parsed: str, own: str) -> None:
+    """Entries are named by content, so those of the live code serve for all that the change leaves alone."""
+    with contextlib.suppress(OSError):  # another worker has done it, or it is merely slower without
+        for name in os.listdir(parsed):
+            os.symlink(os.path.join(parsed, name), os.path.join(own, name))
 
 
 if __name__ == "__main__":
