@@ -60,6 +60,13 @@ def test_a_pull_fetches_what_it_needs_and_then_needs_no_server(chef, nobody_home
     assert ((folder / "page").read_text(), (folder / "token").read_text()) == ("hello on 80", token)
 
 
+def test_a_paused_node_changes_nothing_and_keeps_no_attributes(chef):
+    chef.fleet.run("web3.auto", "pause", "--for", "1h", "--reason", "a test")
+    chef.pull("web3.auto", *chef.secret, status=2)
+    assert list(chef.folder("web3.auto").iterdir()) == []
+    assert not (chef.fleet.state_dir("web3.auto") / "agent/chef_node.json").exists()
+
+
 def test_a_search_sees_what_is_shared_without_its_secrets_also_with_no_server(chef, nobody_home):
     chef.pull("lb.auto", status=2)
     [[name, keys]] = json.loads((chef.folder("lb.auto") / "peers").read_text())
@@ -81,13 +88,17 @@ def test_what_a_node_may_not_see_is_an_error_at_the_cookbooks_line(chef, code, c
     assert "peers/recipes/default.rb:2" in said
 
 
-def test_the_daemon_repairs_notifies_and_follows_the_code(chef):
+def test_the_daemon_repairs_both_dialects_and_follows_the_code(chef):
     fleet, folder = chef.fleet, chef.folder("web2.auto")
+    manifest = f"if $trusted[hostname] == web2 {{ file {{ '{folder}/motd': content => puppet }} }}"
+    chef.write("manifests/site.pp", manifest)
     fleet.start("web2.auto", [*chef.arguments("web2.auto"), *chef.secret], {})
-    fleet.wait_until(lambda: "corrected 4 of" in fleet.output("web2.auto"), "the first run")
+    fleet.wait_until(lambda: "corrected 5 of" in fleet.output("web2.auto"), "the first run")
     (folder / "page").write_text("tampered")
     fleet.wait_until(lambda: (folder / "handled").read_text() == "ran\nran\n", "the repair's notification")
     assert (folder / "page").read_text() == "hello on 80"
+    (folder / "motd").write_text("tampered")
+    fleet.wait_until(lambda: (folder / "motd").read_text() == "puppet", "the repair of the catalog's file")
     chef.write("cookbooks/base/attributes/default.rb", "default['greeting'] = 'welcome'")
     fleet.wait_until(lambda: (folder / "page").read_text() == "welcome on 80", "the new code")
     fleet.stop("web2.auto")

@@ -107,6 +107,8 @@ def test_a_search_finds_what_was_shared_under_the_servers_own_names(server, node
     )
     assert "needs --share mysql" in ask(web, "chef/{}/search", query="mysql_master:true").text
     assert ask(web, "chef/{}/search", query="role:(").status == 400
+    long_paths = {"k" * 50_000: dict.fromkeys(map(str, range(100)))}
+    assert "characters in all" in ask(web, "chef/{}", "PUT", attributes=long_paths).text
     assert ask(other, "chef/{}/search", query="*:*").status == 403
     server.api("DELETE", "nodes", "db.chef")
     assert found("*:*") == ["10.0.0.1"]

@@ -1,5 +1,6 @@
 import asyncio
 import hmac
+import json
 import tempfile
 import threading
 from pathlib import Path
@@ -55,6 +56,18 @@ def test_a_node_gets_catalog_and_files_from_one_commit(server, control):
     assert node.file("file_content", "modules/m/f").text == "first"
     assert node.catalog().json()["code_id"] == commit
     assert node.file("file_content", "modules/m/f").text == "second"
+
+
+def test_a_node_gets_cookbooks_from_the_commit_of_its_catalog(server, control):
+    node, recipe = server.node("cook"), "cookbooks/c/recipes/default.rb"
+    server.api("PUT", "groups", "cooks", pins=["cook"], run_list=["c"])
+    control.commit({recipe: "first"})
+    deploy(server)
+    checksum = node.catalog(headers={"X-Trueup-Version": "0"}).json()["bundle"]["parts"]["cookbooks/c"]
+    commit = control.commit({recipe: "second"})
+    assert commit in deploy(server).stdout
+    asked = json.dumps({"part": "cookbooks/c", "checksum": checksum, "files": ["recipes/default.rb"]})
+    assert node.request("POST", "/trueup/v1/bundle/cook/files", asked).text == "first"
 
 
 def test_a_failed_deployment_changes_nothing(server, control, root):

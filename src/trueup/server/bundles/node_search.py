@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import threading
+import time
 from typing import NamedTuple
 
 from trueup.chef.search.documents import node_fields
 from trueup.chef.search.query import Fields, Query, parse
 from trueup.chef.search.sharing import withheld_error
+from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server.store import chef_nodes
 from trueup.server.store.database import Transaction
+
+_MAX_SECONDS = 10
+_MAX_INDEX_CHARACTERS = 1 << 20
 
 
 class _Indexed(NamedTuple):
@@ -29,7 +34,13 @@ class NodeSearch:
     def find(self, transaction: Transaction, text: str) -> list[Json]:
         query, nodes = parse(text), self._current(transaction)
         _check_shared(query, nodes)
-        return [each.node for each in nodes if query.matches(each.fields)]
+        found, deadline = [], time.thread_time() + _MAX_SECONDS
+        for each in nodes:
+            if time.thread_time() > deadline:
+                raise LimitError(f"a search may take {_MAX_SECONDS} s")
+            if query.matches(each.fields):
+                found.append(each.node)
+        return found
 
     def _current(self, transaction: Transaction) -> list[_Indexed]:
         with self._turn:
@@ -41,6 +52,21 @@ class NodeSearch:
                     known[name] = _Indexed(digest, node, node_fields(node))
             self._nodes = {name: known[name] for name in sorted(digests.keys() & known.keys())}
             return list(self._nodes.values())
+
+
+def check_size(attributes: Json) -> None:
+    """Each value is indexed by its whole path, so a small document with long keys could fill the memory."""
+    pending, total = [(0, attributes)], 0
+    while pending:
+        length, value = pending.pop()
+        if (total := total + length) > _MAX_INDEX_CHARACTERS:
+            raise LimitError(
+                f"the paths of shared attributes may have {_MAX_INDEX_CHARACTERS} characters in all"
+            )
+        if isinstance(value, dict):
+            pending += [(length + len(key) + 1, item) for key, item in value.items()]
+        elif isinstance(value, list):
+            pending += [(length, item) for item in value]
 
 
 def _check_shared(query: Query, nodes: list[_Indexed]) -> None:

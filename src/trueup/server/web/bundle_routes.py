@@ -12,7 +12,7 @@ from trueup.model.diagnostics import LimitError
 from trueup.model.documents import Document
 from trueup.server import documents
 from trueup.server.bundles.folders import Part
-from trueup.server.bundles.node_search import NodeSearch
+from trueup.server.bundles.node_search import NodeSearch, check_size
 from trueup.server.ca.trust import Peer
 from trueup.server.classification.groups import Classification
 from trueup.server.compile.service import CatalogService
@@ -65,6 +65,7 @@ class BundleRoutes:
 
     async def _share(self, request: web.Request, peer: Peer) -> web.Response:
         fields, assigned = await _fields(request), await self._assignment(peer)
+        check_size(fields.mapping("attributes"))
         node = {
             "name": peer.name,
             "chef_environment": assigned.environment,
