@@ -6,10 +6,11 @@ import os
 import shutil
 
 from trueup.ansible.modules.call import ModuleCall
-from trueup.ansible.modules.files.copy import digest, served_from
+from trueup.ansible.modules.files.copy import digest
 from trueup.ansible.modules.files.placing import Access, Mode, backup_suffix, put
 from trueup.ansible.modules.task import Task
 from trueup.model.values import Json
+from trueup.resources.types.file.content import served_from
 
 _LABELS = {"seuser": "seluser", "serole": "selrole", "setype": "seltype", "selevel": "selrange"}
 FILE_ARGUMENTS: dict[str, Json] = {
