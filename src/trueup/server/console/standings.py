@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from trueup.server.console.wording import counted
 from trueup.server.parts import Parts
 from trueup.server.presence import states
 from trueup.server.store import census, nodes, presence, reports
 from trueup.server.store.database import Transaction
-from trueup.server.store.nodes import NodeSummary
+from trueup.server.store.nodes import Condition
 from trueup.server.store.presence import Sighting
 from trueup.server.store.reports import RecentDrift
 
@@ -27,7 +28,7 @@ _CORRECTED_FOR = 3600
 
 
 class Standing(NamedTuple):
-    node: NodeSummary
+    node: Condition
     word: str
     reason: str
 
@@ -50,21 +51,21 @@ async def take_census(parts: Parts) -> None:
 
 
 def _read(transaction: Transaction, only: str | None) -> list[Standing]:
-    sightings = presence.load(transaction, None if only is None else [only])
-    drift = reports.recent_drift(transaction, time.time() - _CORRECTED_FOR, only)
+    now, (ends, paused) = time.time(), presence.ends_and_pauses(transaction, only)
+    drift = reports.recent_drift(transaction, now - _CORRECTED_FOR, only)
     return [
-        Standing(node, *_judge(node, sightings.get(node.name), drift.get(node.name)))
-        for node in nodes.summaries(transaction, only)
+        Standing(node, "silent", "It has stopped checking in")
+        if states.is_silent(node, ends.get(node.name, 0.0), now)
+        else Standing(node, *_judge(node, paused.get(node.name), drift.get(node.name)))
+        for node in nodes.conditions(transaction, only)
     ]
 
 
-def _judge(node: NodeSummary, sighting: Sighting | None, drift: RecentDrift | None) -> tuple[str, str]:
-    if states.connection_state(node, sighting) == "silent":
-        return "silent", "It has stopped checking in"
+def _judge(node: Condition, sighting: Sighting | None, drift: RecentDrift | None) -> tuple[str, str]:
     if node.report_at is None:
         return "silent", "It has not reported yet"
     if node.failed:
-        return "failed", f"{_resources(node.failed)} failed"
+        return "failed", f"{counted(node.failed, 'resource')} failed"
     if node.status == "failed":
         return "failed", "The run did not finish"
     if node.cached_catalog:
@@ -75,13 +76,9 @@ def _judge(node: NodeSummary, sighting: Sighting | None, drift: RecentDrift | No
     if pauses := states.pauses(sighting):
         return "paused", f"{pauses[0].by}: {pauses[0].reason}"
     if node.pending:
-        return "paused", f"{_resources(node.pending)} would change"
+        return "paused", f"{counted(node.pending, 'resource')} would change"
     if drift and drift.held_at > max(node.report_at, drift.corrected_at):
         return "paused", "Drift was left as it is"
     if drift and drift.corrected_at:
         return "corrected", "Drift was repaired"
-    return "compliant", f"{_resources(node.changed)} changed" if node.changed else ""
-
-
-def _resources(number: int) -> str:
-    return "1 resource" if number == 1 else f"{number:,} resources"
+    return "compliant", ""

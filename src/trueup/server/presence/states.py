@@ -8,7 +8,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.model.presence import Pause
 from trueup.server.errors import UnavailableError
 from trueup.server.presence.previews import Preview, Previews
-from trueup.server.store.nodes import NodeSummary
+from trueup.server.store.nodes import Condition, NodeSummary
 from trueup.server.store.presence import Sighting
 
 SILENT_AFTER = 65 * 60  # two of the usual intervals
@@ -20,11 +20,17 @@ def pauses(sighting: Sighting | None) -> list[Pause]:
 
 def connection_state(node: NodeSummary, sighting: Sighting | None) -> str:
     """`polling` is for a node that keeps no line open, such as a stock agent."""
-    now, heard_at = time.time(), max(node.facts_at or 0, node.report_at or 0)
-    if sighting and sighting.until > now:
+    now, line_ends_at = time.time(), sighting.until if sighting else 0.0
+    if line_ends_at > now:
         return "paused" if pauses(sighting) else "connected"
-    gone = heard_at < now - SILENT_AFTER or (sighting and sighting.until > heard_at)
-    return "silent" if gone else "polling"
+    return "silent" if is_silent(node, line_ends_at, now) else "polling"
+
+
+def is_silent(node: NodeSummary | Condition, line_ends_at: float, now: float) -> bool:
+    if line_ends_at > now:
+        return False
+    heard_at = max(node.facts_at or 0, node.report_at or 0)
+    return heard_at < now - SILENT_AFTER or line_ends_at > heard_at
 
 
 async def lag(

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import ColumnElement, Row, case, delete, select, update
 
 from trueup.model.values import Json
 from trueup.server import documents
@@ -53,6 +53,20 @@ class NodeSummary(NamedTuple):
     catalog_digest: str | None
 
 
+class Condition(NamedTuple):
+    """Just enough to tell how a node stands. The last four are None unless its latest run had trouble."""
+
+    name: str
+    environment: str | None
+    code_id: str | None
+    facts_at: float | None
+    report_at: float | None
+    status: str | None
+    cached_catalog: bool | None
+    pending: int | None
+    failed: int | None
+
+
 def claim(transaction: Transaction, names: Iterable[str]) -> dict[str, Row[Any]]:
     """The nodes' rows, made if need be, and locked in one order so that servers cannot deadlock."""
     table, wanted = schema.nodes, sorted(set(names))
@@ -95,16 +109,27 @@ def trusted(transaction: Transaction, name: str) -> Json | None:
 
 
 def summaries(transaction: Transaction, name: str | None = None) -> list[NodeSummary]:
+    rows = _with_reports(transaction, NodeSummary._fields, schema.nodes.c.report_id, name)
+    return list(map(NodeSummary._make, rows))
+
+
+def conditions(transaction: Transaction, name: str | None = None) -> list[Condition]:
+    troubled = case((~schema.nodes.c.report_is_clean, schema.nodes.c.report_id))
+    return list(map(Condition._make, _with_reports(transaction, Condition._fields, troubled, name)))
+
+
+def _with_reports(
+    transaction: Transaction, fields: Sequence[str], report_id: ColumnElement[str], name: str | None
+) -> Sequence[Row[Any]]:
     table, reports = schema.nodes, schema.reports
-    columns = [table.c[field] if field in table.c else reports.c[field] for field in NodeSummary._fields]
+    columns = [table.c[field] if field in table.c else reports.c[field] for field in fields]
     query = (
         select(*columns)
-        .outerjoin_from(table, reports, reports.c.id == table.c.report_id)
+        .outerjoin_from(table, reports, reports.c.id == report_id)
         .where(table.c.deactivated_at.is_(None))
         .order_by(table.c.name)
     )
-    rows = transaction.execute(query if name is None else query.where(table.c.name == name))
-    return [NodeSummary(*row) for row in rows]
+    return transaction.execute(query if name is None else query.where(table.c.name == name)).all()
 
 
 def deactivate(transaction: Transaction, name: str) -> bool:

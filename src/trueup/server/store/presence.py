@@ -35,13 +35,18 @@ def record(transaction: Transaction, sightings: Sequence[Sighting]) -> None:
 def load(transaction: Transaction, names: Sequence[str] | None = None) -> dict[str, Sighting]:
     table = schema.presence
     query = select(table) if names is None else select(table).where(table.c.node.in_(names))
-    rows = transaction.execute(query).all()
-    return {
-        row.node: Sighting(
-            row.node,
-            row.since,
-            row.until,
-            Presence.from_wire(documents.decode(row.document, "a stored document")),
-        )
-        for row in rows
-    }
+    return {row.node: _sighting(*row) for row in transaction.execute(query).all()}
+
+
+def ends_and_pauses(
+    transaction: Transaction, name: str | None = None
+) -> tuple[dict[str, float], dict[str, Sighting]]:
+    """Each line's `until`, and the whole sighting only of nodes with pauses: far quicker than `load`."""
+    table = schema.presence
+    rows = transaction.execute(select(table) if name is None else select(table).filter_by(node=name)).all()
+    ends = {node: until for node, _, until, _ in rows}
+    return ends, {row[0]: _sighting(*row) for row in rows if b'"pauses":[]' not in row[3]}
+
+
+def _sighting(node: str, since: float, until: float, document: bytes) -> Sighting:
+    return Sighting(node, since, until, Presence.from_wire(documents.decode(document, "a stored document")))

@@ -70,6 +70,7 @@ def add(transaction: Transaction, records: Sequence[ReportRecord]) -> dict[str, 
             "name": summary.node,
             "report_id": summary.id,
             "report_at": summary.started_at,
+            "report_is_clean": not (summary.status == "failed" or summary.cached_catalog or summary.pending),
             "deactivated_at": None,
         }
         for summary in sorted((record.summary for record in new.values()), key=lambda it: it.started_at)

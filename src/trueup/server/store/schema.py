@@ -191,6 +191,7 @@ nodes = Table(
     Column("code_id", PlainText),
     Column("report_id", PlainText),
     Column("report_at", Double),
+    Column("report_is_clean", Boolean),  # so that counting the fleet reads few reports
 )
 
 presence = Table(

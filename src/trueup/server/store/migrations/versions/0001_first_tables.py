@@ -116,6 +116,7 @@ def upgrade() -> None:
         Column("code_id", Text),
         Column("report_id", Text),
         Column("report_at", Double),
+        Column("report_is_clean", Boolean),
     )
     op.create_table(
         "facts",
