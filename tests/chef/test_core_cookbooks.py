@@ -88,6 +88,15 @@ def test_a_recipe_can_ask_for_a_template(kitchen):
     assert kitchen.printed(recipe) == ["a.erb"]
 
 
+def test_a_gem_that_is_on_the_host_is_used(kitchen, tmp_path, monkeypatch):
+    monkeypatch.setenv("GEM_PATH", str(tmp_path))
+    for version in ("1.9.0", "1.10.0", "1.11.0.rc1", "2.0.0"):
+        kitchen.add(f"../../gems/tool-{version}/lib/tool.rb", f"puts '{version}'")
+    kitchen.add("metadata.rb", "name 'site'\ngem 'tool', '~> 1.2'\ngem 'absent'")
+    logs = [entry.message for entry in kitchen.run("require 'tool'").logs]
+    assert logs == ["the cookbook site needs the gem absent, which is not installed", "1.10.0"]
+
+
 def test_a_definition_declares_resources_where_it_is_called(kitchen):
     kitchen.add(
         "definitions/note.rb",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Metadata(NamedTuple):
     version: str = "0.0.0"
     dependencies: Sequence[tuple[str, Constraint]] = ()
     eager_libraries: Sequence[str] | None = None  # patterns of those that load by themselves; None is all
-    gems: Sequence[str] = ()
+    gems: Mapping[str, Sequence[str]] = {}  # each with its requirements
 
 
 def metadata_file(folder: str) -> str | None:

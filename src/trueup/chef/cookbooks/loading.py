@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from trueup.chef.cookbooks import gems
 from trueup.chef.cookbooks.cookbook import Cookbook
 from trueup.chef.dsl.contexts import RunContext
 from trueup.chef.run_lists import split_recipe
@@ -28,7 +29,7 @@ class Loader:
     def load(self, cookbooks: Sequence[Cookbook]) -> None:
         """All but the recipes."""
         self._rt.cookbooks.update({cookbook.name: cookbook for cookbook in cookbooks})
-        for phase in (self._libraries, self._attributes, self._resources, self._definitions):
+        for phase in (self._gems, self._libraries, self._attributes, self._resources, self._definitions):
             for cookbook in cookbooks:
                 phase(cookbook)
 
@@ -69,12 +70,18 @@ class Loader:
             raise self._rt.error("Chef::Exceptions::CookbookNotFound", problem)
         return self._rt.cookbooks[name]
 
+    def _gems(self, cookbook: Cookbook) -> None:
+        rt = self._rt
+        for name, requirements in cookbook.metadata.gems.items():
+            if library := gems.library_of(name, requirements, rt.host.environment()):
+                rt.load_path.append(RString(library))
+            else:
+                rt.log(
+                    "warning", f"the cookbook {cookbook.name} needs the gem {name}, which is not installed"
+                )
+
     def _libraries(self, cookbook: Cookbook) -> None:
         rt, patterns = self._rt, cookbook.metadata.eager_libraries
-        for gem in cookbook.metadata.gems:
-            rt.log(
-                "warning", f"the cookbook {cookbook.name} asks for the gem {gem}, and trueup installs none"
-            )
         if _ruby_files(cookbook, "ohai"):
             rt.log("warning", f"the Ohai plugins of the cookbook {cookbook.name} are not run")
         folder = os.path.join(cookbook.path, "libraries")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -39,14 +40,20 @@ def _amended(metadata: Metadata, statement: Statement) -> Metadata:
         case "depends" | "dependencies":
             return metadata._replace(dependencies=[*metadata.dependencies, *_dependencies(statement)])
         case "gem":
-            return metadata._replace(gems=[*metadata.gems, str(statement.arguments[0])])
+            return metadata._replace(gems={**metadata.gems, **_gem(statement.arguments)})
         case "gems":
-            return metadata._replace(gems=[str(gem[0]) for gem in statement.only(list) if gem])
+            return metadata._replace(gems=dict(ChainMap(*map(_gem, statement.only(list)))))
         case "eager_load_libraries" if statement.arguments != [True]:
             return metadata._replace(
                 eager_libraries=[] if statement.arguments == [False] else statement.texts()
             )
     return metadata
+
+
+def _gem(words: object) -> dict[str, list[str]]:
+    """From the name, the requirements and perhaps Bundler's options."""
+    texts = [word for word in words if isinstance(word, str)] if isinstance(words, list) else []
+    return {texts[0]: texts[1:]} if texts else {}
 
 
 def _dependencies(statement: Statement) -> Iterator[tuple[str, Constraint]]:
