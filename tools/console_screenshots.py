@@ -13,7 +13,8 @@ from tools import browser, invented_fleet
 from tools.testbed import PROJECT
 from trueup.operations.local_fleet import LocalFleet
 
-_DESKTOP, _PHONE = {"width": 1440, "height": 1100}, {"width": 390, "height": 800}
+_DESKTOP, _PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
+_WALL = ("dark", {"width": 1920, "height": 1080})
 _LOOKS = {"light": ("light", _DESKTOP), "dark": ("dark", _DESKTOP), "phone": ("light", _PHONE)}
 
 
@@ -28,7 +29,7 @@ def main() -> None:
     ):
         server, _, pages = invented_fleet.start(processes, Path(root), size=412, runs=48)
         token = server.api("PUT", "operators", "platform-lead", role="admin")["token"]
-        for look, (scheme, size) in _LOOKS.items() if folder else [("dark", _LOOKS["dark"])]:
+        for look, (scheme, size) in _LOOKS.items() if folder else [("wall", _WALL)]:
             page = browser.open_console(chromium, server, color_scheme=scheme, viewport=size)
             page.goto("/login")
             if folder:

@@ -20,6 +20,7 @@ import pytest
 
 from tests.git_repositories import Repository
 from tests.rollout_stage import Stage, version
+from tools.console_client import Visitor
 from tools.server_rig import Node, Server
 from trueup.model.jobs import Action, Plan, Step
 from trueup.operations.local_fleet import LocalFleet
@@ -160,6 +161,17 @@ def test_what_one_server_is_told_the_other_acts_on(site):
     first.api("POST", "certificates", "collector", "revoke")
     wait(lambda: collector.catalog().status == 403, "the revocation, on a connection that is open")
     assert Node(first, "other.auto").submit(alt_names=["second.auto"]).status == 400
+
+
+def test_any_server_serves_a_console_session_and_ends_it(site):
+    first, second, veteran = site
+    assert veteran.at(second).catalog({"rack": "a1"}).status == 200
+    here, there = Visitor(first).signed_in(second.console_link()), Visitor(second)
+    there.cookies = dict(here.cookies)
+    assert 'href="/nodes/veteran"' in there.get("/nodes?q=rack%3Da1").text
+    assert there.get("/?span=7d").status == 200
+    here.post("/logout", here.hidden_fields("/groups"))
+    assert there.get("/").status == 303
 
 
 def test_a_token_works_once_over_all_servers(site):

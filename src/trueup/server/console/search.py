@@ -19,9 +19,9 @@ from trueup.server.store import fact_index, groups
 from trueup.server.store.database import Transaction
 from trueup.server.store.store import Store
 
-INDEX_SECONDS = 2.0
+INDEX_SECONDS = 5.0
 _INDEXED_AT_ONCE = 25  # few enough not to hold up other writers
-_INDEXED_IN_A_ROUND, _INDEXED_FOR_A_SEARCH = 200, 50
+_INDEXED_IN_A_ROUND, _INDEXED_FOR_A_SEARCH = 100, 50  # so a storm of check-ins keeps the processor
 _MAX_TERMS = 12
 _MAX_SECONDS = 5.0
 _OPERATOR = r"!=|!~|<=|>=|==?|[~<>]"
