@@ -1,7 +1,9 @@
 """An environment to roll out in. Its nodes speak as stock Puppet agents do, and report as told."""
 
 import itertools
+import json
 
+from tools.server_rig import TRUEUP_AGENT
 from trueup.model.refs import Ref
 from trueup.model.report import Event, ResourceResult
 from trueup.server.client import ApiClient
@@ -14,6 +16,7 @@ def version(text, manifest=""):
         "manifests/site.pp": f"notify {{ '{text}': }}\n{manifest}",
         "modules/m/files/f": text,
         "modules/m/facts.d/f.txt": text,
+        "playbooks/site.yml": text,
     }
 
 
@@ -29,7 +32,14 @@ class Stage:
         control.git("switch", "--create", self.name)
         self.old = self.push("old", manifest)
         self.deploy()
-        server.api("PUT", "groups", self.name, rules=[f"trusted.domain = {self.name}"], environment=self.name)
+        server.api(
+            "PUT",
+            "groups",
+            self.name,
+            rules=[f"trusted.domain = {self.name}"],
+            environment=self.name,
+            playbook="site.yml",
+        )
         self.a, self.b, self.c = map(self.enrol, "abc")
 
     def enrol(self, host):
@@ -59,10 +69,14 @@ class Stage:
         assert node.report(**fields | report).status == 200
 
     def gets(self, node):
-        """Which version its plugins, its catalog and its files are of, asked for in an agent's order."""
+        """Which version its plugins, catalog, files and playbook are of, asked for in an agent's order."""
         plugin = node.file("file_content", "pluginfacts/f.txt", self.name).text
         notify = next(iter(node.resources(environment=self.name)))
-        return {plugin, notify[len("Notify[") : -1], node.file("file_content", "modules/m/f", self.name).text}
+        file = node.file("file_content", "modules/m/f", self.name).text
+        parts = node.catalog(environment=self.name, headers=TRUEUP_AGENT).json()["bundle"]["parts"]
+        wanted = json.dumps({"part": "playbooks", "checksum": parts["playbooks"], "files": ["site.yml"]})
+        playbook = node.request("POST", f"/trueup/v1/bundle/{node.name}/files", wanted).text
+        return {plugin, notify[len("Notify[") : -1], file, playbook}
 
     def status(self, name=None):
         return self.server.api("GET", "rollouts", name or self.name)

@@ -11,7 +11,7 @@ from trueup.server.rollouts.rollout import Leftover
 MAX_LISTED = 500
 
 # Puppet's and Chef's types, and Ansible's modules, that do what no report can describe.
-_COMMAND_TYPES = {"Exec", "Execute", "Bash", "Script", "Python", "Perl", "Ruby", "Ruby_block"}
+_COMMAND_TYPES = {"Exec", "Execute", "Bash", "Script", "Python", "Perl", "Csh", "Ksh", "Ruby", "Ruby_block"}
 _COMMAND_MODULES = {"command", "shell", "script", "raw"}
 
 
