@@ -31,6 +31,8 @@ def converge_recipes(payload: Json, controller: Controller) -> Json:
     from trueup.chef.local import LocalChef, apply_here
 
     top = controller.unpacked(payload["code"])
+    places: dict[str, Json] = {name: top + path for name, path in payload["files"].items()}
+    places |= {name: [top + path for path in paths] for name, paths in payload["folders"].items()}
 
     def tell(topic: str, news: Json) -> None:
         controller.tell(topic, _as_on_controller(news, top))
@@ -52,8 +54,7 @@ def converge_recipes(payload: Json, controller: Controller) -> Json:
             node_name=payload["node"],
             secret_file=payload["secret"] and f"/proc/self/fd/{secret.fileno()}",
             **payload["settings"],
-            **{name: top + path for name, path in payload["files"].items()},
-            **{name: [top + path for path in paths] for name, paths in payload["folders"].items()},
+            **places,
         )
         return _as_on_controller(report_wire.to_wire(apply_here(job, observer).report), top)
 

@@ -109,8 +109,5 @@ class Gaps:
         if not isinstance(module, RModule) or rt.dispatch_class(module).find_method(name):
             return None
         if receiver.lstrip(":").partition("::")[0] in self._namespaces:
-            is_open = rt.dispatch_class(module).find_method(
-                "method_missing"
-            ) is not rt.object_class.find_method("method_missing")
-            return None if is_open or rt.responds_to(module, name) else f"{receiver}.{name}"
+            return None if rt.responds_to(module, name) else f"{receiver}.{name}"
         return lacking_owner(rt.dispatch_class(module), name)

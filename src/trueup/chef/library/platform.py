@@ -52,7 +52,8 @@ def _reader(rt: ChefRuby, self: Value, node: Value = None) -> Read:
     if node is None:
         node = self if rt.is_a(self, "Chef::Node") else rt.node
     if node is rt.node:
-        return rt.node.read
+        own: Read = rt.node.read
+        return own
 
     def read(*path: str) -> Any:
         value = node

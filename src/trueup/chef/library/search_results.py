@@ -98,7 +98,7 @@ class _Shared(Mapping[str, Json]):
         return self._node["automatic"][name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._node["automatic"])
+        yield from self._node["automatic"]
 
     def __len__(self) -> int:
         return len(self._node["automatic"])

@@ -88,6 +88,9 @@ def _by_method(rt: ChefRuby, self: Value, key: Value, *value: Value) -> Value:
     return _set(rt, self, name, value[0]) if value else setting(rt, self, name)
 
 
+CONFIG.singleton("respond_to_missing?")(
+    lambda rt, self, name, private=False: not rt.name(name).startswith("to_")
+)
 CONFIG.singleton("key?", "has_key?")(lambda rt, self, key: rt.to_s(key) in _settings(rt))
 CONFIG.singleton("platform_specific_path")(lambda rt, self, path: path)
 
