@@ -20,6 +20,10 @@ notifications, `lazy`, `retries`, `sensitive`, `ignore_failure` and the action `
 defaults and actions follow Chef 19's source; no Chef client was run to compare. A property that is not listed
 is an error.
 
+Between whole runs, [drift is repaired](../drift.md) for what the resources hold in a state: files, packages,
+services, accounts, cron jobs, lines of fstab and settings. Commands, checkouts, archives, hard links,
+mounting, locked passwords, the running kernel, and deleted directories and links wait for a whole run.
+
 ## Files and templates
 
 - A file is replaced in one step. `trueup backups` keeps its old content, unless it is `sensitive`.

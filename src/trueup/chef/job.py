@@ -131,6 +131,9 @@ class Job:
         for result in results:
             own.provider, own.kept = result.provider or own.provider, result.kept or own.kept
             own.held = result.held or own.held
+            for event in result.events:
+                if result.ref.title != self.name and event.status != "failure":
+                    event.message = f"{result.ref.title}: {event.message}"  # one resource may manage many
         events = [event for result in results for event in result.events]
         self.record([event for event in events if event.status != "failure"])
         if failures := [event.message for event in events if event.status == "failure"]:

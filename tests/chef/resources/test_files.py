@@ -98,6 +98,11 @@ def test_only_the_last_of_recursive_directories_gets_the_mode(kitchen):
     assert os.listdir(kitchen.dir) == []
 
 
+def test_a_change_to_something_other_than_the_name_says_what_it_is(kitchen):
+    [result] = kitchen.run('directory("#{DIR}/a/b") { recursive true }').resources
+    assert [event.message for event in result.events] == [f"{kitchen.dir}/a: created", "created"]
+
+
 def test_links_of_both_kinds(kitchen):
     for name in ("real", "hard"):
         (kitchen.dir / name).write_text(name)

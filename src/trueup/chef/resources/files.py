@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from trueup.chef.declarations import Prop
 from trueup.chef.resources import search, verification
-from trueup.chef.resources.adapter import ANY_ACCESS, Access, Adapter, flag
+from trueup.chef.resources.adapter import ANY_ACCESS, Access, Adapter, flag, refused
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.file.content import Served, digest_of, served_from
 
@@ -124,7 +124,11 @@ class File(Owned):
                 raise TrueupError(f"the content's checksum is {actual}, not {self.checksum}")
 
 
-class CookbookFile(File):
+class FromSource(File):
+    content = refused("The content comes from `source`.")
+
+
+class CookbookFile(FromSource):
     """A copy of a file under a cookbook's `files/`."""
 
     source = Prop(

@@ -91,7 +91,8 @@ LACKING = {
         chef_client_config chef_client_cron chef_client_launchd chef_client_scheduled_task
         chef_client_systemd_timer chef_client_trusted_certificate chef_gem chef_handler
         chef_vault_secret habitat_config habitat_install habitat_package habitat_service habitat_sup
-        habitat_user_toml inspec_input inspec_waiver inspec_waiver_file_entry ohai_hint""",
+        habitat_user_toml inspec_input inspec_waiver inspec_waiver_file_entry ohai_hint
+        whyrun_safe_ruby_block""",
     "trueup has no provider for it": """
         gem_package http_request ifconfig mdadm openssl_dhparam openssl_ec_private_key
         openssl_ec_public_key openssl_rsa_private_key openssl_rsa_public_key openssl_x509_certificate

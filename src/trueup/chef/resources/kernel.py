@@ -56,10 +56,9 @@ class KernelModule(Adapter):
         """Loads it, now and at boot."""
         name, changed = self._name(), self.remove(self._setting("disable"))
         if self.options is not None:
-            self.put(self._setting("options"), f"options {name} {' '.join(map(spelled, self.options))}\n")
+            self._write(self._setting("options"), f"options {name} {' '.join(map(spelled, self.options))}\n")
         self.action_load()
-        self.make_directories(self.load_dir)
-        self._rebuild_if(self.put(f"{self.load_dir}/{name}.conf", f"{name}\n") or changed)
+        self._rebuild_if(self._write(f"{self.load_dir}/{name}.conf", f"{name}\n") or changed)
 
     def action_uninstall(self) -> None:
         """Unloads it, and removes what `:install` and `:blacklist` wrote."""
@@ -69,12 +68,12 @@ class KernelModule(Adapter):
 
     def action_blacklist(self) -> None:
         """Unloads it, and keeps it from being loaded automatically."""
-        self._rebuild_if(self.put(self._setting("blacklist"), f"blacklist {self._name()}"))
+        self._rebuild_if(self._write(self._setting("blacklist"), f"blacklist {self._name()}"))
         self.action_unload()
 
     def action_disable(self) -> None:
         """Unloads it, and keeps it from being loaded at all."""
-        self._rebuild_if(self.put(self._setting("disable"), f"install {self._name()} /bin/false"))
+        self._rebuild_if(self._write(self._setting("disable"), f"install {self._name()} /bin/false"))
         self.action_unload()
 
     def action_enable(self) -> None:
@@ -99,6 +98,10 @@ class KernelModule(Adapter):
 
     def _setting(self, kind: str) -> str:
         return f"{self.unload_dir}/{kind}_{self._name()}.conf"
+
+    def _write(self, path: str, text: str) -> bool:
+        self.make_directories(os.path.dirname(path))
+        return self.put(path, text)
 
     def _is_loaded(self) -> bool:
         return f"\n{self._name().replace('-', '_')} " in "\n" + Machine().text("/proc/modules")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from trueup.chef.declarations import Prop
 from trueup.chef.resources.adapter import flag, listed, refused
-from trueup.chef.resources.files import File
+from trueup.chef.resources.files import FromSource
 from trueup.host import files
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.file.content import Served, digest_of, local_chunks
@@ -24,7 +24,7 @@ _TIMEOUT_SECONDS = 300
 _WINDOWS = "It is for Windows shares."
 
 
-class RemoteFile(File):
+class RemoteFile(FromSource):
     """A download. With a `checksum` that the file already has, nothing is asked of the server."""
 
     source = Prop(

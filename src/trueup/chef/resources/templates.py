@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from trueup.chef.declarations import Prop
 from trueup.chef.resources import search, verification
 from trueup.chef.resources.adapter import flag
-from trueup.chef.resources.files import File, base_name
+from trueup.chef.resources.files import FromSource, base_name
 from trueup.model.diagnostics import TrueupError
 from trueup.ruby.methods import Methods
 from trueup.ruby.modules import RModule
@@ -82,7 +82,7 @@ def _evaluate(rt: ChefRuby, path: str, context: Value) -> str:
     return rt.render(text, path, context, ERUBIS)
 
 
-class Template(File):
+class Template(FromSource):
     """A file made from a template under a cookbook's `templates/`.
 
     `helper(:name) { ... }`, `helpers(Module)` and `helpers { ... }` give the template methods. In it,
