@@ -6,6 +6,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from trueup.model.diagnostics import FormatError, TrueupError, explain
 from trueup.model.values import Json
@@ -31,6 +32,7 @@ from trueup.server.store.store import Store
 
 MAX_WAITING = 20
 _PROGRESS_SECONDS = 0.5
+_NODES_AT_ONCE = 100
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +52,14 @@ class _Work:
 
     def count_one(self) -> None:
         self.done += 1
+
+
+class _Stored(NamedTuple):
+    name: str
+    environment: str | None  # of its last catalog
+    facts: dict[str, Json] | None
+    trusted: Json
+    footprint: bytes | None
 
 
 class _StoredFleet:
@@ -155,7 +165,9 @@ class Planner:
             known = [
                 node for node in await self._store.read(nodes.summaries) if work.request.includes(node.name)
             ]
-            await crew.share(known, lambda node: self._enlist(work, node.name, node.environment))
+            for start in range(0, len(known), _NODES_AT_ONCE):
+                some = await self._store.read(_stored, known[start : start + _NODES_AT_ONCE])
+                await crew.share(some, lambda node: self._enlist(work, node))
             if work.request.nodes and not (work.subjects or work.unclassified):
                 raise CodeError(f"no node of {work.environment} matches {', '.join(work.request.nodes)}")
             work.total = len(work.subjects)
@@ -169,8 +181,9 @@ class Planner:
             return await self._git.lay_out(environment, version.commit_id)
         return await self._service.code.checkout(version.name)
 
-    async def _enlist(self, work: _Work, name: str, last_environment: str | None) -> None:
-        facts, trusted, footprint = await self._store.read(_known_of, name)
+    async def _enlist(self, work: _Work, stored: _Stored) -> None:
+        name, last_environment, facts, trusted, footprint = stored
+        await asyncio.sleep(0)  # agents' requests get their turn
         try:
             if facts is None:
                 raise CodeError("the server has no facts of it")
@@ -185,9 +198,14 @@ class Planner:
             work.classifications[name] = chosen
 
 
-def _known_of(transaction: Transaction, name: str) -> tuple[dict[str, Json] | None, Json, bytes | None]:
-    return (
-        nodes.facts(transaction, name),
-        nodes.trusted(transaction, name),
-        catalogs.footprint(transaction, name),
-    )
+def _stored(transaction: Transaction, known: Sequence[nodes.NodeSummary]) -> list[_Stored]:
+    return [
+        _Stored(
+            node.name,
+            node.environment,
+            nodes.facts(transaction, node.name),
+            nodes.trusted(transaction, node.name),
+            catalogs.footprint(transaction, node.name),
+        )
+        for node in known
+    ]
