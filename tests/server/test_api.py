@@ -10,7 +10,7 @@ from trueup.server.operators import Role
 from trueup.server.web.api import openapi
 from trueup.server.web.api.endpoints import ENDPOINTS
 
-POSTS_THAT_ONLY_READ = ("/query", "/convergence")
+POSTS_OF_VIEWERS = ("/query", "/convergence", "/console/links")  # none changes the fleet
 JSON_TYPES = {
     "string": str,
     "integer": int,
@@ -49,9 +49,7 @@ def test_each_endpoint_needs_its_role_and_a_nodes_certificate_opens_none(site):
         assert node.request(method, url, body, {"Authorization": "Bearer tuo1.guess"}).status == 401
         for role, headers in tokens.items():
             assert node.request(method, url, body, headers).status == (400 if role >= endpoint.role else 403)
-        assert (
-            endpoint.method == "GET" or endpoint.path in POSTS_THAT_ONLY_READ or endpoint.role > Role.VIEWER
-        )
+        assert endpoint.method == "GET" or endpoint.path in POSTS_OF_VIEWERS or endpoint.role > Role.VIEWER
     assert node.request("GET", "/metrics").status == 401
 
 
