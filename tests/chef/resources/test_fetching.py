@@ -50,6 +50,13 @@ def test_a_checksum_spares_the_request_and_refuses_other_content(kitchen, web):
     assert [status for status, _ in web.seen] == [404, 200] * 2  # for noop and the first run
 
 
+def test_a_download_goes_through_the_proxy_that_a_recipe_names(kitchen, web):
+    recipe = f"""
+        ENV.update('http_proxy' => '{web.url}', 'no_proxy' => '')
+        remote_file("#{{DIR}}/a") {{ source '{web.url}/a' }}"""
+    assert "404" in kitchen.failure(recipe)  # a proxy is sent the whole URL, which this server does not know
+
+
 def pack(path, members):
     if path.suffix == ".zip":
         with zipfile.ZipFile(path, "w") as bundle:

@@ -13,6 +13,7 @@ from trueup.model.values import Value
 from trueup.resources.types.file.content import Served
 from trueup.resources.types.file.declaration import File
 from trueup.resources.types.file.modes import exact_mode
+from trueup.ruby.kernel import environment
 
 HEADER = "# trueup writes this file, and undoes other changes to it."
 _ALL_BITS = 0o7777
@@ -110,6 +111,10 @@ class Adapter(BuiltIn):
         if not os.path.exists(path):
             self.make_directories(os.path.dirname(path))
             self.job.converge([access.file(path, ensure="directory", links="follow")])
+
+    def variables_now(self) -> dict[str, str]:
+        """ENV, after whatever the recipes did to it."""
+        return environment.variables(self.job.rt)
 
     def is_in_family(self, *families: str) -> bool:
         return self.job.rt.node.read("platform_family") in families

@@ -167,7 +167,7 @@ class AptRepository(_ForApt):
         from trueup.host.http import Client
 
         proxies = dict.fromkeys(("http_proxy", "https_proxy"), self.key_proxy) if self.key_proxy else {}
-        return Client({**os.environ, **proxies}, timeout=60, use_netrc=False).read(url)
+        return Client({**self.variables_now(), **proxies}, timeout=60, use_netrc=False).read(url)
 
 
 class AptPreference(Adapter):

@@ -12,7 +12,6 @@ from trueup.chef.resources.adapter import Adapter, flag, listed, refused, spelle
 from trueup.host import accounts
 from trueup.host.commands import SYSTEM_PATH, Command, CommandError
 from trueup.model.diagnostics import TrueupError
-from trueup.ruby.kernel import environment
 
 _WINDOWS = "It is for Windows."
 
@@ -80,9 +79,7 @@ class Execute(Adapter):
     def _variables(self) -> dict[str, str | None]:
         variables: dict[str, str | None] = {}
         if self.default_env:
-            variables["PATH"] = ":".join(
-                [*os.get_exec_path(environment.variables(self.job.rt)), *SYSTEM_PATH]
-            )
+            variables["PATH"] = ":".join([*os.get_exec_path(self.variables_now()), *SYSTEM_PATH])
         if self.login and self.user is not None:
             user = pwd.getpwuid(accounts.uid_of(self.user))
             variables.update(HOME=user.pw_dir, USER=user.pw_name, LOGNAME=user.pw_name, SHELL=user.pw_shell)

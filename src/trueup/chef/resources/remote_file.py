@@ -68,7 +68,9 @@ class RemoteFile(FromSource):
 
         if not url.startswith(("http://", "https://", "ftp://", "file:")):
             raise TrueupError("'source' must be an http, https, ftp or file URL")
-        return Client(os.environ, _TIMEOUT_SECONDS, self.ssl_verify_mode != "verify_none", use_netrc=False)
+        return Client(
+            self.variables_now(), _TIMEOUT_SECONDS, self.ssl_verify_mode != "verify_none", use_netrc=False
+        )
 
     def _chunks(self, url: str) -> Iterator[bytes]:
         from trueup.host import http
