@@ -52,7 +52,7 @@ class Site:
         self.server.sh("trueup deploy")
         if crash_before:
             for cue in ("is rolling|is returning", "wave [23] of|is returning"):
-                self.server.sh(f"grep -qE '{cue}' <(trueup rollout status production --wait); {KILL}")
+                self.server.sh(f"grep -qE '{cue}' <(trueup rollout status production --wait 2>&1); {KILL}")
                 self.server.sh("until trueup deploy --status; do sleep 0.3; done")
             self.webs[crash_before].sh("rm /run/hold")
         return commit, self.ask("rollout status production --wait")
