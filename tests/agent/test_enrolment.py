@@ -1,8 +1,9 @@
-import json
 import shutil
 import signal
 import stat
 
+from trueup.agent.identity import SUMMARY
+from trueup.agent.state import AgentState
 from trueup.pki.fingerprints import fingerprint
 
 
@@ -75,8 +76,9 @@ def test_an_extended_ca_reaches_the_node(site):
     site.write("manifests/site.pp", "")
     site.pull("d.auto", status=0)
     site.operate("ca", "extend")
-    summary = site.fleet.state_dir("d.auto") / "agent/ssl/summary.json"
-    summary.write_text(json.dumps({"certname": "d.auto", "upkeep_at": 0}))
+    AgentState(str(site.fleet.state_dir("d.auto"))).write_json(
+        SUMMARY, {"certname": "d.auto", "upkeep_at": 0}
+    )
     assert "was extended" in site.pull("d.auto", status=0)
 
 

@@ -37,7 +37,7 @@ class Agent:
         with Engine(self._settings.state_dir, lock_wait=self._settings.lock_wait) as engine:
             if self.identity.needs_upkeep and not offline:
                 self._upkeep()
-            with closing(self.connect()) as connection:
+            with closing(self._connect_or_mend()) as connection, self._signals.at_stop(connection.hurry):
                 pull = Pull(certname, self.state, connection, self.options, self._observer)
                 outcome = pull.perform_offline(engine) if offline else pull.perform(engine)
             if connection.distrusted:
@@ -67,12 +67,19 @@ class Agent:
             )
         return certname
 
+    def _connect_or_mend(self) -> Connection:
+        try:
+            return self.connect()
+        except CertificateError:
+            self._upkeep()  # a revocation list or a certificate that is damaged can be fetched again
+            return self.connect()
+
     def _upkeep(self) -> None:
         try:
             see_to_certificate(self._settings, self.say, None)
         except TrueupError as error:
             message = f"certificates could not be brought up to date: {error.message}"
-            self.say(Diagnostic(message, severity="warning"))
+            self.say(Diagnostic(message, severity="warning", hint=error.hint))
 
     def _host_name(self) -> str:
         return Plugins.synced(self.state.path("plugins"), "", self.options.facts, self.say).default_certname()

@@ -8,6 +8,8 @@ from trueup.agent.addresses import Address
 from trueup.agent.connection import Connection, Reply
 from trueup.pki.tokens import EnrolmentToken
 
+_REPLY_SECONDS = 30  # nothing here waits for a compile
+
 
 class CaRoutes:
     def __init__(self, addresses: Sequence[Address]) -> None:
@@ -42,7 +44,7 @@ class CaRoutes:
         headers: dict[str, str] | None = None,
     ) -> Reply:
         headers = {"Accept": "text/plain", "Content-Type": "text/plain", **(headers or {})}
-        with closing(Connection(self._addresses, context)) as connection:
+        with closing(Connection(self._addresses, context, _REPLY_SECONDS)) as connection:
             return connection.request(method, f"/puppet-ca/v1/{route}", headers, body)
 
 

@@ -65,9 +65,14 @@ class Connection:
     Every request that the agent makes may be repeated, which is what makes failing over safe.
     """
 
-    def __init__(self, addresses: Sequence[Address], context: ssl.SSLContext) -> None:
+    def __init__(
+        self, addresses: Sequence[Address], context: ssl.SSLContext, reply_seconds: float = REPLY_SECONDS
+    ) -> None:
         self._candidates = list(addresses)
         self._context = context
+        self._reply_seconds = reply_seconds
+        self._busy_seconds = MAX_BUSY_SECONDS
+        self._is_asking = False
         self._failures: dict[Address, BaseException] = {}
         self._link: http.client.HTTPSConnection | None = None
         self._failed_at = 0.0
@@ -93,22 +98,30 @@ class Connection:
     def abort(self) -> None:
         """From another thread: fail the request that is under way, and all later ones."""
         self._aborted = True
-        with suppress(OSError):
-            if (link := self._link) and (sock := link.sock):
-                socket.socket.shutdown(
-                    sock, socket.SHUT_RDWR
-                )  # beneath TLS, whose state is not ours to touch
+        self._cut()
+
+    def hurry(self) -> None:
+        """From a signal handler: stop waiting for a reply, and be brief from now on. A download goes on."""
+        self._reply_seconds, self._busy_seconds = CONNECT_SECONDS, 0
+        if self._is_asking:
+            self._cut()
+        elif self._link and self._link.sock:
+            self._link.sock.settimeout(self._reply_seconds)
 
     def request(
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None = None
     ) -> Reply:
         headers = {**headers, "Accept-Encoding": "gzip"}
-        while True:
-            response = self._send_patiently(method, target, headers, body)
-            try:
-                return self._read(response)
-            except _NETWORK_ERRORS as error:
-                self._give_up_on_server(error)
+        self._is_asking = True
+        try:
+            while True:
+                response = self._send_patiently(method, target, headers, body)
+                try:
+                    return self._read(response)
+                except _NETWORK_ERRORS as error:
+                    self._give_up_on_server(error)
+        finally:
+            self._is_asking = False
 
     def download(self, target: str, what: str) -> Iterator[bytes]:
         response = self._send_patiently("GET", target, {"Accept": "application/octet-stream"}, None)
@@ -126,11 +139,16 @@ class Connection:
             if not response.isclosed():
                 self.close()
 
+    def _cut(self) -> None:
+        if (link := self._link) and (sock := link.sock):
+            with suppress(OSError):  # beneath TLS, whose state is not ours to touch
+                socket.socket.shutdown(sock, socket.SHUT_RDWR)
+
     def _send_patiently(
         self, method: str, target: str, headers: Mapping[str, str], body: bytes | None
     ) -> http.client.HTTPResponse:
         """Ask each server in turn while they are all busy, and wait between rounds as they ask."""
-        deadline, asked = time.monotonic() + MAX_BUSY_SECONDS, 0
+        started, asked = time.monotonic(), 0
         while True:
             response = self._send(method, target, headers, body)
             if response.status not in _BUSY:
@@ -138,7 +156,7 @@ class Connection:
             asked += 1
             if asked >= len(self._candidates):
                 pause = _retry_after(response)
-                if pause is None or time.monotonic() + pause > deadline:
+                if pause is None or time.monotonic() + pause > started + self._busy_seconds:
                     return response
                 time.sleep(pause)
                 asked = 0
@@ -172,7 +190,7 @@ class Connection:
     def _connect(self, address: Address) -> http.client.HTTPSConnection:
         self._link = http.client.HTTPSConnection(*address, timeout=CONNECT_SECONDS, context=self._context)
         self._link.connect()
-        self._link.sock.settimeout(REPLY_SECONDS)
+        self._link.sock.settimeout(self._reply_seconds)
         return self._link
 
     def _read(self, response: http.client.HTTPResponse) -> Reply:
@@ -203,7 +221,7 @@ class Connection:
 def _retry_after(response: http.client.HTTPResponse) -> float | None:
     seconds = response.headers.get("Retry-After", "")
     # The jitter keeps a fleet that was turned away together from coming back together.
-    return max(int(seconds), 1) * random.uniform(1, 1.5) if seconds.isdecimal() else None
+    return max(float(seconds), 1) * random.uniform(1, 1.5) if seconds.isdecimal() else None
 
 
 def _cause(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from trueup.agent import identity
@@ -19,7 +20,6 @@ from trueup.pki.names import CertificateError, check_certname
 from trueup.pki.requests import SigningRequest, build_request
 
 _REQUEST = "ssl/request.pem"
-_UPKEEP_SECONDS = 24 * 60 * 60
 
 
 class Enrolment:
@@ -36,8 +36,9 @@ class Enrolment:
         check_certname(name)
         if self._settings.puppet_ssl_dir and not self._state.has(identity.KEY):
             self._adopt(Path(self._settings.puppet_ssl_dir), name)
-        if certificate := self._state.read(identity.CERTIFICATE):
-            self._keep(certificate)
+        if self._state.has(identity.CERTIFICATE):
+            self._identity.load(identity.CERTIFICATE, certificates.load_certificate)
+            self._keep(self._state.read(identity.CERTIFICATE) or b"")
             return
         token = self._settings.token
         self._trust.pin(
@@ -63,7 +64,19 @@ class Enrolment:
         """Fetch news of the CA, and renew the certificate once two thirds of its life are over."""
         self._trust.refresh()
         pem = self._state.read(identity.CERTIFICATE) or b""
-        if certificates.renewal_time(certificates.load_certificate(pem)).timestamp() <= time.time():
+        if not self._trust.has_issued(pem):  # it is damaged, and the CA has a copy
+            pem = (
+                self._ca.certificate(self._identity.anonymous_context(), str(self._identity.certname)) or pem
+            )
+            self._keep(pem)
+        certificate = certificates.load_certificate(pem)
+        if certificate.not_valid_after_utc.timestamp() < time.time():
+            raise CertificateError(
+                f"this node's certificate expired on {certificate.not_valid_after_utc:%Y-%m-%d}",
+                hint=f"check the clock. If it is right, run `trueup ca clean {self._identity.certname}` "
+                f"on the server, and remove {self._state.path(identity.CERTIFICATE)} to enrol again",
+            )
+        if certificates.renewal_time(certificate).timestamp() <= time.time():
             pem = self._ca.renew(self._identity.context())
             self._say(Diagnostic("renewed this node's certificate", severity="notice"))
         self._keep(pem)
@@ -73,16 +86,17 @@ class Enrolment:
         if not self._state.has(identity.KEY):
             self._state.remove(_REQUEST)
             self._state.write(identity.KEY, keys.key_to_pem(keys.generate_key()))
-        request = self._state.read(_REQUEST)
         extensions = dict(self._settings.extensions)
-        if request and ((made := SigningRequest.parse(request)).name, made.extensions) == (name, extensions):
-            return request
+        with suppress(CertificateError):  # a missing or damaged request is made anew
+            made = SigningRequest.parse(self._state.read(_REQUEST) or b"")
+            if (made.name, made.extensions) == (name, extensions):
+                return made.pem
         request = build_request(self._key(), name, extensions=extensions)
         self._state.write(_REQUEST, request)
         return request
 
     def _key(self) -> keys.PrivateKey:
-        return keys.load_key(self._state.read(identity.KEY) or b"")
+        return self._identity.load(identity.KEY, keys.load_key)
 
     def _fits_key(self, pem: bytes) -> bool:
         return certificates.load_certificate(pem).public_key() == self._key().public_key()
@@ -96,7 +110,8 @@ class Enrolment:
                 hint=f"if this node was rebuilt, run on the server: trueup ca clean {name}",
             )
         self._state.write(identity.CERTIFICATE, pem)
-        upkeep_at = min(time.time() + _UPKEEP_SECONDS, certificates.renewal_time(certificate).timestamp())
+        renew_at = certificates.renewal_time(certificate).timestamp()
+        upkeep_at = min(time.time() + identity.UPKEEP_SECONDS, renew_at)
         self._state.write_json(identity.SUMMARY, {"certname": name, "upkeep_at": upkeep_at})
 
     def _adopt(self, folder: Path, name: str) -> None:

@@ -10,7 +10,10 @@ from collections.abc import Callable
 from trueup.agent.settings import AgentSettings
 from trueup.agent.state import AgentState
 from trueup.host.commands import Command, run
+from trueup.host.locks import locked
 from trueup.model.diagnostics import Diagnostic, TrueupError, explain
+
+_LOCK_SECONDS = 120
 
 
 def see_to_certificate(settings: AgentSettings, say: Callable[[Diagnostic], None], name: str | None) -> None:
@@ -30,11 +33,14 @@ def _serve() -> None:
     messages: list[Diagnostic] = []
     failure = None
     try:
-        enrolment = Enrolment(settings, AgentState(settings.state_dir), messages.append)
-        if name is None:
-            enrolment.upkeep()
-        else:
-            enrolment.enrol(name)
+        state = AgentState(settings.state_dir)
+        enrolment = Enrolment(settings, state, messages.append)
+        # This process outlives an agent that is killed, and two of them would each make a key.
+        with locked(state.path("ssl.lock"), wait=_LOCK_SECONDS, what="an earlier enrolment"):
+            if name is None:
+                enrolment.upkeep()
+            else:
+                enrolment.enrol(name)
     except TrueupError as error:
         failure = error
     except Exception as error:

@@ -2,12 +2,17 @@
 
 import ssl
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from trueup.agent.state import AgentState
 from trueup.pki.names import CertificateError
 
 CA, REVOCATIONS, KEY, CERTIFICATE = "ssl/ca.pem", "ssl/crl.pem", "ssl/key.pem", "ssl/certificate.pem"
 SUMMARY = "ssl/summary.json"  # what was read from the certificate: `certname`, `upkeep_at`
+UPKEEP_SECONDS = 24 * 60 * 60
+
+T = TypeVar("T")
 
 
 class NotSignedError(CertificateError):
@@ -26,8 +31,15 @@ class Identity:
 
     @property
     def needs_upkeep(self) -> bool:
-        due = self._state.read_json(SUMMARY).get("upkeep_at")
-        return not isinstance(due, int | float) or due <= time.time()
+        """Also if it is further off than it can be, because the clock was ahead when it was planned."""
+        return not 0 < self._state.read_json(SUMMARY).get("upkeep_at", 0) - time.time() <= UPKEEP_SECONDS
+
+    def load(self, name: str, parse: Callable[[bytes], T]) -> T:
+        """One of the files that cannot be fetched again."""
+        try:
+            return parse(self._state.read(name) or b"")
+        except CertificateError as error:
+            raise self._damaged(name.removeprefix("ssl/"), error.message) from error
 
     def anonymous_context(self, *, check_revocation: bool = True) -> ssl.SSLContext:
         """Trusts the pinned CA and nothing else, and shows no certificate."""
@@ -38,7 +50,7 @@ class Identity:
                 context.load_verify_locations(self._state.path(REVOCATIONS))
                 context.verify_flags |= ssl.VERIFY_CRL_CHECK_CHAIN
         except OSError as error:
-            raise self._damaged("the CA's certificate or revocation list", error) from error
+            raise self._damaged("the CA's certificate or revocation list", error.strerror) from error
         return context
 
     def context(self) -> ssl.SSLContext:
@@ -46,13 +58,13 @@ class Identity:
         try:
             context.load_cert_chain(self._state.path(CERTIFICATE), self._state.path(KEY))
         except OSError as error:
-            raise self._damaged("this node's certificate or key", error) from error
+            raise self._damaged("this node's certificate or key", error.strerror) from error
         return context
 
-    def _damaged(self, what: str, error: OSError) -> CertificateError:
+    def _damaged(self, what: str, cause: str | None) -> CertificateError:
         folder = self._state.path("ssl")
         return CertificateError(
-            f"cannot load {what} from {folder}: {error.strerror}",
+            f"cannot load {what} from {folder}: {cause}",
             hint="restore that folder, or remove it and run `trueup ca clean` on the server to enrol again",
         )
 

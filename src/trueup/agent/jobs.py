@@ -11,7 +11,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 
 from trueup.agent.connection import Connection
 from trueup.agent.state import AgentState
@@ -41,8 +41,8 @@ class Jobs:
         self._say = say
         self._claim = secrets.token_hex(16)
         for name in (f"{_FOLDER}/{name}" for name in state.names(_FOLDER)):
-            if state.read_json(name):
-                threading.Thread(target=self._deliver, args=[name], daemon=True).start()
+            if waiting := state.read_json(name):
+                threading.Thread(target=self._deliver, args=[name, waiting], daemon=True).start()
 
     def fetch(self) -> None:
         """After a failure it must be called again: the server may have given the steps out all the same."""
@@ -51,7 +51,7 @@ class Jobs:
             key = json.dumps(assignment[:3]).encode()
             name = f"{_FOLDER}/{hashlib.sha256(key).hexdigest()[:32]}"
             if not self._state.has(name):  # a database that was restored may offer a step again
-                self._note(name, assignment, _INTERRUPTED)
+                self._state.write_json(name, _outcome(assignment, _INTERRUPTED))
                 threading.Thread(target=self._take, args=[name, assignment], daemon=True).start()
         self._claim = secrets.token_hex(16)
 
@@ -59,20 +59,18 @@ class Jobs:
         message = f"job {assignment.job}, for {assignment.node}: {assignment.action}"
         self._say(Diagnostic(message, severity="notice"))
         try:
-            self._note(name, assignment, self._perform(assignment))
+            result = self._perform(assignment)
         except Exception as error:
-            self._say(explain(error))
-        self._deliver(name)
+            result = StepResult("unknown", explain(error).message)
+        with suppress(OSError):  # the step may well have filled the disk
+            self._state.write_json(name, _outcome(assignment, result))
+        self._deliver(name, _outcome(assignment, result))
 
-    def _note(self, name: str, assignment: Assignment, result: StepResult) -> None:
-        job, node, step, _ = assignment
-        self._state.write_json(name, {"job": job, "node": node, "step": step, "result": result.to_wire()})
-
-    def _deliver(self, name: str) -> None:
+    def _deliver(self, name: str, outcome: Json) -> None:
         patience = _FIRST_RETRY
         while True:
             try:
-                self._post("results", self._state.read_json(name))
+                self._post("results", outcome)
                 self._state.write_json(name, {})
                 return
             except (TrueupError, OSError):
@@ -91,3 +89,8 @@ class Jobs:
         for name in (f"{_FOLDER}/{name}" for name in self._state.names(_FOLDER) if name.isalnum()):
             if os.stat(self._state.path(name)).st_mtime < time.time() - _REMEMBER_SECONDS:
                 self._state.remove(name)
+
+
+def _outcome(assignment: Assignment, result: StepResult) -> Json:
+    job, node, step, _ = assignment
+    return {"job": job, "node": node, "step": step, "result": result.to_wire()}

@@ -16,7 +16,7 @@ from trueup.engine.run import Engine
 from trueup.engine.settings import Options
 from trueup.engine.standing import Standing
 from trueup.model.catalog import Catalog
-from trueup.model.diagnostics import Diagnostic, FormatError, TrueupError, explain
+from trueup.model.diagnostics import Diagnostic, FormatError, explain
 from trueup.model.report import Report
 from trueup.puppet.plugins import FactOptions, Plugins
 from trueup.puppet.run import Run
@@ -76,7 +76,8 @@ class Pull:
         self._last_good = self._load_last_good()
 
     def perform(self, engine: Engine) -> Outcome:
-        if not self._apply_current(engine) and self._options.use_cache_on_failure:
+        is_done = self._apply_current(engine) or self._observer.should_stop()
+        if not is_done and self._options.use_cache_on_failure:
             self._apply_last_good(engine, "on_failure")
         report = self._run.finish(self._state.state_dir)
         report.server_used = str(self._connection.server_used or "") or None
@@ -92,18 +93,20 @@ class Pull:
     def _apply_current(self, engine: Engine) -> bool:
         try:
             catalog, wire, plugins = self._fetch()
-        except (TrueupError, OSError) as error:  # plugins may not fit on the disk
+            self._etag = wire.etag
+            files = RemoteFiles(self._state, self._routes, catalog)
+            self._assigned = self._assigned_in(wire)
+        except Exception as error:  # whatever a server sent, the last good catalog is still to be enforced
             self._run.say(explain(error))
             return False
-        self._etag = wire.etag
-        files = RemoteFiles(self._state, self._routes, catalog)
-        if not self._apply(engine, catalog, wire, plugins, files):
+        if not self._apply(engine, catalog, plugins, files):
             return False
         # A catalog that was only previewed must not be enforced later, when the server is away.
         if not self._options.engine.noop:
             self._remember(wire, wished=catalog.environment == self._options.environment)
-            files.forget_others()
-            self._forget_unassigned()
+            with suppress(OSError):  # the next run tries again, and this one has a report to deliver
+                files.forget_others()
+                self._forget_unassigned()
         return True
 
     def _remember(self, wire: Versioned, *, wished: bool) -> None:
@@ -124,18 +127,20 @@ class Pull:
         message = f"enforcing the last good catalog, a cached copy of version {catalog.version}"
         self._run.say(Diagnostic(message, severity="warning" if cause == "on_failure" else "notice"))
         files = RemoteFiles(self._state, self._routes, catalog)
-        self._apply(engine, catalog, self._last_good.wire, self._plugins(catalog.environment), files)
+        self._assigned = self._assigned_in(self._last_good.wire)
+        self._apply(engine, catalog, self._plugins(catalog.environment), files)
 
-    def _apply(
-        self, engine: Engine, catalog: Catalog, wire: Versioned, plugins: Plugins, files: RemoteFiles
-    ) -> bool:
-        self._assigned = None
-        if bundle := wire.document.get("bundle"):
-            from trueup.agent.assigned import Assigned
+    def _assigned_in(self, wire: Versioned) -> Assigned | None:
+        if not (bundle := wire.document.get("bundle")):
+            return None
+        from trueup.agent.assigned import Assigned
 
-            self._assigned = Assigned(bundle, self._state, self._routes, self._options.secret_file)
-            if not self._assigned.apply(self._run, engine, plugins.facts, watch=self._options.watched):
-                return False
+        return Assigned(bundle, self._state, self._routes, self._options.secret_file)
+
+    def _apply(self, engine: Engine, catalog: Catalog, plugins: Plugins, files: RemoteFiles) -> bool:
+        assigned = self._assigned
+        if assigned and not assigned.apply(self._run, engine, plugins.facts, watch=self._options.watched):
+            return False
         return self._run.apply(engine, catalog, plugins, files)
 
     def _forget_unassigned(self) -> None:

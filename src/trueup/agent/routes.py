@@ -91,8 +91,12 @@ class Routes:
         headers = {"Accept": _JSON, "Content-Type": _JSON}
         if self._connection.speaks_trueup:
             headers["Content-Encoding"], report = "gzip", gzip.compress(report, compresslevel=1)
-        target = f"/puppet/v3/report/{self._certname}?{urlencode({'environment': environment})}"
-        reply = self._connection.request("PUT", target, headers, report)
+        # Puppet Server takes nothing for an environment that is gone. The report itself still names it.
+        for name in dict.fromkeys((environment, "production")):
+            target = f"/puppet/v3/report/{self._certname}?{urlencode({'environment': name})}"
+            reply = self._connection.request("PUT", target, headers, report)
+            if reply.status != 404:
+                break
         if reply.status != 200:
             raise reply.refusal("a place for the report")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from contextlib import suppress
 
 from trueup.host.files import Permissions, replace_file
@@ -11,6 +12,9 @@ from trueup.model.values import Json
 FORMAT = 1
 BUNDLE = "bundle"  # playbooks, cookbooks and data bags
 CHEF_NODE = "chef_node.json"  # normal attributes, and the last answers to searches
+
+_SEAL = b'{"crc32": "%08x", "data": %s}'
+_DATA_START = len(_SEAL % (0, b"")) - 1
 
 
 class AgentState:
@@ -23,9 +27,13 @@ class AgentState:
         found = self.read("format")
         if found is None:
             self.write("format", b"%d\n" % FORMAT)
+        elif not found.strip().isdigit():
+            raise FormatError(
+                f"{self.path('format')} is damaged", hint="remove that file, and it is made anew"
+            )
         elif found.strip() != b"%d" % FORMAT:
             raise FormatError(
-                f"{self._root} has format {found.decode(errors='replace').strip()!r}, not {FORMAT}",
+                f"{self._root} has format {found.decode().strip()}, not {FORMAT}",
                 hint="a later release of trueup wrote it: upgrade, or use another --state-dir",
             )
 
@@ -55,13 +63,16 @@ class AgentState:
 
     def read_json(self, name: str) -> dict[str, Json]:
         """Empty if the file is missing or damaged: all that is kept as JSON can be had again."""
-        with suppress(ValueError):
-            data = json.loads(self.read(name) or b"{}")
-            if isinstance(data, dict):
-                return data
-        return {}
+        content = self.read(name) or b""
+        text = content[_DATA_START:-1]
+        return dict(json.loads(text)) if content == _sealed(text) else {}
 
     def write_json(self, name: str, data: dict[str, Json]) -> None:
-        content = json.dumps(data).encode()
+        content = _sealed(json.dumps(data).encode())
         if content != self.read(name):
             self.write(name, content)
+
+
+def _sealed(text: bytes) -> bytes:
+    """A server confirms a cached document by its tag alone, so damage that still parses would last."""
+    return _SEAL % (zlib.crc32(text), text)

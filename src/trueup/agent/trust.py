@@ -27,7 +27,10 @@ class Trust:
         """Fetch the CA at first contact. Whether new or pinned, it must have each expected fingerprint."""
         pinned = self._state.read(identity.CA)
         bundle = pinned or self._ca.authority(first_contact_context())
-        load_certificates(bundle)
+        if pinned:
+            self._pinned()
+        else:
+            load_certificates(bundle)
         for wanted in expected:
             if not matches_fingerprint(bundle, wanted):
                 whose = f"the CA pinned in {self._state.path(identity.CA)}" if pinned else "the server's CA"
@@ -43,12 +46,21 @@ class Trust:
     def refresh(self) -> None:
         """Works even if what is pinned has expired, because signatures vouch for the news, not TLS."""
         pinned = self._state.read(identity.CA) or b""
-        bundle = self._ca.authority(first_contact_context())
-        if bundle != pinned and _extends(load_certificates(bundle), load_certificates(pinned)):
+        chain, bundle = self._pinned(), self._ca.authority(first_contact_context())
+        if bundle != pinned and _extends(load_certificates(bundle), chain):
             self._state.write(identity.CA, bundle)
             self._say(Diagnostic("the CA's certificate was extended", severity="notice"))
             pinned = bundle
         self._refresh_revocations(pinned)
+
+    def has_issued(self, pem: bytes) -> bool:
+        chain = self._pinned()
+        with suppress(CertificateError):
+            return any(_issued_by(load_certificates(pem)[0], issuer) for issuer in chain)
+        return False
+
+    def _pinned(self) -> list[x509.Certificate]:
+        return Identity(self._state).load(identity.CA, load_certificates)
 
     def _refresh_revocations(self, bundle: bytes) -> None:
         chain = load_certificates(bundle)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import select
 import signal
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import FrameType
 
 _STOP = (signal.SIGTERM, signal.SIGINT)
@@ -20,6 +21,7 @@ class Signals:
 
     def __init__(self) -> None:
         self.stopping = False
+        self._on_stop: list[Callable[[], None]] = []
 
     def __enter__(self) -> Signals:
         self.descriptor, self._writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -34,6 +36,15 @@ class Signals:
         signal.set_wakeup_fd(self._previous_writer)
         os.close(self.descriptor)
         os.close(self._writer)
+
+    @contextmanager
+    def at_stop(self, react: Callable[[], None]) -> Iterator[None]:
+        """Within the block, the request to stop calls `react`, which must not raise or wait."""
+        self._on_stop.append(react)
+        try:
+            yield
+        finally:
+            self._on_stop.pop()
 
     def sleep(self, seconds: float) -> None:
         """Ends early at a signal, also one that came since the last sleep."""
@@ -57,3 +68,5 @@ class Signals:
             if self.stopping:
                 raise KeyboardInterrupt
             self.stopping = True
+            for react in self._on_stop:
+                react()

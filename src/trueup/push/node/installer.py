@@ -51,7 +51,7 @@ def install(payload: Json, controller: Controller) -> Json:
                     shutil.rmtree(other)
     return {
         "changed": former != wanted,
-        "certname": json.loads(read_file(_IDENTITY) or b"{}").get("certname"),
+        "certname": json.loads(read_file(_IDENTITY) or b"{}").get("data", {}).get("certname"),
     }
 
 
