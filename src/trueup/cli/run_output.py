@@ -1,6 +1,8 @@
 """Show a run as it goes, and sum it up."""
 
 import sys
+from contextlib import suppress
+from typing import TextIO
 
 from trueup.cli import output
 from trueup.model.diagnostics import Diagnostic
@@ -23,9 +25,10 @@ class RunPrinter:
 
     def message(self, message: Diagnostic) -> None:
         if message.severity == "notice":
-            output.print_text(f"{self._prefix}Notice: {message.render()}")
+            _show(f"{self._prefix}Notice: {message.render()}")
         elif message.severity not in self._hidden:
-            output.print_diagnostic(message, self._prefix)
+            with suppress(OSError):
+                output.print_diagnostic(message, self._prefix)
 
     def log(self, entry: LogEntry) -> None:
         text = entry.message if entry.source == "trueup" else f"{entry.source}: {entry.message}"
@@ -39,16 +42,16 @@ def print_result(result: ResourceResult, prefix: str = "") -> None:
         subject = f"{result.ref} {event.property}" if event.property else str(result.ref)
         if event.status == "failure":
             place = f" ({result.location})" if result.location else ""
-            output.print_text(f"{prefix}{word} {subject}: {event.message}{place}", colour, sys.stderr)
+            _show(f"{prefix}{word} {subject}: {event.message}{place}", colour, sys.stderr)
         else:
             drift = " (drift)" if event.corrective else ""
-            output.print_text(f"{prefix}{word} {subject}: {event.message}{drift}", colour)
+            _show(f"{prefix}{word} {subject}: {event.message}{drift}", colour)
         if event.diff:
-            output.print_text("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
+            _show("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
     if result.uncertain:
-        output.print_text(f"{prefix}uncertain {result.ref}: {result.uncertain}", "cyan")
+        _show(f"{prefix}uncertain {result.ref}: {result.uncertain}", "cyan")
     if result.culprit:
-        output.print_text(f"    drifted by {describe_culprit(result.culprit)}")
+        _show(f"    drifted by {describe_culprit(result.culprit)}")
 
 
 def describe_culprit(culprit: Culprit | None) -> str:
@@ -61,7 +64,7 @@ def describe_culprit(culprit: Culprit | None) -> str:
 
 
 def print_summary(report: Report) -> None:
-    output.print_text(summary(report), "red" if report.status == "failed" else "bold")
+    _show(summary(report), "red" if report.status == "failed" else "bold")
 
 
 def summary(report: Report) -> str:
@@ -93,3 +96,9 @@ def summary(report: Report) -> str:
 def _names(results: list[ResourceResult]) -> str:
     more = f" and {len(results) - _NAMED} more" if len(results) > _NAMED else ""
     return f": {', '.join(str(result.ref) for result in results[:_NAMED])}{more}" if results else ""
+
+
+def _show(text: str, colour: str | None = None, stream: TextIO | None = None) -> None:
+    """A log on a full disk, or a reader who has left, must not end a run halfway."""
+    with suppress(OSError):
+        output.print_text(text, colour, stream)
