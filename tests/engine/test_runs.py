@@ -1,6 +1,7 @@
 """Noop, selection, the report, Deferred values, secrets and the stored state."""
 
 import json
+import time
 
 import pytest
 
@@ -40,6 +41,14 @@ def test_a_schedule_limits_how_often_and_noop_does_not_use_it_up(node, world):
     world.values.clear()
     assert node.apply(daily).resources[0].skipped
     assert node.apply(daily, ignore_schedules=True).resources[0].changed
+
+
+def test_a_schedule_does_not_wait_for_the_time_of_a_clock_that_ran_ahead(node, world, monkeypatch):
+    with monkeypatch.context() as wrong_clock:
+        wrong_clock.setattr(time, "time", lambda: time.time_ns() / 1e9 + 365 * 86400)
+        node.apply(thing("a", schedule="daily"))
+    world.values.clear()
+    assert node.apply(thing("a", schedule="daily")).resources[0].changed
 
 
 def test_a_declared_schedule_is_used_and_an_unknown_one_fails(node, world):

@@ -206,6 +206,27 @@ def test_backups_stay_within_their_limits(old, tmp_path):
     assert {backups.content(each) for each in backups.versions()} == {b"3", b"1", b"4"}
 
 
+def test_a_damaged_backup_is_not_restored_and_hides_no_other(old, tmp_path):
+    backups = Backups(str(tmp_path))
+    cut = tmp_path / "backups" / keep(backups, old, b"the whole of it")
+    cut.write_bytes(cut.read_bytes()[:-3])
+    (tmp_path / "backups/0123").write_text('{"format": 1, "qath": "/"}\n')
+    with pytest.raises(FormatError, match="is damaged"):
+        backups.restore(backups.find(str(old)), str(old))
+    assert old.read_bytes() == b"the whole of it"
+
+
+def test_a_full_disk_stops_a_write_in_place_before_it_begins(old, monkeypatch):
+    def fill(descriptor, offset, size):
+        os.ftruncate(descriptor, size - 1)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "posix_fallocate", fill)
+    with pytest.raises(OSError, match=str(old)), locate(str(old)) as entry:
+        files.overwrite(entry, [b"much longer"], 11)
+    assert_untouched(old)
+
+
 def test_a_backup_of_a_newer_format_is_refused(tmp_path):
     (tmp_path / "backups").mkdir()
     (tmp_path / "backups/0123").write_text('{"format": 2}\n')

@@ -48,14 +48,12 @@ class Backups:
 
     def keep(self, entry: Entry) -> str | None:
         """Stores what a regular file holds now, and returns the version's id."""
-        import hashlib
-
         status = entry.status()
         if status is None or not stat.S_ISREG(status.st_mode) or status.st_size > self._file_limit:
             return None
         chunks = list(itertools.islice(files.read_chunks(entry), self._file_limit // files.CHUNK_SIZE + 1))
         content = b"".join(chunks)
-        name = hashlib.sha256(os.fsencode(entry.path) + b"\0" + content).hexdigest()[:_ID_LENGTH]
+        name = _id_of(entry.path, content)
         owner = {"mode": stat.S_IMODE(status.st_mode), "uid": status.st_uid, "gid": status.st_gid}
         header = json.dumps({"format": FORMAT, "path": entry.path, **owner}).encode() + b"\n"
         os.makedirs(self._directory, 0o700, exist_ok=True)
@@ -96,7 +94,10 @@ class Backups:
     def content(self, backup: Backup) -> bytes:
         with open(os.path.join(self._directory, backup.id), "rb") as file:
             file.readline()
-            return file.read()
+            content = file.read()
+        if _id_of(backup.path, content) != backup.id:
+            raise FormatError(f"the backup {backup.id} of {backup.path} is damaged")
+        return content
 
     def restore(self, backup: Backup, destination: str) -> None:
         """Writes a version back with its owner and mode. What that replaces is kept in turn."""
@@ -112,14 +113,15 @@ class Backups:
             line, status = file.readline(), os.fstat(file.fileno())
         try:
             header = Document(json.loads(line), location)
-        except ValueError:
+            if header.required("format", int) <= FORMAT:
+                permissions = files.Permissions(
+                    *(header.required(key, int) for key in ("mode", "uid", "gid"))
+                )
+                path = header.required("path", str)
+                return Backup(name, path, status.st_mtime, status.st_size - len(line), permissions)
+        except (ValueError, FormatError):
             return None
-        if header.required("format", int) > FORMAT:
-            raise FormatError(f"the backup {location} was written by a newer trueup")
-        permissions = files.Permissions(*(header.required(key, int) for key in files.Permissions._fields))
-        return Backup(
-            name, header.required("path", str), status.st_mtime, status.st_size - len(line), permissions
-        )
+        raise FormatError(f"the backup {location} was written by a newer trueup")
 
     def _stored(self) -> Iterator[tuple[str, int]]:
         if not os.path.isdir(self._directory):
@@ -141,3 +143,9 @@ class Backups:
             with locate(os.path.join(self._directory, oldest)) as entry:
                 files.remove(entry)
         self._sizes[name] = size
+
+
+def _id_of(path: str, content: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(path) + b"\0" + content).hexdigest()[:_ID_LENGTH]

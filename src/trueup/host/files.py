@@ -98,6 +98,21 @@ def replace(
         _sync_directory(entry)
 
 
+def overwrite(entry: Entry, chunks: Iterable[bytes], size: int) -> None:
+    """Writes into the file itself, as a mount point needs. Unlike `replace`, a kill can leave a mixture."""
+    with open(entry.open(os.O_WRONLY), "wb") as file:
+        before = os.fstat(file.fileno()).st_size
+        try:
+            os.posix_fallocate(file.fileno(), 0, size or 1)  # a full disk fails here, with nothing lost
+        except OSError as error:
+            file.truncate(before)
+            error.filename = entry.path
+            raise
+        file.writelines(chunks)
+        file.truncate()
+        os.fsync(file.fileno())
+
+
 def sync(entry: Entry) -> None:
     descriptor = entry.open(os.O_RDONLY)
     try:

@@ -7,12 +7,13 @@ import contextlib
 import http.client
 import netrc
 import os
+import socket
 import ssl
 import tempfile
 import urllib.error
 import urllib.parse
 import urllib.request
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any, NamedTuple
 
 from trueup import __version__
@@ -45,6 +46,17 @@ class _Redirects(urllib.request.HTTPRedirectHandler):
 
     def http_error_308(self, *arguments: Any) -> Any:  # Python 3.9 lacks it
         return self.http_error_302(*arguments)
+
+
+class _Https(urllib.request.HTTPSHandler):
+    """Loading the system's authorities is slow, so it waits until a request needs them."""
+
+    def __init__(self, tls: Callable[[], ssl.SSLContext]) -> None:
+        urllib.request.AbstractHTTPHandler.__init__(self)
+        self._tls = tls
+
+    def https_open(self, req: urllib.request.Request) -> http.client.HTTPResponse:
+        return self.do_open(http.client.HTTPSConnection, req, context=self._tls())
 
 
 class Client(NamedTuple):
@@ -80,7 +92,7 @@ class Client(NamedTuple):
         try:
             with contextlib.closing(self._send(request)) as response:
                 yield response
-        except (urllib.error.URLError, http.client.HTTPException, ConnectionError) as error:
+        except (urllib.error.URLError, http.client.HTTPException, ConnectionError, socket.timeout) as error:
             raise NoAnswer(f"no answer from {address}: {getattr(error, 'reason', error)}") from None
 
     def read(self, url: str) -> bytes:
@@ -99,7 +111,7 @@ class Client(NamedTuple):
                 urllib.request.HTTPBasicAuthHandler(passwords),
                 urllib.request.HTTPDigestAuthHandler(passwords),
             ]
-        opener = urllib.request.build_opener(*handlers, urllib.request.HTTPSHandler(context=self._tls()))
+        opener = urllib.request.build_opener(*handlers, _Https(self._tls))
         try:
             return opener.open(request, timeout=self.timeout)
         except urllib.error.HTTPError as answer:

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from trueup.host.files import Permissions, read_file
+from trueup.host.files import Permissions, overwrite, read_file
 from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure, Provider, R
@@ -196,13 +196,5 @@ def store_file(context: Context, path: str, content: bytes) -> None:
     except OSError as error:
         if error.errno != errno.EBUSY:
             raise
-        _overwrite(path, content)
-
-
-def _overwrite(path: str, content: bytes) -> None:
-    """For a file that is a mount point, as /etc/hosts is in most containers, and so cannot be replaced."""
-    with locate(path, follow=True) as entry, open(entry.open(os.O_WRONLY), "wb") as file:
-        os.posix_fallocate(file.fileno(), 0, len(content) or 1)  # a full disk fails here, with nothing lost
-        file.write(content)
-        file.truncate()
-        os.fsync(file.fileno())
+        with locate(path, follow=True) as entry:  # a mount point, as /etc/hosts is in most containers
+            overwrite(entry, [content], len(content))

@@ -86,7 +86,8 @@ class Schedule(Resource):
         if self.period is None or self.period == "never":
             return self.period is None
         if self.periodmatch == "distance":
-            return now - last_applied >= _PERIOD_SECONDS[self.period] / self.repeat
+            # A time that is far ahead comes from a wrong clock, and must not be waited for.
+            return abs(now - last_applied) >= _PERIOD_SECONDS[self.period] / self.repeat
         pattern = _PERIOD_NUMBERS[self.period]
         return time.strftime(pattern, time.localtime(last_applied)) != time.strftime(
             pattern, time.localtime(now)

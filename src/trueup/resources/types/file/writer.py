@@ -16,6 +16,7 @@ from trueup.host.paths import Entry, locate
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.context import Context
 from trueup.resources.provider import Change
+from trueup.resources.types.file.content import stream_chunks
 from trueup.resources.types.file.declaration import File
 from trueup.resources.types.file.modes import mode_bits
 from trueup.resources.types.file.selinux import Labels
@@ -71,7 +72,6 @@ class Writer:
 
     def _overwrite(self, entry: Entry, validate: Callable[[str], None] | None) -> None:
         """Keeps the inode, which a bind mount needs. The content is whole and accepted before it starts."""
-        import shutil
         import tempfile
 
         with tempfile.NamedTemporaryFile() as staged:
@@ -80,9 +80,7 @@ class Writer:
             if validate:
                 validate(staged.name)
             self._keep(entry)
-            with open(entry.open(os.O_WRONLY), "wb") as file:
-                shutil.copyfileobj(staged, file)
-                file.truncate()
+            files.overwrite(entry, stream_chunks(staged), os.fstat(staged.fileno()).st_size)
 
     def _make_link(self, entry: Entry, status: os.stat_result | None) -> None:
         if not self._file.target:
