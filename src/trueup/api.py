@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from trueup.model.values import Sensitive
     from trueup.puppet.functions.python_api import Compile, function
     from trueup.resources.attributes import Namevar, Parameter, Property
-    from trueup.resources.context import Context
     from trueup.resources.kinds import (
         AbsolutePath,
         Anything,
@@ -27,8 +26,10 @@ if TYPE_CHECKING:
         OneOf,
         Text,
     )
+    from trueup.resources.promised import Context
     from trueup.resources.provider import Change, Contents, Failure, Provider
     from trueup.resources.resource import InvalidResource, Relation, Resource
+    from trueup.resources.triggers import PathChanged, UnitChanged
 
 _HOMES = {
     "facts.modules": ["fact"],
@@ -38,7 +39,6 @@ _HOMES = {
     "model.values": ["Sensitive"],
     "puppet.functions.python_api": ["Compile", "function"],
     "resources.attributes": ["Namevar", "Parameter", "Property"],
-    "resources.context": ["Context"],
     "resources.kinds": [
         "AbsolutePath",
         "Anything",
@@ -51,8 +51,10 @@ _HOMES = {
         "OneOf",
         "Text",
     ],
+    "resources.promised": ["Context"],
     "resources.provider": ["Change", "Contents", "Failure", "Provider"],
     "resources.resource": ["InvalidResource", "Relation", "Resource"],
+    "resources.triggers": ["PathChanged", "UnitChanged"],
 }
 
 __all__ = [
@@ -76,6 +78,7 @@ __all__ = [
     "Namevar",
     "OneOf",
     "Parameter",
+    "PathChanged",
     "Permissions",
     "Property",
     "Provider",
@@ -84,6 +87,7 @@ __all__ = [
     "Sensitive",
     "Text",
     "TrueupError",
+    "UnitChanged",
     "fact",
     "function",
     "read_file",

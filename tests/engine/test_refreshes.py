@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.engine.harness import declare, failures, messages, result_of, thing
@@ -54,6 +56,17 @@ def test_a_refresh_that_a_failure_held_up_is_delivered_once_by_the_next_run(node
     world.broken.clear()
     node.converge(*resources)
     assert world.names("refresh") == ["service"]
+
+
+@pytest.mark.parametrize(("meanwhile", "refreshed"), [([], []), ([thing("service")], ["service"])])
+def test_only_a_debt_to_a_resource_that_has_left_expires(node, world, monkeypatch, meanwhile, refreshed):
+    world.broken.add(("refresh", "service"))
+    node.apply(*site())
+    world.broken.clear()
+    monkeypatch.setattr(time, "time", lambda: time.time_ns() / 1e9 + 365 * 86400)
+    node.apply(*meanwhile)
+    node.apply(*site())
+    assert world.names("refresh") == refreshed
 
 
 def test_a_refresh_survives_an_interrupted_run(node, world):

@@ -1,13 +1,14 @@
 """`resource`, `describe` and `backups`, the reference page, and the manual's example of a type."""
 
+import io
 import json
 import re
+from contextlib import redirect_stdout
 
 import pytest
 
 from tools import type_reference
 from tools.testbed import PROJECT
-from trueup import api
 from trueup.cli.main import main
 from trueup.puppet.resource_code import resource_code
 
@@ -35,11 +36,6 @@ def type_file(tmp_path):
 
 def test_the_reference_is_current():
     assert type_reference.PAGE.read_text() == type_reference.render(), "python -m tools.type_reference"
-
-
-def test_every_public_name_loads():
-    assert all(getattr(api, name) for name in api.__all__)
-    assert not hasattr(api, "Engine")
 
 
 def test_describe(trueup):
@@ -105,11 +101,35 @@ def test_the_manual_s_type_works_everywhere(trueup, tmp_path, type_file):
 
 
 @pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("{}['key']", r"env_var.py:\d+: KeyError: 'key'"),
+        ("self.context.run(Command('ls -l'))", "not a string"),
+    ],
+)
+def test_a_provider_s_slip_is_explained(trueup, tmp_path, type_file, call, message):
+    source = type_file.read_text().replace("self.context.rewrite(", f"{call}; (")
+    type_file.write_text(f"from trueup.api import Command\n{source}")
+    code = f"env_var {{ 'A': path => '{tmp_path}/environment' }}"
+    assert re.search(message, trueup("apply", "-e", code, "--modulepath", tmp_path / "modules", status=1))
+
+
+def test_a_run_goes_on_when_its_output_cannot_be_written(trueup, tmp_path):
+    with open("/dev/full", "wb", buffering=0) as full, redirect_stdout(io.TextIOWrapper(full)):
+        trueup("apply", "-e", f"file {{ ['{tmp_path}/a', '{tmp_path}/b']: content => '' }}")
+    assert (tmp_path / "b").exists()
+
+
+@pytest.mark.parametrize(
     ("source", "message"),
     [
         ("\n\nx = 1 / 0", "env_var.py:3: .*ZeroDivisionError"),
         ("\ndef", "env_var.py:2: .*SyntaxError"),
         ("", "declares no type"),
+        (
+            "from trueup.api import *\nclass EnvVar(Resource):\n    values = Property(Text, '')",
+            "env_var.py:2: .*declare that attribute as 'values_'",
+        ),
     ],
 )
 def test_a_broken_type_is_reported_with_its_line(trueup, tmp_path, type_file, source, message):

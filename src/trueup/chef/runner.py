@@ -16,10 +16,9 @@ from trueup.chef.job import Job
 from trueup.chef.ledger import Ledger
 from trueup.dialect.run import Run
 from trueup.engine.driver import Driver
-from trueup.engine.journal import explain
 from trueup.engine.walk import RunStopped
 from trueup.host import commands
-from trueup.model.diagnostics import LimitError, TrueupError, UnsupportedError
+from trueup.model.diagnostics import LimitError, TrueupError, UnsupportedError, reason_of
 from trueup.model.report import Event
 from trueup.ruby.errors import RubyError
 from trueup.ruby.values import Proc, RObject, Value, symbol, truthy
@@ -292,7 +291,7 @@ class Runner:
         except (TrueupError, OSError) as error:
             is_command = isinstance(error, commands.CommandError) or rt.responds_to(job.resource, "returns")
             raised = rt.error(
-                "Mixlib::ShellOut::ShellCommandFailed" if is_command else "RuntimeError", explain(error)
+                "Mixlib::ShellOut::ShellCommandFailed" if is_command else "RuntimeError", reason_of(error)
             )
             raised.exception.origin = error
             raise raised from None

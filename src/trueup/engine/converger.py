@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 
 from trueup.engine.events import change_event, plain, quoted
 from trueup.engine.history import History
-from trueup.engine.journal import Journal, explain
+from trueup.engine.journal import Journal
 from trueup.engine.nodes import Step
 from trueup.engine.providers import Providers
 from trueup.engine.refreshes import Refreshes
 from trueup.engine.selection import Selection
 from trueup.host.backups import Backups
+from trueup.model.diagnostics import reason_of
 from trueup.model.report import Event
 from trueup.resources.kinds import flatten
-from trueup.resources.provider import Change, Failure, Provider
+from trueup.resources.provider import Change, Failure, Provider, ProviderWithChores
 from trueup.resources.resource import Resource
 
 
@@ -39,7 +40,7 @@ class Converger(NamedTuple):
         plans = []
         for step, current in zip(steps, self._read(provider, steps)):
             plan = self._plan(provider, step, current)
-            if provider.has_chores(step.resource):
+            if isinstance(provider, ProviderWithChores) and provider.has_chores(step.resource):
                 self._do_chores(provider, step)
             if plan and not step.blocked_by:
                 if self.selection.is_noop(step):
@@ -66,7 +67,7 @@ class Converger(NamedTuple):
         try:
             return self.providers.read(provider, steps, self.selection.may_be_read)
         except Exception as error:
-            return [Failure(step.resource, explain(error)) for step in steps]
+            return [Failure(step.resource, reason_of(error)) for step in steps]
 
     def _plan(self, provider: Provider[Any], step: Step, current: Resource | Failure) -> _Plan | None:
         if isinstance(current, Failure):
@@ -82,7 +83,7 @@ class Converger(NamedTuple):
             change = Change(step.resource, current, names)
             events = [self._event(provider, step, change, name) for name in names]
         except Exception as error:
-            self.journal.fail(step, explain(error))
+            self.journal.fail(step, reason_of(error))
             return None
         return _Plan(step, change, events)
 
@@ -99,13 +100,13 @@ class Converger(NamedTuple):
         event.corrective = corrective
         return event
 
-    def _do_chores(self, provider: Provider[Any], step: Step) -> None:
+    def _do_chores(self, provider: ProviderWithChores[Any], step: Step) -> None:
         if step.blocked_by or self.selection.is_noop(step):
             return
         try:
             provider.do_chores(step.resource)
         except Exception as error:
-            self.journal.fail(step, explain(error))
+            self.journal.fail(step, reason_of(error))
         self.providers.host_changed()
 
     def _hold_back(self, plan: _Plan) -> None:
@@ -122,9 +123,9 @@ class Converger(NamedTuple):
         self.backups.latest = None
         try:
             unearned = self.refreshes.promise(set().union(*targets))
-            failures.extend(provider.write([plan.change for plan in plans]))
+            failures.extend(provider.write([plan.change for plan in plans]) or ())
         except Exception as error:
-            failures += [Failure(plan.step.resource, explain(error)) for plan in plans]
+            failures += [Failure(plan.step.resource, reason_of(error)) for plan in plans]
         self.providers.host_changed()
         for plan, refreshed in zip(plans, targets):
             self._conclude(
@@ -164,7 +165,7 @@ class Converger(NamedTuple):
         except Exception as error:
             self.refreshes.cancel(promised)
             step.result.refresh_failed = True
-            self.journal.fail(step, f"could not be refreshed: {explain(error)}")
+            self.journal.fail(step, f"could not be refreshed: {reason_of(error)}")
         else:
             self.refreshes.cancel([step.key])
             step.result.refreshed = True
@@ -176,7 +177,7 @@ class Converger(NamedTuple):
         try:
             self.refreshes.save()
         except OSError as error:
-            self.journal.log("warning", f"a refresh may be repeated by the next run: {explain(error)}")
+            self.journal.log("warning", f"a refresh may be repeated by the next run: {reason_of(error)}")
 
     def _audit(self, step: Step, current: Resource) -> None:
         names = flatten(step.declaration.parameters["audit"])

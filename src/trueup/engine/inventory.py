@@ -6,17 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from trueup.engine.journal import explain
 from trueup.engine.nodes import Step, Vertex
 from trueup.engine.redaction import Redactor
 from trueup.engine.settings import Services
 from trueup.model.catalog import Catalog, CatalogResource
-from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.model.diagnostics import TrueupError, UnsupportedError, reason_of
 from trueup.model.values import Deferred, Sensitive, Value, unwrapped, walk
 from trueup.resources.context import Context
 from trueup.resources.kinds import flatten
 from trueup.resources.registry import builtin_type
-from trueup.resources.resource import METAPARAMETERS, InvalidResource, Resource
+from trueup.resources.resource import METAPARAMETERS, InvalidResource, Resource, StandIn
 
 ALREADY_BUILT = "built resource"  # the parameter in which a dialect hands over what it has converged
 _CONTAINER_TYPES = frozenset({"Class", "Stage", "Node"})
@@ -170,7 +169,7 @@ class Inventory:
             names.append(_identity_key(resource.identity()))
         self._register(step, step.declaration, names)
         self._steps[resource.type_name].append(step)
-        for ref in resource.stands_for():
+        for ref in resource.stands_for() if isinstance(resource, StandIn) else ():
             self._stand_ins[ref.type.lower(), ref.title] = step
             self.type_named(ref.type.lower())
 
@@ -188,7 +187,7 @@ class Inventory:
         try:
             children = [self._adopt(member, resource) for resource in list(member.resource.generate(context))]
         except Exception as error:
-            member.fault = f"could not generate its resources: {explain(error)}"
+            member.fault = f"could not generate its resources: {reason_of(error)}"
             children = []
         if not member.resource.generates_first:
             yield member
@@ -214,7 +213,7 @@ class Inventory:
 def blame(declaration: CatalogResource, error: Exception) -> TrueupError:
     """The error, as one that names the resource and where it is declared."""
     if not isinstance(error, TrueupError):
-        return TrueupError(f"{declaration.ref}: {explain(error)}", declaration.location)
+        return TrueupError(f"{declaration.ref}: {reason_of(error)}", declaration.location)
     return TrueupError(f"{declaration.ref}: {error}", declaration.location, hint=error.hint)
 
 

@@ -10,15 +10,6 @@ from trueup.model.report import Event, LogEntry, Report
 from trueup.resources.resource import Resource
 
 
-def explain(error: Exception) -> str:
-    """An error in words for a person, whatever raised it."""
-    if isinstance(error, TrueupError):
-        return f"{error} ({error.hint})" if error.hint else str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if isinstance(error.filename, str) else error.strerror
-    return f"{type(error).__name__}: {error}"
-
-
 class Journal:
     def __init__(self, report: Report, services: Services) -> None:
         self.redactor = Redactor()

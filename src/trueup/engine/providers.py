@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from trueup.engine.inventory import Inventory
-from trueup.engine.journal import Journal, explain
+from trueup.engine.journal import Journal
 from trueup.engine.nodes import Step
 from trueup.engine.settings import Services
-from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.model.diagnostics import TrueupError, UnsupportedError, reason_of
 from trueup.resources.context import Context
 from trueup.resources.provider import Failure, Provider
 from trueup.resources.resource import Resource
@@ -83,7 +83,9 @@ class Providers:
             try:
                 provider.close()
             except Exception as error:
-                self._journal.log("err", f"the provider {provider.name} failed at the end: {explain(error)}")
+                self._journal.log(
+                    "err", f"the provider {provider.name} failed at the end: {reason_of(error)}"
+                )
 
     def _take_readings(self, provider: Provider[Any], steps: list[Step]) -> None:
         readings = list(provider.read([step.resource for step in steps]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from trueup.engine.nodes import Step, Vertex
 from trueup.engine.state import StateFile
@@ -19,8 +19,11 @@ class Refreshes:
         self._owed = self._file.entries  # since when, by resource
         self._rehearsed: set[str] = set()  # would be owed, but for noop
         self._beyond: dict[Vertex, frozenset[str]] = {}
-        for key in [key for key, since in self._owed.items() if time.time() - since > _EXPIRY_SECONDS]:
-            del self._owed[key]
+
+    def expire(self, members: Container[str]) -> None:
+        """A debt to a member of the catalog stays, however long the host was off, or its clock wrong."""
+        old = [key for key, since in self._owed.items() if time.time() - since > _EXPIRY_SECONDS]
+        self.cancel(key for key in old if key not in members)
 
     def is_owed(self, step: Step) -> bool:
         return step.key in self._owed

@@ -12,7 +12,7 @@ from trueup.engine.converger import Converger
 from trueup.engine.graph import ordered_vertices
 from trueup.engine.history import History
 from trueup.engine.inventory import Inventory
-from trueup.engine.journal import Journal, explain
+from trueup.engine.journal import Journal
 from trueup.engine.nodes import Step, Vertex
 from trueup.engine.providers import Providers
 from trueup.engine.refreshes import Refreshes
@@ -23,11 +23,11 @@ from trueup.engine.walk import Walk
 from trueup.host.backups import Backups
 from trueup.host.locks import locked
 from trueup.model.catalog import Catalog
-from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.model.diagnostics import TrueupError, UnsupportedError, reason_of
 from trueup.model.report import Report
 from trueup.model.values import Value
 from trueup.resources.context import Context
-from trueup.resources.resource import Resource
+from trueup.resources.resource import Resource, parsed
 
 _DEFAULTS = Options()
 
@@ -63,7 +63,7 @@ class Engine:
             run.journal.abort(error)
             raise
         except Exception as error:
-            failure = TrueupError(f"the run was aborted: {explain(error)}")
+            failure = TrueupError(f"the run was aborted: {reason_of(error)}")
             run.journal.abort(failure)
             raise failure from error
         finally:
@@ -106,12 +106,15 @@ class Run:
 
     def converge(self, options: Options) -> None:
         self.inventory.load()
-        with self._walking(options) as walk:
+        refreshes = Refreshes(self._state_dir, self._warn)
+        with self._walking(options, refreshes) as walk:
             try:
                 self.inventory.generate(self.context)
                 self.inventory.check(self.context)
                 self.order = ordered_vertices(self.inventory, self.context)
-                self._history.note_members(str(vertex.declaration.ref) for vertex in self.order)
+                members = {str(vertex.declaration.ref): None for vertex in self.order}
+                self._history.note_members(members)
+                refreshes.expire(members)
                 walk.run(self.order)
             finally:
                 self._save(self._history)
@@ -126,7 +129,7 @@ class Run:
         """Walks some vertices again, with providers that remember nothing."""
         self.journal.turn_to(report)
         self.providers = Providers(self.inventory, self.context, self._services, self.journal)
-        with self._walking(options) as walk:
+        with self._walking(options, Refreshes(self._state_dir, self._warn)) as walk:
             walk.run(order)
         report.completed = True
 
@@ -139,8 +142,7 @@ class Run:
         return History(self._state_dir, self._warn)
 
     @contextlib.contextmanager
-    def _walking(self, options: Options) -> Iterator[Walk]:
-        refreshes = Refreshes(self._state_dir, self._warn)
+    def _walking(self, options: Options, refreshes: Refreshes) -> Iterator[Walk]:
         try:
             yield self._walk(options, refreshes)
         finally:
@@ -158,7 +160,7 @@ class Run:
         try:
             state.save()
         except OSError as error:
-            self._warn(f"the state of this run could not be saved: {explain(error)}")
+            self._warn(f"the state of this run could not be saved: {reason_of(error)}")
 
     def find(self, type_name: str, title: str) -> Resource | None:
         member = self.inventory.member(type_name, title)
@@ -176,7 +178,7 @@ class Run:
 
     def amend(self, resource: Resource, name: str, value: Value) -> None:
         if step := self.inventory.step_of(resource):
-            step.resource = resource.amended(name, value)
+            step.resource = resource.but(**{name: parsed(resource, name, value)})
             self.providers.host_changed()  # what was read ahead was read for the old resource
 
     def instances(self, type_name: str) -> Iterable[Resource]:

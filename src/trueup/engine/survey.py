@@ -12,7 +12,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Report
 from trueup.model.values import REDACTED, Json
 from trueup.resources.provider import Failure
-from trueup.resources.resource import Resource
+from trueup.resources.resource import ListedBriefly, Resource
 
 
 def read_state(declaration: CatalogResource, services: Services, state_dir: str) -> Resource:
@@ -37,7 +37,8 @@ def read_state(declaration: CatalogResource, services: Services, state_dir: str)
 def list_states(type_name: str, services: Services, state_dir: str) -> Iterator[Resource]:
     run = _run(services, state_dir)
     try:
-        yield from (found.detailed() for found in run.instances(type_name))
+        for found in run.instances(type_name):
+            yield found.detailed() if isinstance(found, ListedBriefly) else found
     finally:
         run.providers.close()
 

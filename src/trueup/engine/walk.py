@@ -8,10 +8,10 @@ from typing import Any
 
 from trueup.engine.converger import Converger
 from trueup.engine.inventory import Inventory
-from trueup.engine.journal import explain
 from trueup.engine.nodes import Step, Vertex
 from trueup.engine.providers import NoSuitableProvider, provider_key
-from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.model.diagnostics import TrueupError, UnsupportedError, reason_of
+from trueup.resources.attributes import Unsupported
 from trueup.resources.provider import Provider
 from trueup.resources.resource import Resource
 
@@ -123,7 +123,7 @@ class Walk:
             if may_wait and isinstance(error, NoSuitableProvider):
                 self._postponed.append(step)
                 return None
-            self._journal.fail(step, explain(error))
+            self._journal.fail(step, reason_of(error))
         self._journal.finish(step)
         return None
 
@@ -182,8 +182,9 @@ class Walk:
 
 
 def _refuse_unsupported(resource: Resource, provider: Provider[Any]) -> None:
-    for name in resource.unsupported & resource.values.keys():
-        raise UnsupportedError(f"'{name}' is not supported: {resource.attributes[name].doc}")
+    for attribute in map(resource.attributes.get, resource.values):
+        if type(attribute) is Unsupported:
+            raise UnsupportedError(f"'{attribute.name}' is not supported: {attribute.doc}")
     for name in sorted(provider.lacks & resource.values.keys()):
         if resource.values[name] not in (None, resource.attributes[name].default):
             raise UnsupportedError(f"the provider {provider.name} does not support '{name}'")

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from trueup.facts.collection import Facts, Resolver
+from trueup.facts.collection import Facts
 from trueup.facts.deadline import Attempt, Overdue
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError
+
+FactFunction = Callable[[Mapping[str, Any]], Any]
 
 
 class ModuleFact(NamedTuple):
     name: str
-    function: Resolver
+    function: FactFunction
     confine: Mapping[str, Any]
     weight: int
     timeout: float | None
 
     def resolve(self, facts: Facts) -> Any:
         if all(_is_among(facts.value(query), allowed) for query, allowed in self.confine.items()):
-            return _plain(self.function(facts))
+            return _plain(self.function(MappingProxyType(facts)))
         return None
 
 
@@ -30,7 +33,7 @@ def fact(
     confine: Mapping[str, Any] | None = None,
     weight: int | None = None,
     timeout: float | None = None,
-) -> Callable[[Resolver], ModuleFact]:
+) -> Callable[[FactFunction], ModuleFact]:
     """Declare a fact. The function gets the other facts, and returns the value or None.
 
     `confine` maps facts such as `os.family` to the value, or list of values, that they must have.

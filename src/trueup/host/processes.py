@@ -43,6 +43,8 @@ def run_process(command: Command) -> Completed:
 
 
 def _start(command: Command) -> subprocess.Popen[bytes]:
+    if isinstance(command.argv, str):
+        raise CommandError("a command is a list of a program and its arguments, not a string")
     identity, environment = _identity(command), _environment(command)
     if command.cwd is not None and not os.path.isdir(command.cwd):
         raise CommandError(f"the working directory {command.cwd} does not exist")

@@ -96,8 +96,26 @@ def explain(error: Exception) -> Diagnostic:
     if isinstance(error, TrueupError):
         return error.diagnostic
     if isinstance(error, OSError) and error.strerror:
-        return Diagnostic(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+        named = error.filename and not isinstance(error.filename, int)  # a descriptor tells nobody anything
+        return Diagnostic(f"{error.filename}: {error.strerror}" if named else error.strerror)
     return Diagnostic(
         f"internal error ({type(error).__name__}: {error})",
         hint="this is a fault in trueup; TRUEUP_TRACE=1 shows where it happened",
     )
+
+
+def reason_of(error: Exception) -> str:
+    """Why a resource failed, in one line. The code that raised may be a module's, so trueup is not blamed."""
+    if isinstance(error, TrueupError) or (isinstance(error, OSError) and error.strerror):
+        told = explain(error)
+        return f"{told} ({told.hint})" if told.hint else str(told)
+    return str(Diagnostic(f"{type(error).__name__}: {error}", place_in_module(error)))
+
+
+def place_in_module(error: BaseException) -> Location | None:
+    """The last line of a module's Python type that the error passed through."""
+    import traceback
+
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [Location(frame.f_code.co_filename, line) for frame, line in frames]
+    return next((place for place in reversed(places) if "/lib/trueup/types/" in f"/{place.file}"), None)

@@ -28,7 +28,7 @@ from trueup.resources.attributes import Namevar
 from trueup.resources.kinds import Anything, flatten
 from trueup.resources.module_types import type_path
 from trueup.resources.registry import builtin_type
-from trueup.resources.resource import METAPARAMETERS, Resource
+from trueup.resources.resource import METAPARAMETERS, Resource, StandIn
 from trueup.resources.types.concat.assembler import Assembler
 from trueup.resources.types.concat.declaration import ConcatFile
 from trueup.resources.types.file.declaration import File
@@ -165,7 +165,7 @@ class Prospect:
         return False
 
 
-class _ModuleResource(Resource):
+class _ModuleResource(StandIn):
     """Stands in for a module's type, whose own code is for a node to run."""
 
     name = Namevar(Anything, "By default, the title.")

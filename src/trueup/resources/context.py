@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from trueup.host import commands, files, paths
 from trueup.host.backups import Backups
 from trueup.model.diagnostics import UnsupportedError
+from trueup.resources import promised
 
 if TYPE_CHECKING:
     from trueup.model.catalog import Catalog
@@ -16,17 +17,11 @@ if TYPE_CHECKING:
     from trueup.resources.resource import Resource
 
 
-class Neighbours(Protocol):
+class Neighbours(promised.Neighbours, Protocol):
     """The other resources of the run."""
 
     @property
     def catalog(self) -> Catalog: ...
-
-    def find(self, type_name: str, title: str) -> Resource | None:
-        """By title, alias or namevar."""
-
-    def of_type(self, type_name: str) -> Sequence[Resource]:
-        """In manifest order."""
 
     def resolved(self, resource: Resource) -> Resource:
         """The resource with its Deferred values, which it otherwise lacks until its own turn."""

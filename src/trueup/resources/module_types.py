@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from trueup.model.diagnostics import Location, TrueupError
+from trueup.model.diagnostics import Location, TrueupError, place_in_module
 from trueup.resources.resource import Resource
 
 
@@ -29,9 +29,11 @@ def load_type(name: str, path: str, source: str | bytes) -> type[Resource]:
     try:
         exec(compile(source, path, "exec", dont_inherit=True), namespace)
     except (Exception, SystemExit) as error:
-        reason = error.msg if isinstance(error, SyntaxError) else error
+        place, reason = place_in_module(error) or Location(path), str(error)
+        if isinstance(error, SyntaxError) and error.filename == path:
+            place, reason = Location(path, error.lineno or 0), error.msg
         message = f"the type {name} cannot be loaded: {type(error).__name__}: {reason}"
-        raise TrueupError(message, Location(path, _line_of(error, path))) from error
+        raise TrueupError(message, place) from error
     for declared in namespace.values():
         if (
             isinstance(declared, type)
@@ -40,14 +42,3 @@ def load_type(name: str, path: str, source: str | bytes) -> type[Resource]:
         ):
             return declared
     raise TrueupError(f"this file declares no type named {name}", Location(path))
-
-
-def _line_of(error: BaseException, path: str) -> int:
-    import traceback
-
-    if isinstance(error, SyntaxError) and error.filename == path:
-        return error.lineno or 0
-    lines = [
-        line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == path
-    ]
-    return lines[-1] if lines else 0

@@ -108,13 +108,6 @@ class Provider(Generic[R]):
             name for name in names if values.get(name) is not None and not self.in_sync(name, wanted, current)
         ]
 
-    def has_chores(self, resource: R) -> bool:
-        """Whether reading left tidying up to be done. That is not a change of the resource."""
-        return False
-
-    def do_chores(self, resource: R) -> None:
-        """Called before `write`, and like it never under noop."""
-
     def shown(self, change: Change[R], name: str) -> tuple[Value, Value]:
         """The old and the new value of one property, as a report may hold them."""
         return change.current.values.get(name), change.wanted.values.get(name)
@@ -151,3 +144,14 @@ class Provider(Generic[R]):
 
     def close(self) -> None:
         """The run is over."""
+
+
+class ProviderWithChores(Provider[R]):
+    """One whose reading can leave tidying up to be done. That is not a change of the resource."""
+
+    def has_chores(self, resource: R) -> bool:
+        raise NotImplementedError
+
+    def do_chores(self, resource: R) -> None:
+        """Called before `write`, and like it never under noop."""
+        raise NotImplementedError

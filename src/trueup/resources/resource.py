@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref, capitalize_name
 from trueup.model.values import REDACTED, Value
-from trueup.resources.attributes import Attribute, Namevar, Property, Unsupported
+from trueup.resources.attributes import Attribute, Namevar, Property
 
 if TYPE_CHECKING:
     from trueup.model.catalog import CatalogResource
@@ -33,6 +33,7 @@ METAPARAMETERS = frozenset(
     }
 )
 _NOTHING: frozenset[str] = frozenset()
+_OWN_FIELDS = ("declaration", "namevars", "properties", "sensitive", "title", "type_name", "values")
 
 
 class InvalidResource(TrueupError):
@@ -62,12 +63,14 @@ class Resource:
     attributes: ClassVar[Mapping[str, Attribute[Any]]] = {}
     namevars: ClassVar[tuple[str, ...]]
     properties: ClassVar[Mapping[str, Property[Any]]]
-    unsupported: ClassVar[frozenset[str]]
     _reference_name: ClassVar[str]
     _defaults: ClassVar[dict[str, Value]]
     _secrets: ClassVar[frozenset[str]]
 
     def __init_subclass__(cls) -> None:
+        for name, value in vars(cls).items():
+            if isinstance(value, Attribute) and (name in _OWN_FIELDS or hasattr(Resource, name)):
+                raise TypeError(f"every resource has '{name}', so declare that attribute as '{name}_'")
         if "type_name" not in vars(cls):
             cls.type_name = "".join(f"_{c.lower()}" if c.isupper() else c for c in cls.__name__).lstrip("_")
         declared = {value.name: value for value in vars(cls).values() if isinstance(value, Attribute)}
@@ -76,9 +79,6 @@ class Resource:
             attribute.name = name
         cls.namevars = tuple(name for name, each in attributes.items() if isinstance(each, Namevar))
         cls.properties = {name: each for name, each in attributes.items() if isinstance(each, Property)}
-        cls.unsupported = frozenset(
-            name for name, each in attributes.items() if isinstance(each, Unsupported)
-        )
         cls._reference_name = capitalize_name(cls.type_name)
         cls._defaults = {name: each.default for name, each in attributes.items() if each.default is not None}
         cls._secrets = frozenset(name for name, each in attributes.items() if each.secret)
@@ -96,11 +96,6 @@ class Resource:
     @property
     def ref(self) -> Ref:
         return Ref(self._reference_name, self.title)
-
-    @classmethod
-    def accepts(cls, name: str) -> bool:
-        """Whether a manifest may set `name`. On every type, `name` stands for the namevar."""
-        return name in cls.attributes or name in METAPARAMETERS or name == "name"
 
     @classmethod
     def parse_title(cls, title: str) -> dict[str, Value]:
@@ -125,20 +120,11 @@ class Resource:
             given.update(dict.fromkeys(cls.namevars[:1], given.pop("name")))
         resource = cls(title, cls._defaults.copy(), sensitive)
         for name, value in given.items():
-            if attribute := cls.attributes.get(name):
-                resource.values[name] = resource._parse(attribute, value)
+            if name in cls.attributes:
+                resource.values[name] = parsed(resource, name, value)
             elif name not in METAPARAMETERS:
                 raise InvalidResource(f"the type {cls.type_name} has no attribute '{name}'")
         return resource
-
-    def _parse(self, attribute: Attribute[Any], value: Value) -> Value:
-        try:
-            return attribute.kind.parse(value)
-        except ValueError as error:
-            hidden = attribute.name in self.sensitive
-            shown = REDACTED if hidden else str(value).lower() if isinstance(value, bool) else repr(value)
-            message = f"'{attribute.name}' must be {attribute.kind.description}, not {shown}"
-            raise InvalidResource(message, hint=None if hidden else str(error) or None) from None
 
     def found(self: R, **properties: Value) -> R:
         """The state of this resource on the host: the same name, with the properties that were read."""
@@ -151,10 +137,6 @@ class Resource:
         copy = type(self)(self.title, {**self.values, **values}, self.sensitive)
         copy.declaration = self.declaration
         return copy
-
-    def amended(self: R, name: str, value: Value) -> R:
-        """A copy with one attribute set as a user would write it."""
-        return self.but(**{name: self._parse(self.attributes[name], value)})
 
     # What follows is for types to override.
 
@@ -173,20 +155,12 @@ class Resource:
         """What makes it the same thing on the host. With one part, references may use it as a title."""
         return tuple([self.values.get(name) for name in self.namevars])
 
-    def stands_for(self) -> Iterable[Ref]:
-        """Resources of other types whose job it does, so that lookups of those find this one."""
-        return ()
-
     def drifts(self) -> bool:
         """False if it acts on every run, so that its changes are not corrective."""
         return True
 
     def is_absent(self) -> bool:
         return self.values.get("ensure") == "absent"
-
-    def detailed(self) -> Resource:
-        """Given a state that `Provider.instances` found, with what a mere listing left unread."""
-        return self
 
     def for_removal(self: R) -> R:
         """Given a state that `Provider.instances` found, the resource that purges it."""
@@ -200,3 +174,29 @@ class Resource:
     def generate(self, context: Context) -> Iterable[Resource]:
         """More resources for the catalog, asked for once, before anything is applied."""
         return ()
+
+
+class StandIn(Resource):
+    """A type that does the job of resources of other types, so that lookups of those find it."""
+
+    def stands_for(self) -> Iterable[Ref]:
+        raise NotImplementedError
+
+
+class ListedBriefly(Resource):
+    """A type of which `Provider.instances` leaves properties unread."""
+
+    def detailed(self) -> Resource:
+        raise NotImplementedError
+
+
+def parsed(resource: Resource, name: str, value: Value) -> Value:
+    """The normal form of what a user wrote for one of the resource's attributes."""
+    kind = resource.attributes[name].kind
+    try:
+        return kind.parse(value)
+    except ValueError as error:
+        hidden = name in resource.sensitive
+        shown = REDACTED if hidden else str(value).lower() if isinstance(value, bool) else repr(value)
+        message = f"'{name}' must be {kind.description}, not {shown}"
+        raise InvalidResource(message, hint=None if hidden else str(error) or None) from None

@@ -9,9 +9,8 @@ import stat
 from trueup.ansible.modules import table
 from trueup.ansible.modules.call import ModuleCall, Outcome
 from trueup.ansible.modules.task import Task, UploadNeeded
-from trueup.engine.journal import explain
 from trueup.host import accounts
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import TrueupError, reason_of
 from trueup.model.values import Json
 
 
@@ -28,7 +27,7 @@ def outcome_of(call: ModuleCall) -> Outcome:
     except UploadNeeded:
         return Outcome({}, needs_upload=True)
     except (TrueupError, OSError, ValueError, re.error) as error:
-        result.update(failed=True, msg=task.redactor.clean(explain(error)))
+        result.update(failed=True, msg=task.redactor.clean(reason_of(error)))
     result.setdefault("changed", task.changed and not result.get("failed"))
     _describe_path(result)
     triggers = [[type(trigger).__name__, *trigger] for trigger in dict.fromkeys(task.triggers)]

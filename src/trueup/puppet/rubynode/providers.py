@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from trueup.dialect.ruby_world import Chore
-from trueup.engine.journal import explain
-from trueup.model.diagnostics import TrueupError, UnsupportedError
+from trueup.model.diagnostics import TrueupError, UnsupportedError, reason_of
 from trueup.model.values import REDACTED, Value
 from trueup.puppet.rubynode.interpreter import NodeRuby
 from trueup.puppet.rubynode.resources import (
@@ -19,14 +18,14 @@ from trueup.puppet.rubynode.resources import (
     offspring,
 )
 from trueup.resources.context import Context
-from trueup.resources.provider import Change, Failure, Provider
+from trueup.resources.provider import Change, Failure, Provider, ProviderWithChores
 from trueup.resources.resource import Resource
 
 # The built-in types that `lib` also has in Ruby, for modules' providers to work with.
 _OPEN_TO_RUBY = ("package", "service")
 
 
-class RubyProvider(Provider[Resource]):
+class RubyProvider(ProviderWithChores[Resource]):
     """With no name, it serves a type that does its own work, as those of the Resource API do."""
 
     rt: ClassVar[NodeRuby]
@@ -123,7 +122,7 @@ class RubyProvider(Provider[Resource]):
             try:
                 self._ask(change.wanted, "sync", name, writing=True)
             except (TrueupError, OSError) as error:
-                yield Failure(change.wanted, explain(error), name)
+                yield Failure(change.wanted, reason_of(error), name)
 
     def _prepare(self, resource: Resource) -> None:
         """Gives the resource its Ruby provider. The first one's turn is the time to prefetch for all."""
@@ -148,7 +147,7 @@ class RubyProvider(Provider[Resource]):
             with self.rt.working_on(None):
                 self.rt.tell(self.ruby_type, "prefetch_for", self.name, *self._prefetched.values())
         except TrueupError as error:
-            self._prefetch_error = explain(error)
+            self._prefetch_error = reason_of(error)
 
     def _instance(self, resource: Resource) -> Value:
         if isinstance(resource, RubyResource):

@@ -17,12 +17,12 @@ from trueup.resources.context import Context
 from trueup.resources.kinds import Anything, Kind
 from trueup.resources.provider import Provider
 from trueup.resources.registry import builtin_type
-from trueup.resources.resource import METAPARAMETERS, InvalidResource, Relation, Resource
+from trueup.resources.resource import METAPARAMETERS, InvalidResource, ListedBriefly, Relation, Resource
 
 _NOTHING: frozenset[str] = frozenset()
 
 
-class RubyResource(Resource):
+class RubyResource(ListedBriefly):
     """`values` are only for the engine to show and remember: all decisions are the Ruby code's."""
 
     rt: ClassVar[NodeRuby]

@@ -10,6 +10,7 @@ from trueup.puppet.syntax import tree
 from trueup.puppet.syntax.source import Source
 from trueup.resources.attributes import Unsupported
 from trueup.resources.registry import builtin_type
+from trueup.resources.resource import METAPARAMETERS
 
 _CLASS_FUNCTIONS = ("include", "contain", "require")
 _TEMPLATE_FUNCTIONS = ("epp", "template")
@@ -92,7 +93,7 @@ class NameChecker:
             return
         for attribute in (each for body in node.bodies for each in body.attributes if each.name != "*"):
             declared = declaration.attributes.get(attribute.name)
-            if not declaration.accepts(attribute.name):
+            if declared is None and attribute.name not in (*METAPARAMETERS, "name"):
                 yield attribute, self._severity, f"trueup's {name} has no attribute '{attribute.name}'"
             elif isinstance(declared, Unsupported):
                 yield attribute, "warning", f"'{attribute.name}' of {name} cannot be applied: {declared.doc}"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from trueup.model.refs import Ref
 from trueup.resources.attributes import Namevar, Parameter, Property
 from trueup.resources.kinds import Anything, Flag, Matching, OneOf, Text
-from trueup.resources.resource import InvalidResource, Relation, Resource
+from trueup.resources.resource import InvalidResource, Relation, Resource, StandIn
 from trueup.resources.types.file.declaration import Content, File, NormalPath, Sources
 from trueup.resources.types.file.modes import Mode
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _AS_FOR_FILE = "As for `file`."
 
 
-class ConcatFile(Resource):
+class ConcatFile(StandIn):
     """A file made of `concat_fragment` resources. The concat module's `concat` declares one.
 
     Its changes are reported as those of `File[PATH]`.
