@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from trueup.model.diagnostics import Location, TrueupError
+from trueup.puppet.text_files import as_text
 
 CONFIG_FILE = "environment.conf"
 
@@ -77,8 +78,8 @@ def split_modulepath(text: str, relative_to: str = ".") -> tuple[str, ...]:
 
 def _read_config(path: str, variables: dict[str, str]) -> dict[str, str]:
     try:
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            lines = file.read().splitlines()
+        with open(path, "rb") as file:
+            lines = as_text(path, file.read()).splitlines()
     except FileNotFoundError:
         return {}
     except OSError as error:

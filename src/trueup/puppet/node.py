@@ -8,6 +8,7 @@ from typing import NamedTuple
 from trueup.model.values import Value
 
 _NOTHING: Mapping[str, Value] = {}
+RESERVED_VARIABLES = frozenset({"facts", "trusted", "server_facts"})  # no scope can have its own
 
 
 def trusted_facts(

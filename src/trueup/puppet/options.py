@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from typing import Literal, NamedTuple
-
-from trueup.model.values import Value
 
 Strictness = Literal["off", "warning", "error"]
 
@@ -25,13 +22,11 @@ class Limits(NamedTuple):
 
 class CompileOptions(NamedTuple):
     strict: Strictness = "error"
-    strict_variables: bool | None = None  # by default, true when `strict` is "error"
     hiera_config: str | None = None  # the global layer's hiera.yaml
     cache_dir: str | None = None  # where compiled code is kept; None keeps it in memory only
     storeconfigs: bool = False  # whether exported resources are collected and `$settings::storeconfigs` holds
     decrypts: bool = True  # or else each eyaml value has a stand-in, and no key is read
     limits: Limits = Limits()
-    settings: Mapping[str, Value] = {}  # additions to `$settings::*`, such as "confdir"
 
 
 def default_cache_dir() -> str:

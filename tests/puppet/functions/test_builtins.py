@@ -59,9 +59,9 @@ def test_fqdn_rand_depends_on_the_name_alone(site):
     assert not record.holds_for_node(site.node._replace(facts={"networking": {"fqdn": "web02", "ip": "::1"}}))
 
 
-def test_a_file_is_read_byte_for_byte(site):
+def test_a_file_keeps_its_line_ends_and_stray_bytes(site):
     site.write("m/files/a", "").write_bytes(b"\xef\xbb\xbfa\r\n\xff")
-    assert site.value("[file('m/a'), binary_file('m/a')]") == ["\ufeffa\r\n\udcff", b"\xef\xbb\xbfa\r\n\xff"]
+    assert site.value("[file('m/a'), binary_file('m/a')]") == ["a\r\n\udcff", b"\xef\xbb\xbfa\r\n\xff"]
 
 
 DOUBLED = "80.reduce([1]) |$m, $n| { [$m, $m] }"

@@ -57,7 +57,7 @@ def test_files_as_people_save_them(tmp_path, save):
     [
         ("data/common.yaml", b"a: 1\nb: [\nc: }\n", 3),
         ("data/common.yaml", "a: 1\nb: café\n".encode("latin-1"), None),
-        ("data/common.json", b'{"a": }', None),
+        ("data/common.json", b'{\n"a": }', 2),
         ("hiera.yaml", b"version: 5\nhierarchy:\n  - name: A\n    pth: a.yaml\n", 4),
         ("hiera.yaml", b"version: 5\nhierarchy:\n  - name: A\n    paths: a.yaml\n", 4),
         ("hiera.yaml", b"# Ours\nversion: 6\n", 2),
@@ -161,3 +161,12 @@ def test_quoted_segments_survive_splitting(path):
     root, found = split_key(key)
     assert (root, list(found)) == ("root", path)
     assert dig(bury("value", found), found, key) == "value"
+
+
+def test_a_misspelt_lookup_option_is_a_warning(tmp_path):
+    site = Site(
+        tmp_path, {"hiera.yaml": CONFIG, "data/common.yaml": "lookup_options: {a: {mrege: deep}}\na: 1"}
+    )
+    assert site.evaluate("lookup(a)") == 1
+    (warning,) = site.last.messages
+    assert "'mrege' is ignored" in warning.message

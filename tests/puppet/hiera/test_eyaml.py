@@ -89,6 +89,7 @@ def test_the_key_may_come_from_the_environment(tmp_path, keys, monkeypatch):
         (lambda keys: "ENC[GPG,AAAA]", None, "GPG"),
         (lambda keys: keys.encrypt("x"), {}, "pkcs7_private_key"),
         (lambda keys: keys.encrypt("x"), {"pkcs7_private_key": "/absent.pem"}, "/absent.pem"),
+        (lambda keys: keys.encrypt("x"), {"encrypt_method": 7}, "encrypt_method 7"),
     ],
 )
 def test_a_value_that_cannot_be_decrypted_spoils_only_its_own_key(tmp_path, keys, value, options, cause):

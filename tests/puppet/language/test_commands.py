@@ -68,6 +68,30 @@ def test_compile_names_bad_input(site, capsys, flags, problem):
     assert problem in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "problem"),
+    [
+        ("facts.json", '{"os": 1}'.encode("utf-16"), "save it as UTF-8"),
+        ("facts.json", b'{"os": NaN}', "NaN"),
+        ("facts.json", b"[" * 100_000, "limit of 100"),
+        ("facts.yaml", b"1: a", "under its name"),
+    ],
+    ids=["UTF-16", "NaN", "deep", "number as a name"],
+)
+def test_compile_names_a_bad_file_of_facts(site, tmp_path, capsys, name, content, problem):
+    (tmp_path / name).write_bytes(content)
+    assert main(["compile", "n", "--code", "repository", "--facts", name]) == 1
+    message = capsys.readouterr().err
+    assert name in message
+    assert problem in message
+
+
+def test_compile_warns_of_a_main_manifest_that_is_missing(site, capsys):
+    site.write({"environment.conf": "manifest = manifests/sight.pp\n"})
+    assert main(["compile", "n", "--code", "repository"]) == 0
+    assert "sight.pp does not exist" in capsys.readouterr().err
+
+
 def findings(capsys, *arguments):
     status = main(["validate", *arguments, "--json"])
     problems = json.loads(capsys.readouterr().out)["problems"]
@@ -75,6 +99,8 @@ def findings(capsys, *arguments):
 
 
 def test_validate_passes_a_sound_repository(site, capsys):
+    site.write({"manifests/._site.pp": b"\0\5\26\7"})  # from macOS
+    (site.root / "manifests/.#site.pp").symlink_to("me@host.1")  # from Emacs
     assert main(["validate", "repository"]) == 0
     assert capsys.readouterr().out == "2 files, 0 errors, 0 warnings\n"
 

@@ -53,3 +53,22 @@ def test_each_call_from_outside_a_compile_has_its_own_budget(tmp_path):
         context.call("busy", [600])
     with pytest.raises(TrueupError, match=r"stray\.pp:2"):
         context.call("stray", [])
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "$DIGITS",
+        "get([1], 'DIGITS')",
+        "Timespan('DIGITS')",
+        "String([1], '%#DIGITSa')",
+        "Timespan(1e308)",
+        "Timespan(1) * 1e308",
+        "'0x1p99999'.scanf('%f')",
+        "md5($half)",
+    ],
+)
+def test_a_value_that_python_cannot_hold_is_refused_at_its_place(tmp_path, expression):
+    with pytest.raises(TrueupError) as refusal:
+        Site(tmp_path).evaluate("\n" + expression.replace("DIGITS", "9" * 5000), half="\ud800")
+    assert refusal.value.location.line == 2

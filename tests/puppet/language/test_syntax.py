@@ -178,9 +178,25 @@ def test_line_ends_inside_text_are_content(tmp_path):
     assert site.evaluate("[epp('a/t'), @(END)]\r\n  a\r\n  b\r\n  |- END\r\n") == ["x\r\n", "a\r\nb"]
 
 
-def test_utf_16_is_refused_by_name(tmp_path):
-    with pytest.raises(TrueupError, match="not UTF-8"):
-        Site(tmp_path).compile(CLEAN.encode("utf-16"))
+@pytest.mark.parametrize(
+    "name",
+    [
+        "manifests/a.pp",
+        "modules/a/templates/t.epp",
+        "modules/a/templates/t.erb",
+        "hiera.yaml",
+        "environment.conf",
+    ],
+)
+def test_utf_16_is_refused_by_name(tmp_path, name):
+    files = {
+        "modules/a/templates/t.epp": "",
+        "modules/a/templates/t.erb": "",
+        name: "<%= 1 %>".encode("utf-16"),
+    }
+    with pytest.raises(TrueupError, match="not UTF-8") as refusal:
+        Site(tmp_path, files).evaluate("epp('a/t'), template('a/t.erb'), lookup(a)")
+    assert refusal.value.location.file == f"{tmp_path}/{name}"
 
 
 @pytest.mark.parametrize(
@@ -210,3 +226,10 @@ def test_nesting_below_the_limit_and_any_number_of_options_work():
 def test_an_unknown_escape_is_a_warning(tmp_path):
     (warning,) = Site(tmp_path).compile('\n$x = "\\d"').messages
     assert (warning.severity, warning.location.line) == ("warning", 2)
+
+
+def test_the_warnings_on_one_line_do_not_each_hold_a_copy_of_it():
+    source = Source('\n$x = "\\d\\w"', "x.pp")
+    translate(source, template=False)
+    first, second = source.warnings
+    assert first.source_line is second.source_line

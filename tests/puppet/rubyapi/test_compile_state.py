@@ -32,6 +32,7 @@ def function(body):
         ('@facts.key?("uptime")', {"uptime": None, "os": {}}, {"uptime": 2}),
         ('@facts["role"]', {"role": "web"}, {"uptime": 2}),
         ("@role", {"role": "web"}, {"uptime": 2}),
+        ("@app_tier", {"app-tier": "front"}, {"uptime": 2}),
         ("@os.size", {"os": {}}, {"uptime": 2}),
         ("@os.to_json", {"os": {"family": "Debian"}}, {"uptime": 2}),
         ('scope.call_function("keys", [@os])', {"os": {}}, {"uptime": 2}),
@@ -87,9 +88,9 @@ def test_trueups_own_settings_are_hidden(tmp_path, monkeypatch):
     )
 
 
-def test_templates_are_kept_byte_for_byte(tmp_path):
+def test_a_template_keeps_its_line_ends(tmp_path):
     site = Site(tmp_path, {"modules/app/templates/a.erb": b"\xef\xbb\xbfcaf\xc3\xa9 <%= 1 -%>\r\nend\r\n"})
-    assert site.evaluate("template('app/a.erb')") == "\ufeffcafé 1end\r\n"
+    assert site.evaluate("template('app/a.erb')") == "café 1end\r\n"
 
 
 @pytest.mark.parametrize(

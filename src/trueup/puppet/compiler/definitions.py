@@ -161,6 +161,8 @@ class Definitions:
         kind = self._run.recorder.kind(manifest)
         if kind == "file" and self._run.recorder.read_file(manifest) is None:
             raise TrueupError(f"the manifest {manifest} is not a regular file")
+        if kind is None and manifest.endswith(".pp"):  # a site may well have no folder of manifests
+            self._run.messages.log("warning", f"the main manifest {manifest} does not exist")
         if kind != "directory":
             return (manifest,)
         import glob

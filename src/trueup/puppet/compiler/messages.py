@@ -13,7 +13,16 @@ from trueup.puppet.evaluator.places import current_location, locations_of
 from trueup.puppet.options import Strictness
 from trueup.puppet.recorder import Recorder
 
-FAILURES = (TrueupError, RecursionError, MemoryError, BreakIteration, Next, Return)
+FAILURES = (
+    TrueupError,
+    RecursionError,
+    MemoryError,
+    OverflowError,
+    UnicodeEncodeError,
+    BreakIteration,
+    Next,
+    Return,
+)
 
 _MOST_CALLERS = 12
 _MOST_MESSAGES = 10_000
@@ -95,6 +104,10 @@ def _as_error(failure: BaseException) -> TrueupError:
             return LimitError("code or data is nested too deeply")
         case MemoryError():
             return LimitError("the compile ran out of memory")
+        case OverflowError():
+            return TrueupError("a number is too large")
+        case UnicodeEncodeError():
+            return TrueupError("a string holds half of a surrogate pair, which is not Unicode text")
         case BreakIteration():
             return TrueupError("break() can only be used in the lambda of a function that iterates")
     name = "next" if isinstance(failure, Next) else "return"

@@ -23,7 +23,12 @@ _FIXED: dict[str, Value] = {
     "hostprivkey": f"{_CONFDIR}/ssl/private_keys/puppet.pem",
     "hostpubkey": f"{_CONFDIR}/ssl/public_keys/puppet.pem",
     "publickeydir": f"{_CONFDIR}/ssl/public_keys",
+    "requestdir": f"{_CONFDIR}/ssl/certificate_requests",
     "cadir": _CADIR,
+    "cakey": f"{_CADIR}/ca_key.pem",
+    "signeddir": f"{_CADIR}/signed",
+    "ca_ttl": 5 * 365 * 86400,
+    "trusted_oid_mapping_file": f"{_CONFDIR}/custom_trusted_oid_mapping.yaml",
     "cacert": f"{_CADIR}/ca_crt.pem",
     "cacrl": f"{_CADIR}/ca_crl.pem",
     "autosign": f"{_CONFDIR}/autosign.conf",
@@ -37,6 +42,12 @@ _FIXED: dict[str, Value] = {
     "pluginfactdest": f"{_VARDIR}/facts.d",
     "yamldir": f"{_VARDIR}/yaml",
     "classfile": f"{_VARDIR}/state/classes.txt",
+    "resourcefile": f"{_VARDIR}/state/resources.txt",
+    "statefile": f"{_VARDIR}/state/state.yaml",
+    "agent_disabled_lockfile": f"{_VARDIR}/state/agent_disabled.lock",
+    "agent_catalog_run_lockfile": f"{_VARDIR}/state/agent_catalog_run.lock",
+    "client_datadir": f"{_VARDIR}/client_data",
+    "bucketdir": f"{_VARDIR}/bucket",
     "lastrunreport": f"{_VARDIR}/state/last_run_report.yaml",
     "lastrunfile": "/opt/puppetlabs/puppet/public/last_run_summary.yaml",
     "libdir": f"{_VARDIR}/lib",
@@ -66,6 +77,10 @@ _FIXED: dict[str, Value] = {
     "splay": False,
     "splaylimit": 1800,
     "report": True,
+    "reports": "none",
+    "node_terminus": "plain",
+    "external_nodes": "none",
+    "manage_internal_file_permissions": True,
     "show_diff": False,
     "static_catalogs": True,
     "use_cached_catalog": False,
@@ -81,9 +96,6 @@ _FIXED: dict[str, Value] = {
 
 def settings_variables(environment: Environment, options: CompileOptions) -> dict[str, Value]:
     environments = os.path.dirname(environment.root or "/etc/puppetlabs/code/environments/production")
-    strict_variables = (
-        options.strict == "error" if options.strict_variables is None else options.strict_variables
-    )
     settings = {
         **_FIXED,
         "environment": environment.name,
@@ -95,7 +107,6 @@ def settings_variables(environment: Environment, options: CompileOptions) -> dic
         "hiera_config": options.hiera_config or f"{_CONFDIR}/hiera.yaml",
         "storeconfigs": options.storeconfigs,
         "strict": options.strict,
-        "strict_variables": strict_variables,
-        **options.settings,
+        "strict_variables": options.strict == "error",
     }
     return {**settings, "all_local": settings}

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import re
 
 from trueup.model.catalog import PUPPET_VERSION, Catalog, CatalogResource
-from trueup.model.diagnostics import FormatError, Location
+from trueup.model.diagnostics import FormatError
 from trueup.model.values import SCALARS, Json, Sensitive, Value, walk
 from trueup.puppet.compiler.compiler import CompileResult
 from trueup.puppet.node import Node, trusted_facts
+from trueup.puppet.text_files import as_text
 from trueup.puppet.types.values import BinaryText
+from trueup.ruby.formats import json_text
 
 _SERVER_FACTS_TAG = "!ruby/object:Puppet::Node::Facts"  # on the files in Puppet Server's yaml/facts
 _LOG_BEFORE_CATALOG = r"(?s)(?!\s*\{).*?Notice: Compiled catalog[^\n]*"  # from `puppet catalog compile`
@@ -21,8 +22,8 @@ def read_node(name: str, facts_file: str | None) -> Node:
     facts = _read_document(facts_file) if facts_file else {}
     if isinstance(facts, dict) and "name" in facts and isinstance(facts.get("values"), dict):
         facts = facts["values"]
-    if not isinstance(facts, dict):
-        raise FormatError(f"{facts_file} should hold a hash of facts")
+    if not isinstance(facts, dict) or not all(isinstance(fact, str) for fact in facts):
+        raise FormatError(f"{facts_file} should hold a hash of facts, each under its name")
     server_facts = {"serverversion": PUPPET_VERSION, "servername": "localhost", "serverip": "127.0.0.1"}
     return Node(name, facts, trusted_facts(name, authenticated="remote"), server_facts)
 
@@ -57,8 +58,8 @@ def _as_binary(value: Value) -> Value:
 
 
 def _read_document(path: str) -> Json:
-    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-        text = file.read()
+    with open(path, "rb") as file:
+        text = as_text(path, file.read())
     if path.endswith((".yaml", ".yml")):
         from trueup.ruby.formats import yaml_load
 
@@ -66,9 +67,4 @@ def _read_document(path: str) -> Json:
         return yaml_load.load(text, path, symbol=str, timestamp=str)
     if log := re.match(_LOG_BEFORE_CATALOG, text):
         text = "\n" * log[0].count("\n") + text[log.end() :]
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise FormatError(
-            f"not valid JSON: {error.msg}", Location(path, error.lineno, error.colno)
-        ) from error
+    return json_text.load(text, path)

@@ -7,10 +7,12 @@ from typing import NamedTuple, TypeVar
 
 from trueup.model.diagnostics import Location, TrueupError, UnsupportedError
 from trueup.model.values import Json
+from trueup.puppet.text_files import as_text
 from trueup.ruby.conversion import to_python
 from trueup.ruby.interpreter import Interpreter
 from trueup.ruby.runtime import Limits
 from trueup.ruby.sources import CodeCache
+from trueup.ruby.values import RArray, RHash, Value
 from trueup.ruby.world import ReadOnlyWorld
 
 T = TypeVar("T")
@@ -20,10 +22,10 @@ CONTROL_BRANCH = "control_branch"  # as a branch: the one that the Puppetfile is
 
 _LANGUAGE = """
 Class.new do
-  def calls = (@calls ||= [])
-  def forge(url) = calls << ['forge', caller(1, 1).first, url]
-  def moduledir(path) = calls << ['moduledir', caller(1, 1).first, path]
-  def mod(name, *details) = calls << ['mod', caller(1, 1).first, name, *details]
+  def __calls = (@calls ||= [])
+  def forge(url) = __calls << ['forge', caller(1, 1).first, url]
+  def moduledir(path) = __calls << ['moduledir', caller(1, 1).first, path]
+  def mod(name, *details) = __calls << ['mod', caller(1, 1).first, name, *details]
 end.new
 """
 _GIT_REFS = ("ref", "tag", "commit", "branch", "version")
@@ -64,31 +66,38 @@ def read_puppetfile(path: Path, *, trusted: bool) -> Puppetfile:
         CodeCache(None), ReadOnlyWorld() if trusted else _SealedWorld(), limits=Limits(seconds=5)
     )
     language = ruby.evaluate(_LANGUAGE)
-    ruby.evaluate(path.read_text("utf-8-sig", "surrogateescape"), str(path), receiver=language)
+    ruby.evaluate(as_text(str(path), path.read_bytes()), str(path), receiver=language)
     settings = {"forge": DEFAULT_FORGE, "moduledir": "modules"}
     modules: dict[str, Wanted] = {}
-    for verb, caller, argument, *details in to_python(ruby.call(language, "calls")):
-        location = Location(str(path), int(caller.removeprefix(f"{path}:").partition(":")[0]))
+    for call in ruby.call(language, "__calls"):
+        verb, caller, argument = map(_scalar, call[:3])
+        file, _, line = caller.partition(":in ")[0].rpartition(":")  # another file, if this one evaluates it
+        location = Location(file, int(line))
         if not isinstance(argument, str):
             raise TrueupError(f"`{verb}` expects a string", location)
         if verb != "mod":
             settings[verb] = argument
             continue
-        wanted = _module(argument, _options(details, location), settings["moduledir"], location)
+        wanted = _module(argument, _options(call[3:], location), settings["moduledir"], location)
         if modules.setdefault(wanted.path, wanted) is not wanted:
             raise TrueupError(f"{wanted.path} is listed twice", location)
     return Puppetfile(settings["forge"], settings["moduledir"], list(modules.values()))
 
 
-def _options(details: list[Json], location: Location) -> dict[str, Json]:
+def _scalar(value: Value) -> Json:
+    return value if isinstance(value, (RArray, RHash)) else to_python(value)
+
+
+def _options(details: list[Value], location: Location) -> dict[str, Json]:
     options: dict[str, Json] = {}
     for detail in details:
-        options |= detail if isinstance(detail, dict) else {"version": detail}
-    for name, value in options.items():
-        if name not in _OPTIONS:
-            raise UnsupportedError(f"the option :{name} of `mod` is not supported", location)
-        if not isinstance(value, bool if name in ("local", "exclude_spec") else str | None):
-            raise TrueupError(f"the option :{name} has a value of the wrong kind", location)
+        for pair in detail.pairs() if isinstance(detail, RHash) else [("version", detail)]:
+            name, value = map(_scalar, pair)
+            if name not in _OPTIONS:
+                raise UnsupportedError(f"the option :{name} of `mod` is not supported", location)
+            if not isinstance(value, bool if name in ("local", "exclude_spec") else str | None):
+                raise TrueupError(f"the option :{name} has a value of the wrong kind", location)
+            options[name] = value
     return options
 
 

@@ -11,6 +11,7 @@ from trueup.model.values import Value
 from trueup.puppet.context import MISSING, Context, Function, Lambda
 from trueup.puppet.evaluator.clock import ClockReading
 from trueup.puppet.evaluator.places import current_location
+from trueup.puppet.node import RESERVED_VARIABLES
 
 if TYPE_CHECKING:
     from trueup.puppet.compiler.compilation import Compilation
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_RESERVED = frozenset({"facts", "trusted", "server_facts"})
 _ALWAYS_DEFINED = ("module_name", "caller_module_name")
 
 
@@ -81,7 +81,7 @@ class Scope:
         return value
 
     def assign(self, name: str, value: Value) -> Value:
-        if name in _RESERVED:
+        if name in RESERVED_VARIABLES:
             raise TrueupError(f"${name} is reserved, and cannot be assigned to")
         if name in self.variables or (self.outer is None and self._is_node_variable(name)):
             raise TrueupError(f"${name} already has a value, and a variable cannot be reassigned")
@@ -127,7 +127,7 @@ class Scope:
     def unknown_variable(self, name: str) -> None:
         message = f"unknown variable ${name}"
         options = self.run.options
-        if options.strict == "error" if options.strict_variables is None else options.strict_variables:
+        if options.strict == "error":
             raise TrueupError(message, hint=self.run.hint_for_variable(name))
         if options.strict != "off":
             self.log("warning", message, once=True)

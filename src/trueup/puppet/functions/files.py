@@ -34,7 +34,7 @@ def _content(ctx: Context, names: tuple[str, ...]) -> bytes:
 @builtin("String, Optional[String]*")
 def file(ctx: Context, *names: str | None) -> str:
     """The text of the first of the files that exists. `MODULE/NAME` is in that module's `files` folder."""
-    return from_bytes(_content(ctx, tuple(filter(None, names))))
+    return _content(ctx, tuple(filter(None, names))).decode("utf-8-sig", "surrogateescape")
 
 
 @builtin("String")

@@ -54,5 +54,5 @@ chop = _on_each("chop", text.chop, "Without the last character, or the last two 
 lstrip = _on_each("lstrip", text.lstrip, "Without white space at the start.")
 rstrip = _on_each("rstrip", text.rstrip, "Without white space at the end.")
 strip = _on_each("strip", text.strip, "Without white space at either end.")
-downcase = _at_any_depth("downcase", str.lower, "In lower case.")
+downcase = _at_any_depth("downcase", text.downcase, "In lower case.")
 upcase = _at_any_depth("upcase", str.upper, "In upper case.")

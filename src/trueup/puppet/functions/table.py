@@ -25,7 +25,6 @@ NAMES_BY_MODULE = {
 }
 
 _MODULES = {name: module for module, names in NAMES_BY_MODULE.items() for name in names.split()}
-BUILTIN_NAMES = frozenset(_MODULES)
 
 
 def find_builtin(name: str) -> Builtin | None:

@@ -10,6 +10,7 @@ from trueup.puppet.context import Lambda
 from trueup.puppet.hiera.interpolation import Interpolator
 from trueup.puppet.hiera.keys import HieraError
 from trueup.puppet.hiera.search import Search
+from trueup.puppet.text_files import as_text
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.keys import has_key, hash_get, pairs_of, store
 from trueup.puppet.types.text import interpolate
@@ -123,7 +124,7 @@ class BackendContext(RichValue):
             content = self.search.scope.recorder.read_file(os.path.abspath(path))
             if content is None:
                 raise HieraError(f"{path} is not a file")
-            text = content.decode("utf-8-sig", errors="surrogateescape")
+            text = as_text(path, content)
             parsed[path] = parse(text) if parse else text
         return parsed[path]
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from trueup.model.diagnostics import Location, TrueupError
+from trueup.model.diagnostics import Location
 from trueup.model.values import Value
 from trueup.puppet.disk_cache import DiskCache
 from trueup.puppet.hiera.config import Config, Place, locate, read_config
 from trueup.puppet.hiera.interpolation import needs_interpolation
 from trueup.puppet.hiera.keys import HieraError
+from trueup.puppet.text_files import as_text
 
 _MAKERS = ("puppet/hiera", "ruby/formats")
 
@@ -35,7 +36,7 @@ class YamlLoader(NamedTuple):
     disk_cache: DiskCache
 
     def __call__(self, path: str, content: bytes) -> Data:
-        text = _decode(content)
+        text = as_text(path, content)
         parts = self.disk_cache.get(_MAKERS, b"data:" + content, lambda: _parse_yaml_data(path, text))
         return Data(*parts, text)
 
@@ -48,7 +49,7 @@ class ConfigLoader(NamedTuple):
     environment_dir: str | None
 
     def __call__(self, path: str, content: bytes) -> Config:
-        text = _decode(content)
+        text = as_text(path, content)
         document = self.disk_cache.get(_MAKERS, b"config:" + content, lambda: _parse_yaml(path, text, str))
         return read_config(path, text, document, self.place, self.environment_dir)
 
@@ -56,12 +57,8 @@ class ConfigLoader(NamedTuple):
 def load_json(path: str, content: bytes) -> Data:
     from trueup.ruby.formats import json_text
 
-    text = _decode(content)
-    try:
-        document = json_text.parse(text)
-    except TrueupError as error:
-        line = error.location.line if error.location else 0
-        raise HieraError(f"this is not valid JSON: {error.message}", Location(path, line)) from error
+    text = as_text(path, content)
+    document = json_text.load(text, path)
     if not isinstance(document, dict):
         raise HieraError("a file of data should hold one JSON object", Location(path))
     return Data.of(document)._replace(text=text)
@@ -69,10 +66,6 @@ def load_json(path: str, content: bytes) -> Data:
 
 def place_of(key: str, path: str, data: Data) -> Location:
     return locate(path, data.text, key)
-
-
-def _decode(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="surrogateescape")
 
 
 def _parse_yaml(path: str, text: str, symbol: Callable[[str], object]) -> Any:

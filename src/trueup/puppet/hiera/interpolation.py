@@ -10,11 +10,11 @@ from trueup.model.values import Value
 from trueup.puppet.context import MISSING
 from trueup.puppet.hiera.keys import NOT_FOUND, HieraError, Segment, dig, split_key
 from trueup.puppet.hiera.search import Search
+from trueup.puppet.node import RESERVED_VARIABLES
 from trueup.puppet.types.keys import make_hash
 from trueup.ruby.formats.inspection import to_s
 
 _EMPTY = frozenset({"", "::", '""', "''", '"::"', "'::'"})
-_RESERVED_VARIABLES = frozenset({"facts", "trusted", "server_facts"})
 
 
 def needs_interpolation(value: Value) -> bool:
@@ -131,7 +131,7 @@ class ConfigInterpolator(Interpolator):
     def variable(self, key: str) -> Value:
         value = super().variable(key)
         name = split_key(key)[0]
-        is_fixed = name.removeprefix("::") in _RESERVED_VARIABLES or (name[:2] == "::" and value is not None)
+        is_fixed = name.removeprefix("::") in RESERVED_VARIABLES or (name[:2] == "::" and value is not None)
         if not is_fixed and name not in self.search.overrides:
             self.watched[key] = value
         return value

@@ -62,7 +62,7 @@ def _split_dotted(key: str) -> tuple[str, Sequence[Segment]]:
 
 
 def _bare_segment(text: str) -> Segment:
-    return int(text) if re.fullmatch(r"[+-]?[0-9]+", text) else text
+    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,100}", text) else text
 
 
 def module_of(name: str) -> str | None:

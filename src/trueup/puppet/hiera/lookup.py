@@ -111,7 +111,9 @@ class Hiera:
             for layer in reversed(layers):
                 if layer not in self._layer_options:
                     found = self._search(_OPTIONS, (layer,), self.search(search.scope), HashMerge())
-                    self._layer_options[layer] = check_options(found, layer.module, layer.config.path)
+                    self._layer_options[layer] = check_options(
+                        found, layer.module, layer.config.path, self._top
+                    )
                 merged.update(self._layer_options[layer])
             self._options[layers] = LookupOptions(merged)
         return self._options[layers]

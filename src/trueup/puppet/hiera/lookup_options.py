@@ -27,16 +27,20 @@ class LookupOptions:
         return found or {}
 
 
-def check_options(found: Value, module: str | None, config_path: str) -> Mapping[str, Value]:
+def check_options(found: Value, module: str | None, config_path: str, scope: Context) -> Mapping[str, Value]:
     if found is NOT_FOUND or found is None:
         return {}
     if not isinstance(found, dict) or not all(isinstance(key, str) for key in found):
         raise HieraError(f"lookup_options, in the data of {config_path}, should be a hash of keys")
-    for key in found:
+    for key, options in found.items():
         if module and not key.removeprefix("^").startswith(f"{module}::"):
             raise HieraError(
                 f"the module {module} may have lookup_options only for its own keys, not '{key}'"
             )
+        for name in options if isinstance(options, dict) else ():
+            if name not in ("merge", "convert_to"):
+                message = f"the lookup_options of '{key}' take merge and convert_to, so '{name}' is ignored"
+                scope.log("warning", message, once=True)
     return found
 
 

@@ -123,13 +123,15 @@ class EncryptedYamlFile(YamlFile):
         from trueup.puppet.hiera import eyaml
 
         options = self._options
-        if options.get("encrypt_method", "pkcs7").lower() != "pkcs7":
+        if str(options.get("encrypt_method", "pkcs7")).lower() != "pkcs7":
             raise UnsupportedError(f"eyaml's encrypt_method {options['encrypt_method']} is not supported")
         if variable := options.get("pkcs7_private_key_env_var"):
-            return eyaml.load_private_key(_key_from_environment(variable, scope))
+            return eyaml.load_private_key(_key_from_environment(str(variable), scope))
         if variable := options.get("pkcs7_b64_private_key_env_var"):
             try:
-                return eyaml.load_private_key(binascii.a2b_base64(_key_from_environment(variable, scope)))
+                return eyaml.load_private_key(
+                    binascii.a2b_base64(_key_from_environment(str(variable), scope))
+                )
             except binascii.Error as error:
                 raise HieraError(f"${variable}, for the eyaml private key, is not in base64") from error
         path = options.get("pkcs7_private_key")

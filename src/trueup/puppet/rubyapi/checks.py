@@ -9,6 +9,7 @@ from trueup.model.diagnostics import Diagnostic, Location, TrueupError
 from trueup.puppet.context import Context
 from trueup.puppet.rubyapi.interpreter import PuppetRuby
 from trueup.puppet.rubyapi.library_path import library_folders
+from trueup.puppet.text_files import as_text
 from trueup.ruby.compiler.erb import template_to_ruby
 from trueup.ruby.gaps import Gaps, as_warnings, defined_names, tree_of
 
@@ -20,7 +21,7 @@ def check_file(path: str, scope: Context) -> list[Diagnostic]:
     is_template = not path.endswith(".rb")
     rt = scope.per_compile(PuppetRuby)
     try:
-        source = (scope.recorder.read_file(path) or b"").decode(errors="surrogateescape")
+        source = as_text(path, scope.recorder.read_file(path) or b"")
         rt.cache.check(source, path, template=is_template)
     except TrueupError as error:
         return [error.diagnostic]
@@ -31,7 +32,7 @@ def check_file(path: str, scope: Context) -> list[Diagnostic]:
 
 def gaps_in(rt: PuppetRuby, path: str) -> list[Diagnostic]:
     """Warnings of what a sound file uses and this interpreter lacks."""
-    source = (rt.top.recorder.read_file(path) or b"").decode(errors="surrogateescape")
+    source = as_text(path, rt.top.recorder.read_file(path) or b"")
     is_template = not path.endswith(".rb")
     gaps = Gaps(rt, rt.has_feature, lambda: rt.top.per_compile(_defined_by_modules), ("Puppet", "Facter"))
     return as_warnings(path, gaps.within(tree_of(template_to_ruby(source, "-") if is_template else source)))

@@ -12,8 +12,7 @@ from trueup.puppet.rubyapi.lazy_table import LazyTable
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.keys import fingerprint, store
 from trueup.puppet.types.references import CatalogEntryType, ClassType, ResourceType
-from trueup.puppet.types.values import DEFAULT, BinaryText, Regexp
-from trueup.ruby.formats import regexps
+from trueup.puppet.types.values import DEFAULT, REGEXP_FLAGS, BinaryText, Regexp
 from trueup.ruby.values import (
     BINARY,
     UTF_8,
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
     from trueup.puppet.rubyapi.interpreter import PuppetRuby
 
 _EAGER_ENTRIES = 16
-_FLAGS = {"i": regexps.IGNORECASE, "m": regexps.MULTILINE, "x": regexps.EXTENDED}
 _TYPES = "Puppet::Pops::Types"
 _RICH_CLASSES = {
     Sensitive.__name__: f"{_TYPES}::PSensitiveType::Sensitive",
@@ -108,7 +106,7 @@ class Converter:
         if isinstance(value, Regexp):
             from trueup.ruby.core.regexp import new_regexp
 
-            return new_regexp(self._rt, value.source, sum(_FLAGS[flag] for flag in value.flags))
+            return new_regexp(self._rt, value.source, sum(REGEXP_FLAGS[flag] for flag in value.flags))
         opaque = Opaque(value)
         opaque.cls = self._rt.builtin(self._class_for(value))
         return opaque
@@ -172,7 +170,7 @@ class Converter:
         rt = self._rt
         if rt.is_a(value, "Regexp"):
             options = rt.send(value, "options")
-            flags = "".join(flag for flag, bit in _FLAGS.items() if options & bit)
+            flags = "".join(flag for flag, bit in REGEXP_FLAGS.items() if options & bit)
             return Regexp(rt.text(rt.send(value, "source")), flags)
         if rt.is_a(value, "Enumerator"):
             return self.to_puppet(rt.send(value, "to_a"))

@@ -8,10 +8,11 @@ from typing import cast
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
-from trueup.puppet.context import Context, Lambda
+from trueup.puppet.context import MISSING, Context, Lambda
 from trueup.puppet.rubyapi.interpreter import PuppetRuby
 from trueup.puppet.rubyapi.mutation import template_may_mutate
 from trueup.puppet.rubyapi.scope import Scope, VariableTable, includes, scope_for
+from trueup.puppet.text_files import as_text
 from trueup.puppet.types.values import BinaryText, as_joined
 from trueup.ruby.errors import RubyError
 from trueup.ruby.methods import Methods
@@ -30,8 +31,10 @@ class _InstanceVariables(VariableTable):
 
     def entry(self, key: str) -> Value:
         value = super().entry(key)
-        if value is UNSET and (name := self._scope.context.per_compile(_odd_names).get(key)):
-            return super().entry(name)
+        context = self._scope.context
+        if value is UNSET and "_" in key and context.peek(key[1:])[0] is MISSING:
+            name = context.per_compile(_odd_names).get(key)
+            return super().entry(name) if name else UNSET
         return value
 
     def __setitem__(self, key: object, value: Value) -> None:
@@ -43,6 +46,7 @@ class _InstanceVariables(VariableTable):
 
 def _odd_names(top: Context) -> dict[str, str]:
     """A fact named `app-tier` is `@app_tier`."""
+    top.recorder.read_node_keys(())
     names = (name for name in top.recorder.node_variables if not name.isidentifier())
     return {"@" + re.sub(r"\W", "_", name): name for name in names}
 
@@ -77,16 +81,12 @@ def _strings(function: str, arguments: Sequence[Value]) -> list[str]:
 
 def _read(scope: Context, name: str) -> tuple[str, str]:
     path = scope.modules.find(name, "templates")
-    text = path and scope.recorder.load(path, _decode)
+    text = path and scope.recorder.load(path, as_text)
     if path is None or text is None:
         raise TrueupError(
             f"there is no template '{name}'", hint="'ntp/a.erb' means templates/a.erb in the module ntp"
         )
     return text, path
-
-
-def _decode(path: str, content: bytes) -> str:
-    return content.decode(errors="surrogateescape")
 
 
 def _as_puppet_text(output: str) -> str:

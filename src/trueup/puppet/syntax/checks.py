@@ -45,7 +45,7 @@ _RESERVED_TYPE_NAMES = frozenset(
         "variant",
     ]
 )
-_VARIABLE_NAME = re.compile(r"0|[1-9][0-9]*|(?:::)?(?:[a-z]\w*::)*[a-z_]\w*")
+_VARIABLE_NAME = re.compile(r"0|[1-9][0-9]{0,8}|(?:::)?(?:[a-z]\w*::)*[a-z_]\w*")
 _PARAMETER_NAME = re.compile(r"[a-z_]\w*")
 _DEFINITION_NAME = re.compile(r"[a-z]\w*(?:::[a-z]\w*)*")
 _ALIAS_NAME = re.compile(r"[A-Z]\w*(?:::[A-Z]\w*)*")

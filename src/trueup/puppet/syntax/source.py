@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 
 from trueup.model.diagnostics import Diagnostic, LimitError, Location, TrueupError
+from trueup.puppet.text_files import as_text
 
 MAX_NESTING = 400
 
@@ -19,11 +20,12 @@ class Source:
         self.text = text
         self.path = path
         self.warnings: list[Diagnostic] = []
+        self._lines: dict[int, str] = {}  # so that many warnings on one long line share it
         self._line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
 
     @classmethod
     def from_bytes(cls, content: bytes, path: str) -> Source:
-        return cls(content.decode("utf-8-sig", "surrogateescape"), path)
+        return cls(as_text(path, content), path)
 
     def location(self, start: int, end: int) -> Location:
         line = bisect_right(self._line_starts, start)
@@ -41,6 +43,8 @@ class Source:
         self.warnings.append(Diagnostic(message, location, severity, source_line=self._line(location)))
 
     def _line(self, location: Location) -> str:
-        start = self._line_starts[location.line - 1]
-        end = self.text.find("\n", start)
-        return self.text[start : end if end >= 0 else None]
+        if location.line not in self._lines:
+            start = self._line_starts[location.line - 1]
+            end = self.text.find("\n", start)
+            self._lines[location.line] = self.text[start : end if end >= 0 else None]
+        return self._lines[location.line]

@@ -36,7 +36,7 @@ class Format(NamedTuple):
     @classmethod
     def parse(cls, text: Value) -> Format:
         found = isinstance(text, str) and re.fullmatch(
-            r"%([-\s\[+#0{<(|]*)([1-9][0-9]*)?(\.[0-9]+)?([a-zA-Z])", text
+            r"%([-\s\[+#0{<(|]*)([1-9][0-9]{0,17})?(\.[0-9]+)?([a-zA-Z])", text
         )
         if not found:
             raise TrueupError(f"{literal(text)} is not a format such as %-10s or %.2f")

@@ -152,7 +152,12 @@ def _string(text: str, format_: Format) -> str:
     if format_.letter == "C":
         text = "::".join(map(ruby_strings.capitalize, ruby_strings.split(text, "::")))
     else:
-        changes = {"c": ruby_strings.capitalize, "u": str.upper, "d": str.lower, "t": ruby_strings.strip}
+        changes = {
+            "c": ruby_strings.capitalize,
+            "u": str.upper,
+            "d": ruby_strings.downcase,
+            "t": ruby_strings.strip,
+        }
         text = changes[format_.letter](text)
     return format_.pad(quote(text)) if format_.alternate else format_.apply(text, "s")
 

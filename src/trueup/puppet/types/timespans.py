@@ -11,6 +11,7 @@ from trueup.puppet.types.base import Type, exactly
 from trueup.puppet.types.text import quote
 from trueup.puppet.types.times import SECOND, TimeType, TimeValue
 from trueup.puppet.types.values import Value, is_number
+from trueup.ruby.formats.numbers import parse_integer
 
 FIELDS = {
     "days": 86400 * SECOND,
@@ -79,10 +80,10 @@ class _Directive(NamedTuple):
 
     def read(self, digits: str) -> int:
         if not self.is_fraction:
-            return int(digits) * _UNITS[self.letter].nanoseconds
+            return parse_integer(digits, 10) * _UNITS[self.letter].nanoseconds
         if self.is_total:
             raise TrueupError(f"%{self.letter} is a fraction: the format also needs a larger unit")
-        return int(digits.ljust(9, "0"))
+        return parse_integer(digits.ljust(9, "0"), 10)
 
 
 def _parts(format_: str) -> list[str | _Directive]:

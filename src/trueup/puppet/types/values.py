@@ -111,7 +111,7 @@ class Default(RichValue):
 
 DEFAULT = Default()
 
-_FLAG_BITS = {"i": regexps.IGNORECASE, "m": regexps.MULTILINE, "x": regexps.EXTENDED}
+REGEXP_FLAGS = {"i": regexps.IGNORECASE, "m": regexps.MULTILINE, "x": regexps.EXTENDED}
 
 
 class Regexp(RichValue):
@@ -122,8 +122,8 @@ class Regexp(RichValue):
 
     def __init__(self, source: str, flags: str = "") -> None:
         self.source = source
-        self.flags = "".join(flag for flag in _FLAG_BITS if flag in flags) if flags else ""
-        self.pattern = regexps.pattern(source, sum(_FLAG_BITS[flag] for flag in self.flags))
+        self.flags = "".join(flag for flag in REGEXP_FLAGS if flag in flags) if flags else ""
+        self.pattern = regexps.pattern(source, sum(REGEXP_FLAGS[flag] for flag in self.flags))
         self.search = self.pattern.search
 
     @classmethod
@@ -141,7 +141,7 @@ class Regexp(RichValue):
     def without_slashes(self) -> str:
         if self._is_plain:
             return self.source
-        unset = "".join(flag for flag in _FLAG_BITS if flag not in self.flags)
+        unset = "".join(flag for flag in REGEXP_FLAGS if flag not in self.flags)
         return f"(?{self.flags}{'-' if unset else ''}{unset}:{self.source})"
 
     def infer(self) -> Type:

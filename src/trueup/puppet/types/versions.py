@@ -35,7 +35,7 @@ class SemVer(RichValue):
         if any(part.isdigit() and part != "0" and part.startswith("0") for part in parts):
             raise TrueupError(f"a number in the pre-release {quote(prerelease or '')} starts with a zero")
         # A release follows its pre-releases, and among their parts words follow numbers.
-        ranked = tuple((0, int(part), "") if part.isdigit() else (1, 0, part) for part in parts)
+        ranked = tuple((0, len(part), part) if part.isdigit() else (1, 0, part) for part in parts)
         self.rank = (self.numbers, prerelease is None, ranked)
 
     @classmethod

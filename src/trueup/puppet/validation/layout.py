@@ -88,5 +88,5 @@ def _files_under(top: str) -> Iterator[str]:
         suffixes = (".pp", ".epp", ".erb", ".rb") if is_library else (".pp", ".epp", ".erb")
         is_layer = folder == top or _may_be_layer(Path(folder), top)
         for name in sorted(names):
-            if name.endswith(suffixes) or (name == "hiera.yaml" and is_layer):
+            if (name.endswith(suffixes) and name[0] != ".") or (name == "hiera.yaml" and is_layer):
                 yield os.path.join(folder, name)

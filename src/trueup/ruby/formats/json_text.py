@@ -7,6 +7,7 @@ import math
 import re
 from typing import NamedTuple
 
+from trueup.model.diagnostics import FormatError, Location
 from trueup.ruby.formats import inspection
 from trueup.ruby.formats.errors import ValueFault, check_text_length
 from trueup.ruby.formats.text import is_valid
@@ -92,9 +93,21 @@ def parse(text: str) -> object:
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:
-        raise ValueFault(f"invalid JSON: {error}", "JSON::ParserError") from None
+        raise ValueFault(f"invalid JSON: {error}", "JSON::ParserError") from error
     _check_depth(value)
     return value
+
+
+def load(text: str, file: str) -> object:
+    """`parse`, for the text of a file, in which any fault is placed."""
+    try:
+        return parse(text)
+    except ValueFault as fault:
+        if isinstance(cause := fault.__cause__, json.JSONDecodeError):
+            raise FormatError(
+                f"not valid JSON: {cause.msg}", Location(file, cause.lineno, cause.colno)
+            ) from None
+        raise FormatError(fault.message, Location(file)) from None
 
 
 def _standardised(found: re.Match[str]) -> str:
