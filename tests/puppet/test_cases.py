@@ -2,19 +2,13 @@
 
 import pytest
 
-from tools.cases.answers import agrees
 from tools.cases.files import case_files, read_cases
-from tools.cases.ours import ask_trueup
-
-CASES = [
-    pytest.param(case, id=f"{path.stem}: {case.name[:70]}")
-    for path in case_files()
-    for case in read_cases(path)
-]
+from tools.cases.ours import disagreements
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_the_answer_is_puppets(case, tmp_path):
-    answer, message = ask_trueup(case, tmp_path)
-    if not agrees(case.answer, answer):
-        assert answer == case.answer, message
+@pytest.mark.parametrize("path", case_files(), ids=lambda path: path.name)
+def test_the_answers_are_puppets(path, tmp_path):
+    cases = read_cases(path)
+    found = list(disagreements(cases, tmp_path))
+    assert cases
+    assert not found, "\n".join(found)

@@ -7,20 +7,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools.cases.answers import agrees
 from tools.cases.files import case_files, read_cases, write_cases
 
 
 def record(paths: list[Path], again: bool) -> int:
-    """Writes real Puppet's answers into the files, and prints its reason for each refusal."""
+    """Writes real Puppet's answers into the files, and prints its reason for each new refusal."""
     from tools.cases.reference import ask_puppet
 
     by_path = {path: read_cases(path) for path in paths}
-    wanted = [case for cases in by_path.values() for case in cases if again or case.answer is None]
+    wanted = [case for cases in by_path.values() for case in cases if again or not case.answer]
     for case, (answer, message) in zip(wanted, ask_puppet(wanted), strict=True):
-        case.answer = answer
-        if message:
+        if message and answer != case.answer:
             print(f"{case.name}\n    {message}")
+        case.answer = answer
     for path, cases in by_path.items():
         write_cases(path, cases)
     print(f"recorded {len(wanted)} cases")
@@ -28,18 +27,13 @@ def record(paths: list[Path], again: bool) -> int:
 
 
 def check(paths: list[Path]) -> int:
-    from tools.cases.ours import ask_trueup
+    from tools.cases.ours import disagreements
 
-    cases = [(path, case) for path in paths for case in read_cases(path)]
-    failures = 0
-    for path, case in cases:
-        with tempfile.TemporaryDirectory() as folder:
-            answer, message = ask_trueup(case, Path(folder))
-        if not agrees(case.answer, answer):
-            failures += 1
-            print(f"{path.name}: {case.name}\n  Puppet: {case.answer}\n  trueup: {answer} {message}")
-    print(f"{len(cases) - failures}/{len(cases)} cases agree")
-    return 1 if failures else 0
+    cases = [case for path in paths for case in read_cases(path)]
+    with tempfile.TemporaryDirectory() as folder:
+        found = list(disagreements(cases, Path(folder)))
+    print(*found, f"{len(cases) - len(found)}/{len(cases)} cases agree", sep="\n")
+    return 1 if found else 0
 
 
 def main() -> int:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from tools.cases.files import Case
+from tools.cases.files import RESULT, Case
 from tools.catalogs.outcome import Json, essence
 
-NODE = "web01.example.com"
+NODE = "web1.example.com"
 FACTS = {
     "kernel": "Linux",
     "is_virtual": True,
     "role": "web",
     "os": {"family": "Debian", "name": "Debian", "release": {"major": "13", "full": "13.1"}},
-    "networking": {"fqdn": "Web01.example.com", "hostname": "web01", "ip": "192.0.2.10"},
+    "networking": {"fqdn": "Web1.example.com", "hostname": "web1", "ip": "192.0.2.10"},
     "processors": {"count": 4, "models": ["one", "two"]},
     "groups": ["eu", "edge"],
+    "services": ["mail", "dns"],
+    "app-tier": "front",
+    "dotted.name": {"x": 1},
 }
 GLOBAL_HIERA = "global/hiera.yaml"  # where a case may put the configuration of Hiera's global layer
 
@@ -31,14 +34,26 @@ _USUAL = {
 
 def catalog_answer(case: Case, catalog: Json, root: Path) -> str:
     if case.is_expression:
-        value = catalog["resources"][-1]["parameters"]["message"]["value"]
-        return json.dumps(_in_one_order(value), ensure_ascii=False)
+        return _value_and_resources(catalog)
     essential = essence(catalog)
     edges = [edge.split(" -> ") for edge in essential["edges"]]
     lines = [_resource_line(resource, edges) for resource in essential["resources"]]
     lines.append(f"classes: {' '.join(essential['classes'])}")
     text = "\n".join(line for line in lines if line not in _USUAL)
+    if case.is_inline:
+        text = text.replace("\n  ", " ").replace("\n", "; ")
     return text.replace(str(root), "ENVIRONMENT") or "nothing"
+
+
+def _value_and_resources(catalog: Json) -> str:
+    declared = {
+        f"{resource['type']}[{resource['title']}]": resource.get("parameters", {})
+        for resource in catalog["resources"]
+        if resource["type"] not in ("Class", "Stage", "Node")
+    }
+    value = declared.pop(f"Notify[{RESULT}]")["message"]["value"]
+    text = json.dumps(_in_one_order(value), ensure_ascii=False)
+    return f"{text} {json.dumps(declared, sort_keys=True)}" if declared else text
 
 
 def _resource_line(resource: Json, edges: list[list[str]]) -> str:
@@ -68,6 +83,6 @@ def refusal_answer(case: Case, place: tuple[str, object] | None, root: Path) -> 
     return f"refused at {place[0].removeprefix(f'{root}/')}:{place[1]}"
 
 
-def agrees(expected: str | None, actual: str) -> bool:
+def agrees(expected: str, actual: str) -> bool:
     """Where Puppet names no place, trueup is free to name one."""
     return actual == expected or (expected == "refused" and actual.startswith("refused at "))

@@ -3,77 +3,105 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
+
+from trueup.puppet.options import Strictness
 
 FOLDER = Path(__file__).resolve().parents[2] / "tests/puppet/cases"
 MANIFEST = "manifests/site.pp"
-ANSWER_MARK = "  => "
+RESULT = "result"  # the title of the notify that carries an expression's value
+
+_INLINE_ANSWER = " #=>"
+_ANSWER_BELOW = "--- answer\n"
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """An environment, less its main manifest."""
+
+    name: str
+    files: dict[str, str]
+    strict: Strictness = "error"
+
+    def lay_out(self, folder: Path) -> Path:
+        root = folder / self.name / "production"
+        (root / MANIFEST).parent.mkdir(parents=True)
+        for name, text in self.files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text.replace("@SITE@", str(root.parent)), "utf-8")
+        return root
 
 
 @dataclass
 class Case:
     name: str
-    files: dict[str, str]  # by path in the environment
-    answer: str | None  # None until it has been recorded
+    site: Site
+    manifest: str
+    answer: str  # empty until it has been recorded
+    source: str  # its text in the case file, and all between it and the case before, up to the answer
     is_expression: bool = False
-    strict: str = "error"
-    source: list[str] = field(default_factory=list)  # its lines in the case file, less the answer
+
+    @property
+    def is_inline(self) -> bool:
+        return self.source.endswith(_INLINE_ANSWER)
 
     def written(self) -> str:
-        answer = f"{ANSWER_MARK}{self.answer}\n" if self.is_expression else f"--- answer\n{self.answer}\n\n"
-        return "".join(self.source) + answer
-
-    def lay_out(self, folder: Path) -> Path:
-        """Writes it as the environment `production` in that folder."""
-        root = folder / "production"
-        for name, text in self.files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_text(text, "utf-8")
-        return root
+        return f"{self.source} {self.answer}\n" if self.is_inline else f"{self.source}{self.answer}\n\n"
 
 
 def case_files() -> list[Path]:
-    return sorted([*FOLDER.glob("*.expressions"), *FOLDER.glob("*.catalogs")])
+    return sorted([*FOLDER.glob("*.site"), *FOLDER.glob("*.catalogs")])
 
 
 def read_cases(path: Path) -> list[Case]:
-    text = path.read_text("utf-8")
-    return _expressions(text) if path.suffix == ".expressions" else _catalogs(text)
+    read = _in_one_site if path.suffix == ".site" else _each_in_its_own
+    return read(path.name, path.read_text("utf-8"))
 
 
 def write_cases(path: Path, cases: list[Case]) -> None:
     path.write_text("".join(case.written() for case in cases).rstrip("\n") + "\n", "utf-8")
 
 
-def _expressions(text: str) -> list[Case]:
-    cases: list[Case] = []
-    definitions, pending = "", []
-    for line in text.splitlines(keepends=True):
-        if line.startswith(ANSWER_MARK):
-            cases[-1].answer = line.removeprefix(ANSWER_MARK).rstrip("\n")
+def lay_out(cases: list[Case], folder: Path) -> dict[Site, Path]:
+    return {site: site.lay_out(folder) for site in dict.fromkeys(case.site for case in cases)}
+
+
+def _split_files(text: str) -> tuple[str, dict[str, str]]:
+    """What comes before the first `--- path`, and the files."""
+    first, *rest = re.split(r"(?m)^--- (\S+)\n", text)
+    return first, dict(zip(rest[::2], rest[1::2], strict=True))
+
+
+def _in_one_site(name: str, text: str) -> list[Case]:
+    files, heading, body = text.partition("--- cases\n")
+    site = Site(name, _split_files(files)[1])
+    cases, before, code = [], files + heading, ""
+    for number, line in enumerate(body.split("\n"), before.count("\n") + 1):
+        last, mark, answer = line.partition(_INLINE_ANSWER)
+        if not mark:
+            code += f"{line}\n"
             continue
-        pending.append(line)
-        if line.startswith(("type ", "function ")):
-            definitions += line
-        elif line.strip() and not line.startswith("#"):
-            manifest = f"{definitions}notify {{ 'it': message => {{ value => {line.strip()} }} }}\n"
-            cases.append(Case(line.strip(), {MANIFEST: manifest}, None, is_expression=True, source=pending))
-            pending = []
+        report = f"$the_result = ({last})\nnotify {{ {RESULT}: message => {{ value => $the_result }} }}\n"
+        is_expression = last != "catalog"
+        manifest, source = code + report * is_expression, before + code + last + mark
+        cases.append(Case(f"{name}:{number}", site, manifest, answer.strip(), source, is_expression))
+        before = code = ""
+    if code.strip():
+        raise ValueError(f"the last case of {name} does not end in{_INLINE_ANSWER}")
     return cases
 
 
-def _catalogs(text: str) -> list[Case]:
+def _each_in_its_own(name: str, text: str) -> list[Case]:
     cases = []
-    for block in re.split(r"(?m)^(?==== )", text)[1:]:
-        source, _, answer = block.partition("--- answer\n")
+    for number, block in enumerate(re.split(r"(?m)^(?==== )", text)[1:]):
+        source, _, answer = block.partition(_ANSWER_BELOW)
         source = source.rstrip("\n") + "\n"
         heading, _, body = source.partition("\n")
-        manifest, *others = re.split(r"(?m)^--- (\S+)\n", body)
-        files = {MANIFEST: manifest, **dict(zip(others[::2], others[1::2], strict=True))}
+        manifest, files = _split_files(body)
         strict = re.search(r"\(strict=(\w+)\)$", heading)
-        name = heading.removeprefix("=== ")
-        cases.append(
-            Case(name, files, answer.strip() or None, False, strict[1] if strict else "error", [source])
-        )
+        site = Site(f"{name}.{number}", files, cast("Strictness", strict[1]) if strict else "error")
+        title = f"{name}: {heading.removeprefix('=== ')}"
+        cases.append(Case(title, site, manifest, answer.strip(), source + _ANSWER_BELOW))
     return cases
