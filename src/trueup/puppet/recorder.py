@@ -9,7 +9,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.puppet.file_cache import FileCache, Kind, Snapshot
 from trueup.puppet.fleet import ExportedResource, Fleet
-from trueup.puppet.node import Node
+from trueup.puppet.node import RESERVED_VARIABLES, Node
 from trueup.puppet.record import (
     ALWAYS,
     NodePath,
@@ -46,6 +46,7 @@ class Recorder:
         self._node_paths: set[NodePath] = set()
         self._node_keys: set[NodePath] = set()
         self._node_key_lists: set[NodePath] = set()
+        self._node_hashes: set[NodePath] = set()
         self._snapshots: dict[str, Snapshot | None] = {}
         self._kinds: dict[str, Kind | None] = {}
         self._globs: dict[str, tuple[str, ...]] = {}
@@ -66,6 +67,11 @@ class Recorder:
     def read_node_keys(self, path: NodePath) -> None:
         """Note that only the keys of the hash at `path` were used; all of it, if it is no hash."""
         self._node_key_lists.add(path)
+
+    def read_node_hash(self, path: NodePath) -> None:
+        """Note that it mattered, at the least, that the value at `path` is a hash."""
+        if len(path) > 1 or path[0] not in RESERVED_VARIABLES:
+            self._node_hashes.add(path)
 
     def read_file(self, path: str) -> bytes | None:
         """A file's content, or None if there is no such file."""
@@ -130,12 +136,15 @@ class Recorder:
 
     def record(self) -> Record:
         variables = self.node_variables
+        # A value read from within a hash also shows when that is no longer one. Failing that, its keys do.
+        passed = {path[:length] for path in self._node_paths for length in range(1, len(path) + 1)}
+        key_lists = self._node_key_lists | (self._node_hashes - passed)
         return Record(
             environment=self._environment,
             identity=identity(self._node),
             node_values={path: fingerprint(follow(variables, path)) for path in self._node_paths},
             node_keys={path: is_present(variables, path) for path in self._node_keys},
-            node_key_lists={path: keys_fingerprint(variables, path) for path in self._node_key_lists},
+            node_key_lists={path: keys_fingerprint(variables, path) for path in key_lists},
             files={path: digest(snapshot) for path, snapshot in self._snapshots.items()},
             kinds=self._kinds,
             globs=self._globs,

@@ -33,6 +33,8 @@ def function(body):
         ('@facts["role"]', {"role": "web"}, {"uptime": 2}),
         ("@role", {"role": "web"}, {"uptime": 2}),
         ("@app_tier", {"app-tier": "front"}, {"uptime": 2}),
+        ("@os ? 1 : 2", {"os": False}, {"uptime": 2}),
+        ('@facts["os"].is_a?(Hash)', {"os": "Debian"}, {"uptime": 2}),
         ("@os.size", {"os": {}}, {"uptime": 2}),
         ("@os.to_json", {"os": {"family": "Debian"}}, {"uptime": 2}),
         ('scope.call_function("keys", [@os])', {"os": {}}, {"uptime": 2}),

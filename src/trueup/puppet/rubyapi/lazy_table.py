@@ -97,6 +97,8 @@ class LazyTable(PartialTable):
         self._path = path
         self._convert = convert
         self._recorder = recorder
+        if path:
+            recorder.read_node_hash(path)
 
     def entry(self, key: str) -> Value:
         path = (*self._path, key) if self._path else None
