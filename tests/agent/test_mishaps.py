@@ -1,18 +1,22 @@
 """A server that stalls, breaks off or answers rubbish, a wrong clock, and damaged files."""
 
+import io
 import json
 import os
+import pickle
 import signal
 import ssl
+import sys
 import threading
 import time
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from tests.engine.harness import catalog_of, declare
-from trueup.agent import identity
+from trueup.agent import errand, identity
 from trueup.agent.addresses import Address
 from trueup.agent.agent import Agent
 from trueup.agent.enrolment import Enrolment
@@ -22,6 +26,7 @@ from trueup.agent.spool import Spool
 from trueup.agent.state import AgentState
 from trueup.dialect.run import Observer
 from trueup.engine.settings import Options
+from trueup.host.locks import locked
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Report
@@ -156,6 +161,21 @@ def test_nothing_in_the_spool_holds_up_the_rest_and_a_clock_put_back_keeps_their
         [],
     )
     assert "is damaged" in rig.said[-1].message
+
+
+def test_a_listing_that_cannot_be_kept_holds_no_catalog_back(rig):
+    os.mkdir(rig.state.path(".plugins.json.trueup-new"))  # fails as a full disk does
+    assert rig.agent.run_once().report.status == "changed"
+
+
+def test_an_enrolment_waits_for_one_that_outlived_its_agent(rig, monkeypatch):
+    settings = pickle.dumps((AgentSettings(rig.state.state_dir, ()), "node"))
+    monkeypatch.setattr(errand, "_LOCK_SECONDS", 0)
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(settings)))
+    monkeypatch.setattr(sys, "stdout", SimpleNamespace(buffer=(answer := io.BytesIO())))
+    with locked(rig.state.path("ssl.lock")):
+        errand._serve()
+    assert "an earlier enrolment" in pickle.loads(answer.getvalue())[1].message
 
 
 def test_any_damage_to_a_kept_document_is_noticed(rig):

@@ -35,12 +35,12 @@ class Agent:
         """With `offline`, apply the last good catalog and ask no server for another."""
         certname = self.await_certificate()
         with Engine(self._settings.state_dir, lock_wait=self._settings.lock_wait) as engine:
-            if self.identity.needs_upkeep and not offline:
+            if was_due := self.identity.needs_upkeep and not offline:
                 self._upkeep()
             with closing(self._connect_or_mend()) as connection, self._signals.at_stop(connection.hurry):
                 pull = Pull(certname, self.state, connection, self.options, self._observer)
                 outcome = pull.perform_offline(engine) if offline else pull.perform(engine)
-            if connection.distrusted:
+            if connection.distrusted and not was_due:
                 # The cause may be a revocation list or CA certificate that has expired since the last upkeep.
                 self._upkeep()
         return outcome

@@ -1,6 +1,7 @@
 """Keep a copy of the modules' plugins: their facts, types, providers and deferred functions."""
 
 import hashlib
+from contextlib import suppress
 
 from trueup.agent.connection import ServerError
 from trueup.agent.mirror import Wanted, mirror
@@ -31,7 +32,8 @@ def sync_plugins(state: AgentState, routes: Routes, environment: str) -> bool:
             return mount != "plugins"
         _match(state, routes, environment, mount, listing)
         if listing is not known:
-            state.write_json(record, {"listing": listing.document, "etag": listing.etag})
+            with suppress(OSError):  # it only spares a download, so a full disk must not hold new code back
+                state.write_json(record, {"listing": listing.document, "etag": listing.etag})
     return True
 
 

@@ -47,7 +47,10 @@ class Pauses:
         return [pause for pause in before if not subjects or pause.subject in subjects]
 
     def _file(self) -> StateFile:
-        return StateFile(self._state_dir, FILE, self._warn, Pause.from_wire)
+        def warn(damage: str) -> None:
+            self._warn(f"{damage}; `trueup pause` or `trueup resume` writes it anew")
+
+        return StateFile(self._state_dir, FILE, warn, Pause.from_wire)
 
     def _rewrite(self, change: Callable[[list[Pause]], list[Pause]]) -> list[Pause]:
         os.makedirs(self._state_dir, 0o700, exist_ok=True)
