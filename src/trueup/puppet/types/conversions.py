@@ -106,7 +106,7 @@ class InitType(Type):
         return () if self.target is None else (self.target, *self.more)
 
     def narrowed(self, arguments: list[Value]) -> Type:
-        if not isinstance(arguments[0], Type):
+        if not arguments or not isinstance(arguments[0], Type):
             raise TrueupError("Init[] takes a type, and then further arguments of its conversion")
         return InitType(arguments[0], arguments[1:])
 

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.types.base import UNBOUNDED, Bounds, Type
+from trueup.puppet.types.conversions import new
 from trueup.puppet.types.inference import type_name
 from trueup.puppet.types.scalars import ScalarType
 from trueup.puppet.types.values import DEFAULT, RichValue, Value, is_number
@@ -27,14 +28,6 @@ class TimeValue(RichValue):
     @classmethod
     def from_seconds(cls, seconds: float) -> Self:
         return cls(int(seconds * SECOND))
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        raise NotImplementedError
-
-    @classmethod
-    def from_hash(cls, fields: dict[str, Value]) -> Self:
-        raise NotImplementedError
 
     def __int__(self) -> int:
         return self.nanoseconds // SECOND
@@ -95,12 +88,8 @@ class TimeType(ScalarType):
     def _limit(self, argument: Value) -> Value:
         if argument is None or argument is DEFAULT:
             return DEFAULT
-        if isinstance(argument, str):
-            argument = self.value_class.parse(argument)
-        elif isinstance(argument, dict):
-            argument = self.value_class.from_hash(argument)
-        elif is_number(argument):
-            argument = self.value_class.from_seconds(argument)
+        if isinstance(argument, (str, dict)) or is_number(argument):
+            argument = new(type(self)(), [argument])
         if not isinstance(argument, self.value_class):
             raise TrueupError(f"{self.name}[] cannot take {type_name(argument)} as a limit")
         return argument.nanoseconds
