@@ -69,6 +69,7 @@ def test_constraints(constraint, allowed, refused):
             "no resource execute[x] to notify",
         ),
         ("recipes/other.rb", "\nChef::Application.fatal!('stop') rescue nil", "stop"),
+        ("recipes/other.rb", "\nHelpers.go", "uninitialized constant Helpers"),
         ("recipes/other.rb", "\ninclude_recipe 'ntp'", "depends 'ntp'"),
     ],
 )
@@ -122,6 +123,11 @@ def test_a_lone_recipe_finds_templates_beside_it(apply, tmp_path):
     assert not (tmp_path / "out").exists()
     assert [apply(tmp_path / "r.rb"), apply(tmp_path / "r.rb")] == [2, 0]
     assert (tmp_path / "out").read_text() == "42"
+
+
+def test_a_recipe_that_is_not_there_is_named(apply, capsys, tmp_path):
+    assert apply(tmp_path / "r.rb") == 1
+    assert f"Error: {tmp_path}/r.rb: No such file" in capsys.readouterr().err
 
 
 def test_a_repository_is_run_as_its_node_file_says(apply, kitchen, tmp_path):

@@ -95,6 +95,12 @@ class ChefRuby(Interpreter):
             raise self.read_only_error()
         super().check_frozen(value)
 
+    def error(self, cls: RModule | str, message: str, **details: Value) -> RubyError:
+        """Recipes and resources run in classes that have no name, whose addresses would help nobody."""
+        if message.startswith("uninitialized constant #<"):
+            message = f"uninitialized constant {message.rpartition('>::')[2]}"
+        return super().error(cls, message, **details)
+
     def read_only_error(self) -> RubyError:
         problem = (
             "attributes cannot be changed where they are read: name a level, as in node.default['a'] = 1"

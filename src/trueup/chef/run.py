@@ -64,8 +64,11 @@ class _Session:
         rt.host.noop = is_rehearsal(run.options)
         try:
             with run.timing("config_retrieval"), rt.guard():
-                _compile(rt)
-        except (TrueupError, OSError) as error:
+                try:
+                    _compile(rt)
+                except OSError as unreadable:  # which the guard would take for a fault of our Ruby
+                    raise TrueupError(explain(unreadable).message) from None
+        except TrueupError as error:
             self._report(error)
             return False
         try:
@@ -77,11 +80,11 @@ class _Session:
             self._list_the_rest()
         return True
 
-    def _report(self, error: Exception) -> None:
-        if isinstance(error, TrueupError) and self.runner.report_failure(error):
+    def _report(self, error: TrueupError) -> None:
+        if self.runner.report_failure(error):
             self._run.report.completed = True
             return
-        problem = explain(error)
+        problem = error.diagnostic
         hint = problem.hint or self.runner.doubts.here()
         self._run.say(problem._replace(message=self.driver.redactor.clean(problem.message), hint=hint))
 
