@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from trueup.chef.cookbooks.cookbook import Metadata, metadata_file
@@ -50,7 +50,7 @@ def _amended(metadata: Metadata, statement: Statement) -> Metadata:
     return metadata
 
 
-def _gem(words: object) -> dict[str, list[str]]:
+def _gem(words: object) -> dict[str, Sequence[str]]:
     """From the name, the requirements and perhaps Bundler's options."""
     texts = [word for word in words if isinstance(word, str)] if isinstance(words, list) else []
     return {texts[0]: texts[1:]} if texts else {}
