@@ -13,41 +13,56 @@ from trueup.cli.settings import SettingsParser
 from trueup.model.diagnostics import TrueupError, explain
 
 # Only the chosen command's module is imported, which keeps the start quick.
-COMMANDS = {
-    "apply": "Apply a manifest to this host, with no server",
-    "agent": "Keep this host in the state that a server describes",
-    "server": "Serve catalogs, files and certificates to agents",
-    "demo": "Watch a server and three agents at work, in temporary folders",
-    "push": "Apply a manifest or a playbook to other hosts over SSH, with no agent",
-    "run": "Run a command, script or task on many hosts, in batches",
-    "jobs": "List, follow and stop what `run` does through the server",
-    "bootstrap": "Install, enrol or upgrade agents over SSH",
-    "session": "Answer a push on this host; `push` starts it",
-    "compile": "Print a node's catalog as JSON",
-    "validate": "List all that trueup cannot run in manifests, modules or a control repository",
-    "lookup": "Look a key up in Hiera",
-    "modules": "Install the modules of a Puppetfile",
-    "facts": "Print this host's facts",
-    "resource": "Print a resource's live state as Puppet code, or set it",
-    "describe": "Print a resource type's attributes",
-    "backups": "List and restore the content of files that were replaced",
-    "ca": "List, sign and revoke certificates",
-    "drift": "Show what drifted, who did it, and what was done",
-    "pause": "Have this host, or some resources, left alone for a while",
-    "resume": "End a pause",
-    "plan": "Show what a change of code would do to each node",
-    "deploy": "Move environments to the heads of their git branches",
-    "rollout": "Move an environment to a commit in waves, and back if that fails",
-    "query": "Ask about nodes, facts, resources and reports, in PQL",
-    "console": "Print a link that signs you in to the web console",
-    "nodes": "List the nodes and how their last runs went",
-    "reports": "List runs, or show what one changed",
-    "groups": "Give groups of nodes an environment, classes and parameters",
-    "operators": "Give people and programs tokens for the server's API",
-    "audit": "List what operators did through the server",
-    "database": "Back the server's data up, restore it, or move it to PostgreSQL",
-    "completion": "Print a script for your shell to complete commands and flags",
+_SECTIONS = {
+    "To begin": {
+        "demo": "Watch a server and three agents at work, in temporary folders",
+        "validate": "List all that trueup cannot run in Puppet code, playbooks or cookbooks",
+        "completion": "Print a script for your shell to complete commands and flags",
+    },
+    "On this host": {
+        "apply": "Apply a manifest, playbook or recipe to this host, with no server",
+        "agent": "Keep this host in the state that a server describes",
+        "facts": "Print this host's facts",
+        "resource": "Print a resource's live state as Puppet code, or set it",
+        "pause": "Have this host, or some resources, left alone for a while",
+        "resume": "End a pause",
+        "backups": "List and restore the content of files that were replaced",
+    },
+    "On many hosts": {
+        "push": "Apply a manifest, playbook or recipe to other hosts over SSH, with no agent",
+        "run": "Run a command, script or task on many hosts, in batches",
+        "jobs": "List, follow and stop what `run` does through the server",
+        "bootstrap": "Install, enrol or upgrade agents over SSH",
+        "session": "Answer a push on this host; `push` starts it",
+    },
+    "Code": {
+        "compile": "Print a node's catalog as JSON",
+        "lookup": "Look a key up in Hiera",
+        "modules": "Install the modules of a Puppetfile",
+        "describe": "Print a resource type's attributes",
+    },
+    "Changing a fleet": {
+        "plan": "Show what a change of code would do to each node",
+        "deploy": "Move environments to the heads of their git branches",
+        "rollout": "Move an environment to a commit in waves, and back if that fails",
+        "groups": "Give groups of nodes an environment, classes, a playbook or a run list",
+    },
+    "Watching a fleet": {
+        "console": "Print a link that signs you in to the web console",
+        "nodes": "List the nodes and how their last runs went",
+        "reports": "List runs, or show what one changed",
+        "drift": "Show what drifted, who did it, and what was done",
+        "query": "Ask about nodes, facts, resources and reports, in PQL",
+        "audit": "List what operators did through the server",
+    },
+    "The server": {
+        "server": "Serve catalogs, files and certificates to agents",
+        "ca": "List, sign and revoke certificates",
+        "operators": "Give people and programs tokens for the server's API",
+        "database": "Back the server's data up, restore it, or move it to PostgreSQL",
+    },
 }
+COMMANDS = {name: summary for section in _SECTIONS.values() for name, summary in section.items()}
 _INTERRUPTED = 130
 _OBJECTS_BEFORE_COLLECTING = 50_000
 
@@ -102,8 +117,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 
 def _overview() -> str:
-    rows = [f"  {name:<12}{summary}" for name, summary in COMMANDS.items()]
-    return "\n".join(["usage: trueup COMMAND [OPTIONS]", "", *rows, "", "More: trueup COMMAND --help"])
+    lines = ["usage: trueup COMMAND [OPTIONS]"]
+    for heading, section in _SECTIONS.items():
+        lines += ["", f"{heading}:", *(f"  {name:<12}{summary}" for name, summary in section.items())]
+    return "\n".join([*lines, "", "More: trueup COMMAND --help"])
 
 
 def _unknown_command(name: str) -> TrueupError:
