@@ -24,7 +24,7 @@ def test_noop_changes_nothing_except_where_a_resource_opts_out(node, world):
 
 
 def test_tags_select_and_skip_tags_win(node, world):
-    node.apply(
+    report = node.apply(
         thing("a", tags=["web"]),
         thing("b", tags=["web", "slow"]),
         thing("c"),
@@ -32,6 +32,8 @@ def test_tags_select_and_skip_tags_win(node, world):
         skip_tags={"slow"},
     )
     assert list(world.values) == ["a"]
+    assert report.by_tags
+    assert not node.apply(thing("a")).by_tags
 
 
 def test_a_schedule_limits_how_often_and_noop_does_not_use_it_up(node, world):

@@ -53,7 +53,7 @@ class Engine:
         self, catalog: Catalog, report: Report, services: Services, options: Options = _DEFAULTS
     ) -> Standing:
         """Fills in the report. Raises TrueupError, having changed nothing, if the catalog is not valid."""
-        report.noop = options.noop
+        report.noop, report.by_tags = options.noop, bool(options.tags or options.skip_tags)
         run = Run(catalog, report, services, self._state_dir)
         started = time.perf_counter()
         try:

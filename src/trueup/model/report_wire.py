@@ -1,7 +1,7 @@
 """A report in Puppet's report format 12.
 
-Some keys are trueup's own, and Puppet ignores them: the report's `partial`, a resource's `refreshed`, `held`,
-`kept`, `culprit` and `uncertain`, and an event's `diff`.
+Some keys are trueup's own, and Puppet ignores them: the report's `partial` and `by_tags`, a resource's
+`refreshed`, `held`, `kept`, `culprit` and `uncertain`, and an event's `diff`.
 """
 
 from __future__ import annotations
@@ -20,6 +20,9 @@ from trueup.model.values import Json
 
 REPORT_FORMAT = 12
 
+# Puppet does not report `--tags`. But it adds this to every catalog, with no schedule and none of their tags.
+_ALWAYS_APPLIED = Ref("Filebucket", "puppet")
+
 
 def to_wire(report: Report) -> Json:
     started = _time_to_wire(report.time)
@@ -28,6 +31,7 @@ def to_wire(report: Report) -> Json:
         "catalog_uuid": report.catalog_uuid,
         "code_id": report.code_id,
         "partial": report.partial or None,
+        "by_tags": report.by_tags or None,
     }
     return {
         "host": report.host,
@@ -70,6 +74,7 @@ def from_wire(data: Json) -> Report:
         cached_catalog_status=fields.optional("cached_catalog_status", str) or "not_used",
         noop=fields.flag("noop"),
         partial=fields.flag("partial"),
+        by_tags=fields.flag("by_tags") or any(it.skipped and it.ref == _ALWAYS_APPLIED for it in results),
         completed=fields.flag("transaction_completed") and not aborted,
         resources=results,
         logs=[_log_from_wire(entry) for entry in fields.items("logs")],

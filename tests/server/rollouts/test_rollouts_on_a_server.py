@@ -80,6 +80,12 @@ def test_only_a_real_run_of_the_commit_counts(stage):
     stage.until_it_says(stage.a, "silent it runs in noop")
     stage.run(stage.a, resources=result("noop", held="paused"))
     stage.until_it_says(stage.a, "silent a pause")
+    stage.run(stage.a, by_tags=True)
+    stage.until_it_says(stage.a, "silent its run was limited by tags")
+    stage.run(stage.a, resources=result("noop", held="paused"))
+    stage.until_it_says(stage.a, "silent a pause")
+    stage.run(stage.a, resources=result("audit", ref=("Filebucket", "puppet"), skipped=True))
+    stage.until_it_says(stage.a, "silent its run was limited by tags")
     stage.run(stage.a, resources=result("noop"))  # as for a resource with `noop => true`
     assert standings(stage.until_all_are_reached())["b"] == "waiting"
 

@@ -107,12 +107,13 @@ class Evidence:
             return known
         own = [run for run in runs if run.code_id == new]
         whole = [run for run in own if _is_whole(run) and run.status != "failed" and not run.noop]
-        if any(not self._was_paused(run) for run in whole):
+        omissions = [self._omission(run) for run in whole]
+        if None in omissions:
             return Standing("applied" if any(run.changed for run in own) else "unchanged")
-        absence = self.fleet.absence(node.name) or ("a pause holds changes back" if whole else None)
+        absence = self.fleet.absence(node.name) or (omissions[-1] if omissions else None)
         return Standing("silent", absence) if absence else Standing("waiting")
 
-    def _going_back(self, node: NodeSummary, _: Standing) -> Standing:
+    def _going_back(self, node: NodeSummary, known: Standing) -> Standing:
         runs, new = self._runs[node.name], self._rollout.commit_id
         fetched_at = node.catalog_at or 0.0
         if fetched_at < self._opened_at[node.name] and node.code_id != new:
@@ -123,7 +124,8 @@ class Evidence:
         if node.code_id != new and back:
             if failure := self._failure(back[-1:]):
                 return Standing("stuck", f"the previous commit fails too: {failure}")
-            if not (back[-1].status == "failed" or back[-1].noop or self._was_paused(back[-1])):
+            succeeded = not (back[-1].status == "failed" or back[-1].noop)
+            if known.state == "returned" or (succeeded and not self._omission(back[-1])):
                 return Standing("returned")
         return Standing("returning", self.fleet.absence(node.name) or "")
 
@@ -135,11 +137,12 @@ class Evidence:
         faults = (fault for report in failed for fault in _faults(report) if not _SERVER_LOST.search(fault))
         return next(map(brief, faults), None)
 
-    def _was_paused(self, run: ReportSummary) -> bool:
-        """Other changes that wait are of resources with `noop => true`, which the commit itself asks for."""
-        return bool(run.pending) and any(
-            result.pending and result.held == "paused" for result in self._report(run).resources
-        )
+    def _omission(self, run: ReportSummary) -> str | None:
+        """Why it left part of the commit untried. For `noop => true`, the commit itself asks for that."""
+        report = self._report(run)
+        if any(result.pending and result.held == "paused" for result in report.resources):
+            return "a pause holds changes back"
+        return "its run was limited by tags" if report.by_tags else None
 
     def _report(self, run: ReportSummary) -> Report:
         return report_wire.from_wire(reports.document(self._transaction, run.id))
