@@ -224,3 +224,23 @@ def test_drift_is_repaired_with_its_notifications(kitchen):
         "second\n",
     ]
     assert repair.resources[0].corrective
+
+
+def test_noop_clears_away_a_temporary_folder_with_a_link_out_of_it(kitchen):
+    (kitchen.dir / "kept").touch()
+    recipe = """require 'tmpdir'
+    Dir.mktmpdir { |dir| File.symlink("#{DIR}/kept", "#{dir}/a"); File.write("#{dir}/a", 'new') }"""
+    assert kitchen.run(recipe, noop=True).status != "failed"
+    assert kitchen.read("kept") == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("umask 'rwx'", "'rwx' is not a umask"),
+        ("only_if 'true', umask: '9'", "'9' is not a umask"),
+        ("command []", "'command' is an empty list"),
+    ],
+)
+def test_a_command_that_cannot_start_says_why(kitchen, line, message):
+    assert message in kitchen.failure(f"execute('true') {{ {line} }}")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from trueup.chef import umasks
 from trueup.chef.doubts import Doubts
 from trueup.chef.dsl.contexts import BEFORE, DELAYED, IMMEDIATE, Notification, RunContext
 from trueup.chef.dsl.ivars import ivars
@@ -271,7 +271,7 @@ class Runner:
         if job.result.skipped:
             return
         changes = self.ledger.changes
-        with _umask(rt.to_plain(rt.send(resource, "umask"))):
+        with umasks.applied(rt.to_plain(rt.send(resource, "umask"))):
             rt.send(rt.send(resource, "provider_for_action", symbol(job.action)), "run_action")
         if resource.is_updated_by_last_action and not job.result.events and self.ledger.changes == changes:
             job.change([Event("success", "updated")], lambda: None, is_code=False)
@@ -337,15 +337,3 @@ def _words(error: TrueupError, job: Job) -> str:
     is_built_in = isinstance(error, RubyError) and error.exception.origin is not None
     text = error.message if is_built_in or error.location in (None, job.location) else str(error)
     return f"{text} ({error.hint})" if error.hint else text
-
-
-@contextmanager
-def _umask(mask: str | int | None) -> Iterator[None]:
-    if mask is None:
-        yield
-        return
-    earlier = os.umask(int(mask, 8) if isinstance(mask, str) else mask)
-    try:
-        yield
-    finally:
-        os.umask(earlier)

@@ -60,6 +60,8 @@ class ChefWorld(NodeWorld):
     def change(self, action: str, path: str, *args: Any) -> None:
         making = action == "mkdir" and args == (_PRIVATE_FOLDER,)
         is_harmless = action not in ("rename", "link") and self._is_temporary(path, making=making)
+        if action == "unlink":  # which removes a link itself, wherever that leads
+            is_harmless = is_harmless or self._is_temporary(os.path.dirname(path), making=False)
         if is_harmless or not self.withholds(action, path):
             super().change(action, path, *args)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from trueup.chef import umasks
 from trueup.host import commands
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import Proc, RArray, RObject, RString, Value, symbol, truthy
@@ -53,12 +54,12 @@ class Guard(RObject):
         variables = options.get("environment") or options.get("env") or {}
         command = commands.Command(
             list(map(str, words)) if isinstance(words, list) else [*_INTERPRETERS[interpreter], words],
-            options.get("timeout") or _TIME_LIMIT,
+            float(options.get("timeout") or _TIME_LIMIT),
             options.get("user"),
             options.get("group"),
             {name: None if value is None else str(value) for name, value in variables.items()},
             options.get("cwd"),
-            int(umask, 8) if isinstance(umask, str) else umask,
+            umasks.parse(umask),
             keep_locale=True,
             secret=truthy(rt.send(resource, "sensitive")),
         )

@@ -7,6 +7,7 @@ import pwd
 import shlex
 from collections.abc import Sequence
 
+from trueup.chef import umasks
 from trueup.chef.declarations import Prop
 from trueup.chef.resources.adapter import Adapter, flag, listed, refused, spelled
 from trueup.host import accounts
@@ -58,6 +59,8 @@ class Execute(Adapter):
 
     def _run(self) -> None:
         (argv, text), umask = self.invocation(), self.umask
+        if not argv:
+            raise TrueupError("'command' is an empty list")
         command = Command(
             argv,
             timeout=float(self.timeout or 0) or None,
@@ -65,7 +68,7 @@ class Execute(Adapter):
             group=self.group,
             env=self._variables(),
             cwd=self.cwd,
-            umask=int(umask, 8) if isinstance(umask, str) else umask,
+            umask=umasks.parse(umask),
             stdin=(text or "").encode(errors="surrogateescape"),
             merge_output=True,
             keep_locale=not self.default_env,
