@@ -1,11 +1,13 @@
 """Loading cookbooks, and `trueup apply` for them."""
 
 import json
+import os
 
 import pytest
 
 from trueup.chef.cookbooks.versions import Constraint
 from trueup.cli.main import main
+from trueup.host.locations import open_cache_dir
 
 
 def test_files_load_by_kind_and_dependencies_first(kitchen):
@@ -158,3 +160,32 @@ def test_a_repository_is_run_as_its_node_file_says(apply, kitchen, tmp_path):
 def test_a_flag_of_another_dialect_is_refused(apply, capsys, words):
     assert apply(*words) == 1
     assert f"{words[1]} is for" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "is_warned"),
+    [
+        ("metadata.rb", "name 'site'\nchef_version '>= 12', '< 13'", True),
+        ("metadata.rb", "name 'site'\nchef_version '~> 12.1'\nchef_version '>= 15.3'", False),
+        ("metadata.json", '{"name": "site", "chef_versions": [[">= 19"]]}', True),
+    ],
+)
+def test_a_cookbook_for_another_chef_runs_with_a_warning(kitchen, file, text, is_warned):
+    kitchen.add(file, text)
+    report = kitchen.run('file "#{DIR}/a"')
+    assert report.status == "changed"
+    assert any("the cookbook site is for Chef" in entry.message for entry in report.logs) == is_warned
+
+
+def test_the_file_cache_is_open_to_other_users_whatever_the_umask(kitchen):
+    recipe = """ruby_block 'a' do
+      umask '077'
+      block { puts '%o' % ::File.stat(Chef::Config[:file_cache_path]).mode }
+    end"""
+    assert "40755" in [entry.message for entry in kitchen.run(recipe).logs]
+
+
+def test_the_file_cache_is_outside_the_hosts_private_state(monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    assert open_cache_dir("/var/lib/trueup") == "/var/cache/trueup"
+    assert open_cache_dir("/srv/state") == "/srv/state"

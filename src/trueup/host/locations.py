@@ -7,6 +7,12 @@ def default_state_dir() -> str:
     return _folder("/var/lib", "XDG_STATE_HOME", "~/.local/state")
 
 
+def open_cache_dir(state_dir: str) -> str:
+    """For files that commands of other users must reach. A run given its own state folder keeps to that."""
+    is_the_hosts = os.geteuid() == 0 and state_dir == default_state_dir()
+    return "/var/cache/trueup" if is_the_hosts else state_dir
+
+
 def default_config_dir() -> str:
     return _folder("/etc", "XDG_CONFIG_HOME", "~/.config")
 

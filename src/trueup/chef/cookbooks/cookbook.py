@@ -19,6 +19,7 @@ class Metadata(NamedTuple):
     dependencies: Sequence[tuple[str, Constraint]] = ()
     eager_libraries: Sequence[str] | None = None  # patterns of those that load by themselves; None is all
     gems: Mapping[str, Sequence[str]] = {}  # each with its requirements
+    chef_versions: Sequence[Sequence[str]] = ()  # Chef must meet all the requirements of one of these
 
 
 def metadata_file(folder: str) -> str | None:

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from trueup.chef.cookbooks import gems
 from trueup.chef.cookbooks.cookbook import Cookbook
+from trueup.chef.cookbooks.versions import Constraint
 from trueup.chef.dsl.contexts import RunContext
+from trueup.chef.library.index import CHEF_VERSION
 from trueup.chef.run_lists import split_recipe
-from trueup.model.diagnostics import Location, UnsupportedError
+from trueup.model.diagnostics import Location, TrueupError, UnsupportedError
 from trueup.ruby.modules import RModule
 from trueup.ruby.values import RObject, RString, Value
 
@@ -29,6 +31,8 @@ class Loader:
     def load(self, cookbooks: Sequence[Cookbook]) -> None:
         """All but the recipes."""
         self._rt.cookbooks.update({cookbook.name: cookbook for cookbook in cookbooks})
+        for cookbook in cookbooks:
+            self._check_chef_version(cookbook)
         for phase in (self._gems, self._libraries, self._attributes, self._resources, self._definitions):
             for cookbook in cookbooks:
                 phase(cookbook)
@@ -69,6 +73,18 @@ class Loader:
             problem = f"the cookbook {name} is not part of this run: add `depends '{name}'` to metadata.rb"
             raise self._rt.error("Chef::Exceptions::CookbookNotFound", problem)
         return self._rt.cookbooks[name]
+
+    def _check_chef_version(self, cookbook: Cookbook) -> None:
+        """Chef refuses to go on. Here, whatever the cookbook then lacks fails by name."""
+        wanted = cookbook.metadata.chef_versions
+        try:
+            fits = [all(Constraint.parse(each).allows(CHEF_VERSION) for each in line) for line in wanted]
+        except TrueupError:  # RubyGems has more forms, such as `!=` and prereleases
+            return
+        if wanted and not any(fits):
+            versions = " or ".join(", ".join(line) for line in wanted)
+            problem = f"the cookbook {cookbook.name} is for Chef {versions}"
+            self._rt.log("warning", f"{problem}, and trueup follows {CHEF_VERSION}")
 
     def _gems(self, cookbook: Cookbook) -> None:
         rt = self._rt

@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
 _DESCRIPTIVE = (
-    *("attribute", "chef_version", "conflicts", "description", "grouping", "issues_url", "license"),
+    *("attribute", "conflicts", "description", "grouping", "issues_url", "license"),
     *("long_description", "maintainer", "maintainer_email", "ohai_version", "privacy", "provides"),
     *("recipe", "recommends", "replaces", "source_url", "suggests", "supports"),
 )
-_WORDS = frozenset({"name", "version", "depends", "gem", "eager_load_libraries", *_DESCRIPTIVE})
+_WORDS = frozenset(
+    {"name", "version", "depends", "gem", "chef_version", "eager_load_libraries", *_DESCRIPTIVE}
+)
 
 
 def read_metadata(rt: ChefRuby, folder: str) -> Metadata:
@@ -41,6 +43,11 @@ def _amended(metadata: Metadata, statement: Statement) -> Metadata:
             return metadata._replace(dependencies=[*metadata.dependencies, *_dependencies(statement)])
         case "gem":
             return metadata._replace(gems={**metadata.gems, **_gem(statement.arguments)})
+        case "chef_version":
+            return metadata._replace(chef_versions=[*metadata.chef_versions, statement.texts()])
+        case "chef_versions":
+            lines = [statement._replace(arguments=[each]).texts() for each in statement.only(list)]
+            return metadata._replace(chef_versions=lines)
         case "gems":
             return metadata._replace(gems=dict(ChainMap(*map(_gem, statement.only(list)))))
         case "eager_load_libraries" if statement.arguments != [True]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from trueup.chef import umasks
 from trueup.chef.library.index import CHEF_VERSION
+from trueup.host.locations import open_cache_dir
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import Proc, RString, Value, symbol
 
@@ -17,6 +19,7 @@ CONFIG = Methods()
 LOG = Methods()
 
 DEFAULT_SECRET_FILE = "/etc/chef/encrypted_data_bag_secret"
+_OPEN_TO_ALL = 0o022
 _LEVELS = {
     "trace": "debug",
     "debug": "debug",
@@ -32,6 +35,10 @@ CHEF.constant("VERSION", lambda rt: rt.send(rt.builtin("Chef::VersionString"), "
 CHEF.singleton("log_deprecation")(lambda rt, self, message, place=None: rt.log("warning", rt.to_s(message)))
 
 
+def _file_cache(rt: ChefRuby) -> str:
+    return os.path.join(open_cache_dir(rt.settings.state_dir), "chef", "cache")
+
+
 def _settings(rt: ChefRuby) -> dict[str, Value]:
     if "chef_config" not in rt.state:
         run = rt.settings
@@ -41,7 +48,7 @@ def _settings(rt: ChefRuby) -> dict[str, Value]:
         )
         plain = {
             "cache_path": folder,
-            "file_cache_path": os.path.join(folder, "cache"),
+            "file_cache_path": _file_cache(rt),
             "file_backup_path": os.path.join(folder, "backup"),
             "conf_dir": "/etc/chef",
             "etc_chef_dir": "/etc/chef",
@@ -69,10 +76,9 @@ def setting(rt: ChefRuby, self: Value, key: Value) -> Value:
     name, settings = rt.to_s(key), _settings(rt)
     if name in _MEANINGLESS and name not in settings:
         raise rt.unsupported(f"Chef::Config[:{name}]")
-    if name == "file_cache_path" and rt.to_s(settings[name]).startswith(
-        os.path.join(rt.settings.state_dir, "")
-    ):
-        os.makedirs(rt.to_s(settings[name]), exist_ok=True)
+    if name == "file_cache_path" and rt.to_s(settings[name]) == _file_cache(rt):
+        with umasks.applied(_OPEN_TO_ALL):
+            os.makedirs(_file_cache(rt), exist_ok=True)
     return settings.get(name)
 
 
