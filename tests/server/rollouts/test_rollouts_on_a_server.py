@@ -90,6 +90,39 @@ def test_only_a_real_run_of_the_commit_counts(stage):
     assert standings(stage.until_all_are_reached())["b"] == "waiting"
 
 
+@pytest.mark.parametrize(
+    ("kind", "message"),
+    [("Exec", "cannot reach db:5432: Connection refused"), ("Package", "cannot reach the mirror")],
+)
+def test_a_programs_own_complaint_is_not_taken_for_the_loss_of_the_server(stage, kind, message):
+    stage.push("new")
+    stage.start()
+    stage.run(stage.a, resources=result("failure", message, ref=(kind, "app")))
+    assert message in stage.until_it_is("returning")["reason"]
+
+
+def test_a_push_that_waited_for_a_rollout_goes_live_only_if_that_succeeds(stage):
+    stage.push("bad")
+    stage.start()
+    stage.push("built on it")
+    assert stage.deploy()["action"] == "held"
+    stage.run(stage.a, resources=result("failure"))
+    stage.until_it_is("returning")
+    stage.run(stage.a)
+    stage.until_it_is("halted")
+    assert "was pushed during" in stage.deploy()["error"]
+    assert stage.gets(stage.b) == {"old"}
+    stage.start()
+    stage.push("later")
+    assert stage.deploy()["action"] == "held"
+    stage.run(stage.a)
+    stage.until_all_are_reached()
+    stage.run(stage.b)
+    stage.run(stage.c)
+    stage.until_it_is("done")
+    assert stage.deploy()["action"] == "deployed"
+
+
 def test_silence_halts(stage):
     stage.push("new")
     stage.start(timeout=1)

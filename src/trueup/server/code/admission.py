@@ -71,7 +71,14 @@ def _under_control(
         return Result(name, "rollout", live.commit_id, rollout=started.id)
     if protected:
         return _held(live, "its branch is gone, and a protected environment is never removed")
-    return _held(live, f"the rollout {next(iter(others.values())).id} has not ended") if others else None
+    if others:
+        if head:
+            rollouts.hold_push(transaction, name, head)
+        return _held(live, f"the rollout {next(iter(others.values())).id} has not ended")
+    # It is likely to hold what the rollout stopped, and would take that to every node at once.
+    if head and last and last.state == "halted" and rollouts.get(transaction, last.id).held_push == head:
+        return _held(live, f"it was pushed during the rollout {last.id}, which halted: roll it out, or push")
+    return None
 
 
 def _held(live: Deployment, why: str) -> Result:

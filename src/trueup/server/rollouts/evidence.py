@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from trueup.model import report_wire
 from trueup.model.presence import WHOLE_NODE
 from trueup.model.report import Report
 from trueup.server.presence import states
+from trueup.server.rollouts.leftovers import is_command
 from trueup.server.rollouts.rollout import Rollout, Standing
 from trueup.server.store import jobs, nodes, presence, reports
 from trueup.server.store.database import Transaction
@@ -20,7 +21,7 @@ _CLOCK_SKEW = 300.0  # a report says when its run began by the node's clock
 _MAX_DETAIL = 300
 # How our agent and Puppet's say that the server went away. That is no fault of the commit.
 _SERVER_LOST = re.compile(
-    r"cannot reach |the connection broke while fetching |No more routes to "
+    r"cannot reach (\S+:\d+: |any server)|the connection broke while fetching |No more routes to "
     r"|Request to \S+/puppet/v3/\S+ (failed|timed out|interrupted) "
 )
 
@@ -134,8 +135,7 @@ class Evidence:
 
     def _failure(self, runs: Iterable[ReportSummary]) -> str | None:
         failed = (self._report(run) for run in runs if run.status == "failed")
-        faults = (fault for report in failed for fault in _faults(report) if not _SERVER_LOST.search(fault))
-        return next(map(brief, faults), None)
+        return next((brief(fault) for report in failed for fault in _faults(report)), None)
 
     def _omission(self, run: ReportSummary) -> str | None:
         """Why it left part of the commit untried. For `noop => true`, the commit itself asks for that."""
@@ -157,11 +157,17 @@ def _is_whole(run: ReportSummary) -> bool:
     return not (run.partial or run.cached_catalog)
 
 
-def _faults(report: Report) -> list[str]:
+def _faults(report: Report) -> Iterator[str]:
+    """Of a run that failed, but for the loss of the server."""
     errors = [entry for entry in report.logs if entry.level == "err"]
-    faults = []
-    for result in (result for result in report.resources if result.failed):
+    failed = [result for result in report.resources if result.failed]
+    for result in failed:
         said = [event.message for event in result.events if event.status == "failure"]
         logged = [entry.message for entry in errors if str(result.ref) in entry.source]
-        faults.append(f"{result.ref}: {next(iter(logged or said), 'it failed')}")
-    return faults or [entry.message for entry in errors[:1]] or ["the run failed"]
+        cause = next(iter(logged or said), "it failed")
+        # A program's own output may well say that it cannot reach something.
+        if is_command(result) or result.refresh_failed or not _SERVER_LOST.search(cause):
+            yield f"{result.ref}: {cause}"
+    cause = errors[0].message if errors else "the run failed"
+    if not (failed or _SERVER_LOST.search(cause)):
+        yield cause

@@ -34,7 +34,7 @@ def _of_node(forward: Sequence[Report], back: Sequence[Report]) -> Iterator[tupl
     managed = {result.ref for result in returning}
     undone = {(result.ref, name) for result in returning for name in _changed(result, drift=True)}
     for result in (result for report in forward for result in report.resources):
-        if _is_command(result):
+        if is_command(result):
             if result.changed or result.failed:
                 yield str(result.ref), "this command ran"
         elif result.ref.type != "Notify" and (result.ref, "ensure") not in undone:
@@ -50,7 +50,7 @@ def _changed(result: ResourceResult, *, drift: bool) -> set[str]:
     return {event.property or "its state" for event in made}
 
 
-def _is_command(result: ResourceResult) -> bool:
+def is_command(result: ResourceResult) -> bool:
     if result.ref.type == "Task":
         return (result.provider or "").rpartition(".")[2] in _COMMAND_MODULES
     return result.ref.type in _COMMAND_TYPES

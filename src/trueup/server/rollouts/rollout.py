@@ -90,6 +90,7 @@ class Rollout(NamedTuple):
     job: str | None = None  # the latest health check
     notes: Sequence[str] = ()  # what the gates could not show
     leftovers: Sequence[Leftover] = ()
+    held_push: str | None = None  # where the branch has moved meanwhile, in an unprotected environment
     revision: int = 0
 
     @property

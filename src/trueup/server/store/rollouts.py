@@ -117,6 +117,12 @@ def drop_waiting(transaction: Transaction, operator: str, environment: str, reas
             _save(transaction, rollout, machine.abort(rollout, reason, time.time()))
 
 
+def hold_push(transaction: Transaction, environment: str, head: str) -> None:
+    for rollout in _open_in(transaction, environment):
+        if rollout.held_push != head:
+            _save(transaction, rollout, rollout._replace(held_push=head))
+
+
 def approve(transaction: Transaction, operator: str, rollout_id: str) -> Rollout:
     """Only by its id: what waits in an environment may have changed since the operator looked."""
     transaction.lock(deployments.TOPIC)
