@@ -165,6 +165,7 @@ def test_exports_are_compared(tmp_path):
     [
         "file { '/a': content => Sensitive(\"%s\\n\") }",
         "file { '/a': content => \"%s\\n\", show_diff => false }",
+        "file { '/a': content => \"%s\\n\", show_diff => no }",
         "user { 'a': password => '%s' }",
         "notify { 'a': message => Deferred('join', [[Sensitive('%s')]]) }",
         "exec { '/a': environment => ['A=1', Sensitive('B=%s')] }",
@@ -176,6 +177,31 @@ def test_exports_are_compared(tmp_path):
 def test_a_secret_that_changes_is_a_change_and_is_not_shown(tmp_path, code):
     found = verdict(tmp_path, code % "hunter2", code % "hunter3")
     assert found.outcome == "changed"
+    assert "hunter" not in json.dumps([change.to_wire() for change in found.changes])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "setting { 'a': value => '%s', show_diff => false }",
+        "concat_file { '/a': format => json, show_diff => false }"
+        " concat_fragment { 'a': target => '/a', content => 'no JSON: %s' }",
+    ],
+)
+def test_show_diff_also_hides_a_modules_setting_and_fragments_that_cannot_be_joined(tmp_path, code):
+    types = {
+        "setting": ("value", "show_diff"),
+        "concat_file": ("format", "show_diff"),
+        "concat_fragment": ("target", "content"),
+    }
+    module = {
+        f"modules/m/lib/puppet/type/{name}.rb": (
+            f"Puppet::Type.newtype(:{name}) {{ newparam(:name); newparam(:{one}); newparam(:{other}) }}"
+        )
+        for name, (one, other) in types.items()
+    }
+    found = verdict(tmp_path, {SITE: code % "hunter2", **module}, code % "hunter3")
+    assert found.outcome == "changed", found.problem
     assert "hunter" not in json.dumps([change.to_wire() for change in found.changes])
 
 

@@ -139,6 +139,10 @@ class Prospect:
     def _join_fragments(self, steps: Mapping[Ref, Step]) -> None:
         """Shows each concatenated file as the `File` that it becomes. If one cannot, its fragments stay."""
         assembler, all_joined = Assembler(self._run.context), bool(steps)
+        if any(ref.type == "Concat_file" and "content" in item.hidden for ref, item in self.items.items()):
+            for ref, item in self.items.items():
+                if ref.type == "Concat_fragment":
+                    self.items[ref] = item._replace(hidden=item.hidden | {"content"})
         for ref, step in steps.items():
             if isinstance(step.resource, ConcatFile):
                 try:
@@ -198,9 +202,11 @@ def declared_item(declaration: CatalogResource, *, whole: bool = False) -> Item:
     }
     wrapped = {name: unwrapped(value) for name, value in _composites(given) if holds_secret(value)}
     hidden = _secret_attributes(declaration.ref.type).union(wrapped)
-    return Item(
-        given | wrapped, hidden | {"content"} if given.get("show_diff") in (False, "false") else hidden
-    )
+    if given.get("show_diff") in (False, "false", "no", "md5"):
+        # Of another type, such as ini_setting, we cannot know which attribute it means.
+        is_file = declaration.ref.type in ("File", "Concat_file")
+        hidden |= {"content"} if is_file else given.keys() - {"ensure", "show_diff"}
+    return Item(given | wrapped, hidden)
 
 
 def _composites(parameters: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
