@@ -2,19 +2,23 @@
 
 import json
 import random
+import time
 
 import pytest
 
 from trueup.model.batching import Share
 from trueup.model.diagnostics import TrueupError
+from trueup.model.presence import Presence
 from trueup.model.refs import Ref
 from trueup.model.report import Event, Report, ResourceResult
 from trueup.server.rollouts import leftovers, machine
+from trueup.server.rollouts.evidence import Fleet
 from trueup.server.rollouts.machine import Seen
 from trueup.server.rollouts.policy import Policy
 from trueup.server.rollouts.rollout import CANARY, OPEN, Proposal, Rollout, Standing
 from trueup.server.rollouts.waves import Candidate, lay_out
-from trueup.server.store import deployments, jobs, rollouts
+from trueup.server.store import deployments, jobs, nodes, presence, rollouts
+from trueup.server.store.catalogs import CatalogRecord
 from trueup.server.store.database import Database, Storage
 from trueup.server.store.engines import sqlite_url
 
@@ -155,6 +159,21 @@ def test_two_servers_that_see_the_same_step_take_it_once(tmp_path):
         rollouts.freeze(transaction, "bob", "after the step was worked out")
         assert not rollouts.advance(transaction, rollout, seen, machine.step(rollout, seen))
     database.close()
+
+
+def test_a_daemon_that_reports_while_its_line_is_down_is_still_health_checked(tmp_path):
+    database, now = Database(Storage(sqlite_url(tmp_path / "db"), tmp_path / "key")), time.time()
+    catalog = CatalogRecord("production", None, "digest", False, b"", b"", {})
+    line_ends = {"reconnecting": now - 5, "once a daemon": now - 500}
+    with database.writing() as transaction:
+        names = [*line_ends, "stock"]
+        nodes.record_check_ins(transaction, [nodes.CheckIn(it, now, b"{}", {}, catalog) for it in names])
+        presence.record(
+            transaction, [presence.Sighting(it, 0.0, end, Presence()) for it, end in line_ends.items()]
+        )
+        fleet = Fleet(transaction, "production")
+    database.close()
+    assert [name for name in names if fleet.takes_jobs(name, since=now - 60)] == ["reconnecting"]
 
 
 def test_a_canary_that_is_cut_off_while_it_soaks_halts_the_rollout():

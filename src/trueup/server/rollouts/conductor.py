@@ -125,7 +125,8 @@ def decide(
             )
         return seen, machine.step(rollout, seen)
     evidence = Evidence(transaction, rollout)
-    jobless = {name for name in evidence.fleet.nodes if not evidence.fleet.is_daemon(name)}
+    fleet = evidence.fleet
+    jobless = {name for name in fleet.nodes if not fleet.takes_jobs(name, rollout.started_at)}
     seen = seen._replace(
         runs={**evidence.standings(), **broken}, checks=evidence.failed_checks(), jobless=jobless
     )

@@ -38,6 +38,11 @@ class Fleet:
         sighting = self._sightings.get(name)
         return sighting is not None and states.connection_state(self.nodes[name], sighting) != "polling"
 
+    def takes_jobs(self, name: str, since: float) -> bool:
+        """A daemon may report before its line is open again, as after a restart. A job waits for it."""
+        sighting = self._sightings.get(name)
+        return self.is_daemon(name) or (sighting is not None and sighting.until >= since)
+
     def is_offline(self, name: str) -> bool:
         return states.connection_state(self.nodes[name], self._sightings.get(name)) == "silent"
 
