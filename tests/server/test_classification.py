@@ -38,6 +38,16 @@ def test_rules(rule, holds):
     assert Rule.parse(rule).holds(KNOWN) is holds
 
 
+@pytest.mark.parametrize("pattern", ["(a{1000}){1000}", "(" * 2000, "(?au)"], ids=["large", "deep", "flags"])
+def test_a_pattern_that_cannot_be_compiled_cheaply_is_refused(pattern):
+    with pytest.raises(TrueupError, match="the pattern in the rule"):
+        Rule.parse(f"facts.a ~ {pattern}")
+
+
+def test_an_index_of_any_length_is_past_the_end():
+    assert not Rule.parse(f"facts.a.{'9' * 5000} = 1").holds({"facts": {"a": [1]}})
+
+
 @pytest.mark.parametrize("rule", ["os.family = Debian", "facts.os", "facts.a > many", "facts.a ~ ("])
 def test_a_wrong_rule_is_refused(rule):
     with pytest.raises(TrueupError, match="rule"):

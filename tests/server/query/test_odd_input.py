@@ -8,6 +8,7 @@ from tools.server_rig import Node, report_document
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref
 from trueup.model.report import Event, ResourceResult
+from trueup.server.query.limits import compile_pattern
 
 
 def test_a_report_with_absurd_times_can_be_queried(site):
@@ -33,3 +34,9 @@ def test_an_endless_path_is_refused(server):
     token = server.api("PUT", "operators", "curious", role="viewer")["token"]
     path = "/pdb/query/v4/" + "nodes/a/" * 1000 + "facts"
     assert Node(server, "x").request("GET", path, headers={"X-Authentication": token}).status == 400
+
+
+@pytest.mark.parametrize("pattern", ["(?x)a{1#\n000000}", "(?x)" + "(" * 20 + "a" + ")#\n+" * 20])
+def test_a_comment_hides_no_repeat(pattern):
+    with pytest.raises(TrueupError, match=r"may not hold a comment|too large"):
+        compile_pattern(pattern)

@@ -14,6 +14,7 @@ import regex
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
 from trueup.server.errors import CodeError
+from trueup.server.query.limits import compile_pattern
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MATCH_SECONDS = 0.1
@@ -39,8 +40,8 @@ class Rule(NamedTuple):
             raise TrueupError(f"{rule.operand!r} in the rule {text!r} should be a number")
         if rule.operator.endswith("~"):
             try:
-                regex.compile(rule.operand)
-            except regex.error as error:
+                compile_pattern(rule.operand)
+            except TrueupError as error:
                 raise TrueupError(f"the pattern in the rule {text!r} is wrong: {error}") from error
         return rule
 
@@ -67,7 +68,7 @@ class Rule(NamedTuple):
 
 def look_up(value: Json, path: tuple[str, ...]) -> Json:
     for index, key in enumerate(path):
-        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+        if isinstance(value, list) and re.fullmatch(r"\d{1,9}", key) and int(key) < len(value):
             value = value[int(key)]
         elif not isinstance(value, dict):
             return None

@@ -8,12 +8,10 @@ import json
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-import regex
-
 from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server.query.fields import Bounds, Entity, Field, Kind, Row, find_field, parse_time, timestamp
-from trueup.server.query.limits import Deadline, QueryError, check_depth, check_repeats
+from trueup.server.query.limits import Deadline, QueryError, check_depth, compile_pattern
 
 Test = Callable[[Row], bool | None]
 Subquery = Callable[[Json, int], Iterable[Row]]  # of a `from` query, and how deep it stands
@@ -126,11 +124,7 @@ class Conditions:
         return _on_value(field, lambda value: type(value) in (int, float) and compare(value, bound))
 
     def _matcher(self, pattern: str, *, whole: bool = False) -> Callable[[Json], bool]:
-        try:
-            check_repeats(pattern)
-            compiled = regex.compile(pattern)
-        except (regex.error, RecursionError, ValueError) as error:
-            raise QueryError(f"{pattern!r} is not a regular expression: {error}") from error
+        compiled = compile_pattern(pattern)
         find = compiled.fullmatch if whole else compiled.search
 
         def matches(value: Json) -> bool:

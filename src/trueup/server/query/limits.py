@@ -3,6 +3,8 @@
 import re
 import time
 
+import regex
+
 from trueup.model.diagnostics import LimitError, TrueupError
 
 MAX_LENGTH = 1024 * 1024
@@ -32,10 +34,20 @@ def check_depth(depth: int) -> None:
         raise LimitError(f"the query is nested more than {MAX_DEPTH} deep")
 
 
-def check_repeats(pattern: str) -> None:
+def compile_pattern(pattern: str) -> regex.Pattern[str]:
+    _check_repeats(pattern)
+    try:
+        return regex.compile(pattern)
+    except (regex.error, RecursionError, ValueError) as error:
+        raise QueryError(f"{pattern!r} is not a regular expression: {error}") from error
+
+
+def _check_repeats(pattern: str) -> None:
     """`regex` writes out what must repeat, so `(a{10000}){10000}` takes gigabytes. This overestimates."""
+    if "\n" in pattern and re.search(r"\{[\d\s]*#", pattern):  # after `(?x)`, it could hide more digits
+        raise QueryError(f"a count in {pattern[:100]!r} may not hold a comment")
     size = len(pattern)
-    for repeat in re.finditer(r"\{([\d\s]*)|\)\s*\+", pattern):
+    for repeat in re.finditer(r"\{([\d\s]*)|\)\s*[+#]", pattern):
         size *= 2 if repeat[1] is None else max(1, int("".join(repeat[1].split())[:10] or 1))
         if size > MAX_PATTERN_SIZE:
             raise LimitError(f"the counts in {pattern[:100]!r} are too large", hint="use + or * for some")
