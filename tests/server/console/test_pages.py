@@ -127,6 +127,7 @@ def test_a_search_sees_new_facts_at_once_and_a_removed_nodes_are_erased(invented
     ("path", "status", "reason"),
     [
         ("/nodes?q=os.name~(", 200, "pattern"),
+        ("/nodes?q=os.name~(a{1000}){1000}", 200, "too large"),
         ("/nodes?q=count>many", 200, "should be a number"),
         ("/nodes?q=%3D1", 200, "needs a fact before it"),
         ("/nodes?q=group:none", 200, "no group none"),
@@ -177,7 +178,25 @@ def test_signing_takes_only_the_request_that_was_shown_and_is_audited(invented, 
     operator.submit("/nodes/joiner/remove")
     assert operator.get("/nodes/joiner").status == 404
     done = [(entry["operator"], entry["action"]) for entry in server.api("GET", "audit", subject="joiner")]
-    assert done == [("signer", action) for action in ("remove node", "revoke", "sign", "clean")]
+    assert done == [("signer", action) for action in ("remove node", "revoke", "sign", "reject")]
+
+
+def test_rejecting_takes_only_the_request_that_was_shown(invented, visitor):
+    server, operator, path = invented.server, visitor("operator"), "/certificates/contested/reject"
+    Node(server, "contested").submit()
+    first = operator.hidden_fields(path)
+    assert operator.post(path, first).status == 303
+    node = Node(server, "contested")
+    node.submit()
+    second = operator.hidden_fields(path)
+    server.api("POST", "certificates", "contested", "sign")
+    assert node.collect()
+    late = operator.post(path, second)
+    assert (node.report().status, late.status) == (200, 404)
+    server.api("DELETE", "nodes", "contested")
+    Node(server, "contested").submit()
+    assert "another fingerprint" in operator.post(path, first).text
+    assert operator.submit(path).status == 303
 
 
 def test_groups_jobs_and_plans_are_changed_through_their_forms(invented, visitor):

@@ -57,16 +57,7 @@ class Registrar:
         self, transaction: Transaction, name: str, *, allow_alt_names: bool, expected_fingerprint: str | None
     ) -> None:
         authority.lock(transaction)
-        waiting = certificates.requests(transaction, name)
-        if not waiting:
-            raise NotFoundError(
-                f"no request from {name} is waiting", hint="`trueup ca list` shows those that are"
-            )
-        request = SigningRequest.parse(waiting[0].pem)
-        if expected_fingerprint and not matches_fingerprint(request.pem, expected_fingerprint):
-            raise CertificateError(
-                f"the request of {name} has another fingerprint: {fingerprint(request.pem)}"
-            )
+        request = _waiting(transaction, name, expected_fingerprint)
         policy.check_request(request, certificates.server_names(transaction))
         if not allow_alt_names:
             policy.check_no_alt_names(request)
@@ -144,6 +135,13 @@ def current_certificate(transaction: Transaction, name: str) -> x509.Certificate
     return load_certificate(valid[-1]) if valid else None
 
 
+def reject(transaction: Transaction, name: str, expected_fingerprint: str | None) -> None:
+    """Discards a waiting request. Anyone can ask for a name, so all else under that name stays."""
+    authority.lock(transaction)
+    _waiting(transaction, name, expected_fingerprint)
+    certificates.delete_request(transaction, name)
+
+
 def revoke(transaction: Transaction, name: str) -> None:
     """Revokes every certificate of the name, which stays taken until it is cleaned."""
     authority.lock(transaction)
@@ -186,6 +184,18 @@ def record_of(name: str, certificate: x509.Certificate) -> CertificateRecord:
         expires_at=certificate.not_valid_after_utc.timestamp(),
         pem=to_pem(certificate),
     )
+
+
+def _waiting(transaction: Transaction, name: str, expected_fingerprint: str | None) -> SigningRequest:
+    waiting = certificates.requests(transaction, name)
+    if not waiting:
+        raise NotFoundError(
+            f"no request from {name} is waiting", hint="`trueup ca list` shows those that are"
+        )
+    request = SigningRequest.parse(waiting[0].pem)
+    if expected_fingerprint and not matches_fingerprint(request.pem, expected_fingerprint):
+        raise CertificateError(f"the request of {name} has another fingerprint: {fingerprint(request.pem)}")
+    return request
 
 
 def _queue(transaction: Transaction, request: SigningRequest) -> str:

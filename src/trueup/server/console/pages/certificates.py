@@ -62,10 +62,12 @@ def _signing_fields(form: Mapping[str, str]) -> dict[str, Json]:
 
 
 async def _ask_to_reject(visit: Visit) -> Question:
+    shown = (await _request(visit))["fingerprint"]
     return Question(
         f"Reject the request of {visit.name}?",
-        "The request is deleted, with all else that is known under this name. The node may ask again.",
-        {"Fingerprint": (await _request(visit))["fingerprint"]},
+        "The request is deleted. The node may ask again.",
+        {"Fingerprint": shown},
+        {"fingerprint": shown},
     )
 
 
@@ -93,7 +95,7 @@ ACTIONS = [
     ),
     Action(
         "/certificates/{name}/reject",
-        "DELETE /certificates/{name}",
+        "POST /certificates/{name}/reject",
         "Reject",
         _ask_to_reject,
         "/certificates",

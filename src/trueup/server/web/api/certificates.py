@@ -38,6 +38,12 @@ async def sign(call: Call) -> Json:
     return {}
 
 
+async def reject(call: Call) -> Json:
+    """Discard a waiting request, and nothing else that has its name."""
+    await call.parts.store.write(registrar.reject, call.name, call.fields.get("fingerprint"))
+    return {}
+
+
 async def revoke(call: Call) -> Json:
     """Revoke every certificate of a name. The name stays taken."""
     await call.parts.store.write(registrar.revoke, call.name)
@@ -160,9 +166,10 @@ _AUTHORITY = shape(name="string", fingerprint="string", expires_at="time", warni
 _TOKEN = shape(id="string", name="string?", role="string?", replace="boolean", expires_at="time")
 _NEW_TOKEN = shape(id="string", token="string", expires_at="time")
 _LIST_FIELDS = {"state": Field(str, "Only those that are requested, signed, revoked or expired")}
+_REQUEST_FIELDS = {"fingerprint": Field(str, "Refuse unless the request has this fingerprint")}
 _SIGN_FIELDS = {
     "allow_alt_names": Field(bool, "Also grant the other names that the request asks for"),
-    "fingerprint": Field(str, "Refuse unless the request has this fingerprint"),
+    **_REQUEST_FIELDS,
 }
 _TOKEN_FIELDS = {
     "name": Field(str, "The only name that the token can get"),
@@ -175,6 +182,7 @@ _EXTEND_FIELDS = {"seconds": Field(int, "The CA's life from now; 15 years by def
 ENDPOINTS = [
     Endpoint("GET", "/certificates", Role.VIEWER, list_certificates, list_of(_CERTIFICATE), _LIST_FIELDS),
     Endpoint("POST", "/certificates/{name}/sign", Role.OPERATOR, sign, shape(), _SIGN_FIELDS),
+    Endpoint("POST", "/certificates/{name}/reject", Role.OPERATOR, reject, shape(), _REQUEST_FIELDS),
     Endpoint("POST", "/certificates/{name}/revoke", Role.OPERATOR, revoke, shape()),
     Endpoint("DELETE", "/certificates/{name}", Role.OPERATOR, clean, shape()),
     Endpoint("GET", "/tokens", Role.VIEWER, list_tokens, list_of(_TOKEN)),
