@@ -85,6 +85,8 @@ def test_commands_say_when_no_server_runs(trueup, tmp_path):
         ("PUT", ["groups", "x"], {"pins": [1]}),
         ("PUT", ["groups", "x"], {"classes": {"a": 1}}),
         ("GET", ["nodes", "a\0b"], {}),
+        ("DELETE", ["nodes", "a\0b"], {}),
+        ("DELETE", ["certificates", "a\0b"], {}),
     ],
 )
 def test_bad_input_gets_a_reason(server, method, path, fields):

@@ -137,7 +137,7 @@ def deactivate(transaction: Transaction, name: str) -> bool:
 
     Its row stays, so that a request which was already under way cannot bring it back.
     """
-    row, table = claim(transaction, [name])[name], schema.nodes
+    (row,), table = claim(transaction, [name]).values(), schema.nodes  # an odd name is stored escaped
     catalogs.remove(transaction, name)
     fact_index.forget(transaction, name)
     for owned in (schema.facts, schema.presence, schema.chef_nodes):
