@@ -17,6 +17,7 @@ def test_the_demo_runs_from_an_installed_wheel(tmp_path):
     console = [file for file in (PROJECT / "src/trueup/server/console").rglob("*.*") if file.suffix != ".pyc"]
     with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
         assert {str(file.relative_to(PROJECT / "src")) for file in console} < {*wheel.namelist()}
-    run(sys.executable, "-m", "venv", "venv")
-    run("venv/bin/pip", "install", "--constraint", PROJECT / "constraints.txt", *tmp_path.glob("*.whl"))
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    install = [sys.executable, "-m", "pip", "--python", "venv", "install", "--no-compile"]
+    run(*install, "--constraint", PROJECT / "constraints.txt", *tmp_path.glob("*.whl"))
     assert "corrected 2 of" in run("venv/bin/trueup", "demo")
