@@ -31,25 +31,32 @@ class Agent:
     def connect(self) -> Connection:
         return Connection(self._settings.servers, self.identity.context())
 
-    def run_once(self, *, offline: bool = False) -> Outcome:
-        """With `offline`, apply the last good catalog and ask no server for another."""
+    def take_turn(self) -> Engine:
+        """Entering it takes the run lock."""
+        return Engine(self._settings.state_dir, lock_wait=self._settings.lock_wait)
+
+    def run_once(self) -> Outcome:
         certname = self.await_certificate()
-        with Engine(self._settings.state_dir, lock_wait=self._settings.lock_wait) as engine:
-            if was_due := self.identity.needs_upkeep and not offline:
-                self._upkeep()
-            with closing(self._connect_or_mend()) as connection, self._signals.at_stop(connection.hurry):
-                pull = Pull(certname, self.state, connection, self.options, self._observer)
-                outcome = pull.perform_offline(engine) if offline else pull.perform(engine)
-            if connection.distrusted and not was_due:
-                # The cause may be a revocation list or CA certificate that has expired since the last upkeep.
-                self._upkeep()
+        with self.take_turn() as engine:
+            return self.run(certname, engine)
+
+    def run(self, certname: str, engine: Engine, *, offline: bool = False) -> Outcome:
+        """With `offline`, apply the last good catalog and ask no server for another."""
+        if was_due := self.identity.needs_upkeep and not offline:
+            self._upkeep()
+        with closing(self._connect_or_mend()) as connection, self._signals.at_stop(connection.hurry):
+            pull = Pull(certname, self.state, connection, self.options, self._observer)
+            outcome = pull.perform_offline(engine) if offline else pull.perform(engine)
+        if connection.distrusted and not was_due:
+            # The cause may be a revocation list or CA certificate that has expired since the last upkeep.
+            self._upkeep()
         return outcome
 
     def await_certificate(self) -> str:
         said = None
         while (certname := self.identity.certname) is None:
             try:
-                with Engine(self._settings.state_dir, lock_wait=self._settings.lock_wait):
+                with self.take_turn():
                     see_to_certificate(self._settings, self.say, self._settings.certname or self._host_name())
             except (NotSignedError, ServerError) as error:
                 if not self._settings.wait_for_certificate:

@@ -4,6 +4,7 @@ import os
 import random
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 
 from trueup.agent.agent import Agent
 from trueup.agent.courier import Courier
@@ -12,8 +13,8 @@ from trueup.agent.link import Link
 from trueup.agent.pull import LAST_GOOD, Outcome
 from trueup.agent.spool import Spool
 from trueup.agent.steps import Steps
+from trueup.engine.run import Engine
 from trueup.engine.standing import Standing
-from trueup.host.locks import LockBusy
 from trueup.host.signals import Signals
 from trueup.model.diagnostics import Diagnostic
 from trueup.model.durations import format_duration
@@ -46,10 +47,11 @@ class Daemon:
         delay = random.uniform(0, splay) if self._was_enrolled and self._can_resume() else 0.0
         if delay >= 1:
             self._agent.say(Diagnostic(f"the first pull is in {format_duration(delay)}", severity="notice"))
-        superseded = (self._last_good, lambda: self._version() != self._own_version)
-        duties = Duties(self._pull, self._repaired, self._agent.say, self._idle, superseded)
+        superseded = (self._last_good, self._is_superseded)
+        duties = Duties(self._run, self._repaired, self._agent.say, self._idle, superseded)
+        meanwhile = partial(self._run, pull=False) if delay >= 1 else None
         with closing(self._courier):
-            Vigil(settings, duties, self._signals).keep(self._resume if delay >= 1 else None, delay)
+            Vigil(settings, duties, self._signals).keep(meanwhile, delay)
 
     def _try_out(self, assignment: Assignment) -> StepResult:
         from trueup.agent.trial import try_out
@@ -59,32 +61,29 @@ class Daemon:
     def _can_resume(self) -> bool:
         return self._agent.options.use_cache_on_failure and self._version() is not None
 
-    def _resume(self) -> Standing | None:
-        """Guard the last good catalog: while the first pull is put off, or after a run by hand."""
-        report, standing, _ = self._run(offline=True)
-        self._repaired(report)
-        return standing
-
-    def _pull(self) -> Standing | None:
-        if self._version() != self._own_version and self._can_resume() and not self._steps.await_a_run:
-            return self._resume()  # a pull would at once undo a trial of another environment
-        with self._steps.converging() as conclude:
-            report, standing, _ = self._run(offline=False)
-            conclude(report)
-        self._on_report(report)
-        return standing
-
-    def _run(self, *, offline: bool) -> Outcome:
+    def _run(self, *, pull: bool = True) -> Standing | None:
+        """Without `pull`, or after a run by hand, it guards the last good catalog."""
         self._tell(running=True)
-        try:
-            outcome = self._agent.run_once(offline=offline)
-        except LockBusy:
-            raise  # whatever that run applies is still to be taken over
-        except Exception:
-            self._own_version = self._version()
-            raise
-        self._own_version = self._version()
-        self._presence = self._presence._replace(catalog=outcome.etag)
+        certname = self._agent.await_certificate()
+        # Under the lock, so that no run by hand comes between a look at the last good catalog and this run.
+        with self._agent.take_turn() as engine:
+            if pull:
+                self._signals.woken()  # this run answers each earlier call, which would else start another
+                pull = self._steps.await_a_run or not (self._is_superseded() and self._can_resume())
+            try:
+                report, standing, etag = self._converge(certname, engine, pull=pull)
+            finally:
+                self._own_version = self._version()
+        self._presence = self._presence._replace(catalog=etag)
+        (self._on_report if pull else self._repaired)(report)
+        return standing
+
+    def _converge(self, certname: str, engine: Engine, *, pull: bool) -> Outcome:
+        if not pull:
+            return self._agent.run(certname, engine, offline=True)
+        with self._steps.converging() as conclude:
+            outcome = self._agent.run(certname, engine)
+            conclude(outcome.report)
         return outcome
 
     def _repaired(self, report: Report) -> None:
@@ -98,8 +97,11 @@ class Daemon:
     def _tell(self, *, running: bool) -> None:
         self._link.tell(self._presence._replace(running=running))
 
+    def _is_superseded(self) -> bool:
+        """Whether a run by hand has applied another catalog. A pull would at once undo that trial."""
+        return self._version() != self._own_version
+
     def _version(self) -> tuple[int, int] | None:
-        """Changes when a run by hand applies a newer catalog, which the daemon must then not undo."""
         with suppress(FileNotFoundError):
             status = os.stat(self._last_good)
             return status.st_ino, status.st_mtime_ns

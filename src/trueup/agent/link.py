@@ -35,12 +35,14 @@ class Link:
         self._presence: Presence | None = None
         self._connection: Connection | None = None
         self._changed = threading.Event()
+        self._telling = threading.Lock()  # so that no wake-up for the former state follows a `tell`
         threading.Thread(target=self._keep_open, name="link", daemon=True).start()
 
     def tell(self, presence: Presence) -> None:
         if presence != self._presence:
-            self._presence = presence
-            self._changed.set()
+            with self._telling:
+                self._presence = presence
+                self._changed.set()
             if connection := self._connection:
                 connection.abort()
 
@@ -79,6 +81,7 @@ class Link:
             if not self._jobs_wait and time.monotonic() < asked_at + _SHORTEST_HOLD:
                 raise ServerError("the server did not keep the line open")
             return True
-        if not self._changed.is_set():
-            self._wake()
+        with self._telling:
+            if not self._changed.is_set():
+                self._wake()
         return False
