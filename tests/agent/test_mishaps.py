@@ -9,6 +9,7 @@ import ssl
 import sys
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -19,6 +20,7 @@ from tests.engine.harness import catalog_of, declare
 from trueup.agent import errand, identity
 from trueup.agent.addresses import Address
 from trueup.agent.agent import Agent
+from trueup.agent.connection import Connection, ServerError
 from trueup.agent.enrolment import Enrolment
 from trueup.agent.pull import LAST_GOOD, RunOptions
 from trueup.agent.settings import AgentSettings
@@ -138,6 +140,22 @@ def test_a_stalled_server_does_not_hold_up_a_stop(rig):
     rig.answers["/catalog/"] = stall
     assert rig.agent.run_once().report.status == "failed"
     assert len(rig.state.names("spool")) == 1
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 ", b"HTTP/1.1 200 X\r\nContent-Length: 9999\r\n\r\n"])
+def test_a_server_that_trickles_is_given_up_on(rig, server, start):
+    def trickle(request):
+        with suppress(OSError):
+            request.wfile.write(start)
+            while True:
+                request.wfile.write(b"x")
+                time.sleep(0.01)
+        return b""
+
+    rig.answers["/catalog/"] = trickle
+    connection = Connection([Address(*server.server_address)], rig.agent.identity.context(), 0.2)
+    with pytest.raises(ServerError, match=r"too slowly|timed out"):
+        connection.request("GET", "/catalog/", {})
 
 
 def test_the_report_of_a_change_is_on_disk_while_it_is_sent_and_that_of_a_quiet_run_is_not(rig):

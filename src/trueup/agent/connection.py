@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from trueup import __version__
 from trueup.agent.addresses import Address
+from trueup.agent.pacing import PacedResponse
 from trueup.model.catalog import PUPPET_VERSION
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
@@ -189,6 +190,7 @@ class Connection:
 
     def _connect(self, address: Address) -> http.client.HTTPSConnection:
         self._link = http.client.HTTPSConnection(*address, timeout=CONNECT_SECONDS, context=self._context)
+        self._link.response_class = PacedResponse
         self._link.connect()
         self._link.sock.settimeout(self._reply_seconds)
         return self._link
