@@ -22,7 +22,7 @@ fails the task. `systemd_service` is `systemd`, and `yum` and `dnf5` are `dnf`.
 
 These hold for all modules:
 
-- A file is replaced in one step. When root replaces or removes one, `trueup backups` keeps the old content.
+- A file is replaced in one step. When root replaces or removes one, `trueup filebucket` keeps the old content.
 - A link that belongs to another user is followed only to something that the same user owns.
 - A number is a mode as it stands: YAML's `0644` and `'644'` are the usual mode, and a bare `644` is 1204.
 - Keys of results are Ansible's. The words of `msg` are mostly not.

@@ -26,7 +26,7 @@ mounting, locked passwords, the running kernel, and deleted directories and link
 
 ## Files and templates
 
-- A file is replaced in one step. `trueup backups` keeps its old content, unless it is `sensitive`.
+- A file is replaced in one step. `trueup filebucket` keeps its old content, unless it is `sensitive`.
 - A link that belongs to another user is followed only to something that the same user owns.
 - A `source` is looked for under `templates/` or `files/`: in `host-FQDN`, `PLATFORM-VERSION` (`ubuntu-24.04`,
   then `ubuntu-24`), `PLATFORM`, `default`, and last at the top. A list of sources is itself the order of

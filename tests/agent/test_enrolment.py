@@ -50,7 +50,7 @@ def test_a_server_with_another_ca_is_not_trusted(site):
     pinned = site.fleet.state_dir("b.auto") / "agent/ssl/ca.pem"
     before = pinned.read_bytes()
     impostor = site.fleet.start_server(site.code, name="impostor")
-    assert "cannot trust" in site.pull("b.auto", "--no-cached-catalog", status=1, server=impostor)
+    assert "cannot trust" in site.pull("b.auto", "--no-cache-on-failure", status=1, server=impostor)
     assert pinned.read_bytes() == before
 
 
@@ -87,3 +87,21 @@ def test_state_from_a_later_release_is_refused(site):
     folder.mkdir(parents=True)
     (folder / "format").write_text("99\n")
     assert "later release" in site.pull("e.auto", status=1)
+
+
+def test_a_puppet_certificate_is_adopted_also_after_a_try_without_it(site, tmp_path):
+    site.write("manifests/site.pp", "")
+    site.pull("moved.auto", status=0)
+    own, ssldir = site.fleet.state_dir("moved.auto") / "agent/ssl", tmp_path / "puppet"
+    places = {
+        "ca.pem": "certs/ca.pem",
+        "crl.pem": "crl.pem",
+        "certificate.pem": "certs/moved.auto.pem",
+        "key.pem": "private_keys/moved.auto.pem",
+    }
+    for name, place in places.items():
+        (ssldir / place).parent.mkdir(parents=True, exist_ok=True)
+        (own / name).rename(ssldir / place)
+    shutil.rmtree(own)
+    assert "--ssldir" in site.pull("moved.auto", status=1)
+    assert "adopted" in site.pull("moved.auto", "--ssldir", str(ssldir), status=0)

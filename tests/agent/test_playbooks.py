@@ -25,7 +25,7 @@ def assigned(site):
     site.write("playbooks/group_vars/db.yml", "password: not for web")
     for node in ("a.auto", "b.auto"):
         site.write(f"playbooks/host_vars/{node}.yml", f"root: {site.folder(node)}")
-    site.operate("groups", "set", "web", "--names", "*", "--playbook", "site.yml", "--parameter", "port=80")
+    site.operate("groups", "set", "web", "--names", "*", "--playbook", "site.yml", "--param", "port=80")
     return site
 
 

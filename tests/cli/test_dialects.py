@@ -35,6 +35,8 @@ def test_a_playbook_refuses_the_flags_of_manifests_before_it_is_read(capsys, com
         ("apply missing.pp -u ann", "--user is for playbooks"),
         ("apply missing.pp --start-at-task x", "--start-at-task is for playbooks"),
         ("apply missing.pp -i web1,", "--inventory is for playbooks"),
+        ("apply missing.pp --interval 5m", "--interval needs --watch"),
+        ("run true --on a --private-key k", "--private-key is for SSH"),
         ("push missing.pp -e a=b", "--extra-vars is for playbooks"),
         ("push missing.yml --max-failures 1", "--max-failures is for manifests"),
     ],

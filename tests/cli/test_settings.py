@@ -16,7 +16,7 @@ def parse(tmp_path):
         config.write_bytes(toml.encode())
         parser = SettingsParser(prog="trueup tool")
         options.add_state_dir(parser)
-        parser.add_argument("--server", action="append", required=True)
+        parser.add_argument("--server", type=options.comma_list, action="extend", required=True)
         parser.add_argument("--interval", "--runinterval", type=options.duration, default="30m")
         parser.add_argument("--noop", action=argparse.BooleanOptionalAction, default=False)
         sign = parser.add_subparsers().add_parser("sign")
@@ -83,9 +83,55 @@ def test_a_mistyped_command_gets_a_suggestion(capsys):
     assert "trueup apply" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help_with_an_example(name):
-    assert f"trueup {name}" in command_parser(name).description
+def settings_of(line):
+    name, *arguments = line.split()
+    return command_parser(name).parse_with_settings(arguments, COMMANDS)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("inventory", "web1,web2,"), ("extra_vars", '{"a": 1, "b": 2}'), ("vault_password_file", "a,b")],
+)
+def test_a_variable_reads_as_the_flags_value_does(monkeypatch, name, text):
+    monkeypatch.setenv(f"TRUEUP_{name.upper()}", text)
+    assert getattr(settings_of("push site.yml"), name) == [text]
+
+
+@pytest.mark.parametrize(
+    ("variable", "line", "name"),
+    [
+        ("TRUEUP_CERTNAME", "ca revoke", "certname"),
+        ("TRUEUP_ALL", "ca sign", "all"),
+        ("TRUEUP_ENVIRONMENT", "groups set web", "environment"),
+        ("TRUEUP_ROLE", "operators add ann", "role"),
+        ("TRUEUP_ON", "run reboot", "on"),
+    ],
+)
+def test_a_forgotten_variable_does_not_choose_what_to_act_on(monkeypatch, variable, line, name):
+    monkeypatch.setenv(variable, "true")
+    assert not getattr(settings_of(line), name)
+
+
+def test_the_servers_address_is_written_once_for_all_commands(tmp_path):
+    (tmp_path / "c.toml").write_text('api = "a"\napi-token = "t"\n[compile]\nmodulepath = ["/a", "/b:/c"]')
+    for line in ("nodes", "ca list", "query x"):
+        args = settings_of(f"{line} --config {tmp_path}/c.toml")
+        assert (args.api, args.api_token) == ("a", "t")
+    assert settings_of(f"compile n --config {tmp_path}/c.toml").modulepath == ["/a", "/b", "/c"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "line"),
+    [
+        ("TRUEUP_INVENTORY", "run true --on a"),
+        ("TRUEUP_USER", "run true --on a"),
+        ("TRUEUP_REPOSITORY", "plan a b"),
+    ],
+)
+def test_a_standing_setting_for_another_use_is_no_mistake(monkeypatch, tmp_path, capsys, variable, line):
+    monkeypatch.setenv(variable, "x")
+    assert main([*line.split(), "--state-dir", str(tmp_path)]) == 1
+    assert "no server is running" in capsys.readouterr().err
 
 
 def test_text_cannot_steer_the_terminal():

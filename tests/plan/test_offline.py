@@ -55,7 +55,7 @@ def test_commits_are_compared_and_the_work_tree_is_left_alone(control, capsys):
 
 def test_a_folder_that_does_not_compile_fails_the_check(control, capsys):
     (control.folder / "manifests/site.pp").write_text("\nfail($trusted['extensions']['pp_role'])")
-    status, printed = plan(capsys, "HEAD", ".", "--nodes", "d*", "--markdown")
+    status, printed = plan(capsys, "HEAD", ".", "--on", "d*", "--markdown")
     assert status == 1
     assert printed.startswith("### Plan: 1 node would fail\n")
     assert "manifests/site.pp:2:1: db" in printed
@@ -67,7 +67,7 @@ def test_shared_modules_and_global_data_are_seen(control, capsys, tmp_path):
     shared.commit({"modules/m/manifests/init.pp": "class m ($word) { notify { $word: } }"})
     control.commit({"manifests/site.pp": "include m"})
     flags = ["--basemodulepath", "../shared/modules", "--hiera-config", "../shared/etc/hiera.yaml"]
-    status, printed = plan(capsys, "HEAD~", "HEAD", "--nodes", "db", *flags)
+    status, printed = plan(capsys, "HEAD~", "HEAD", "--on", "db", *flags)
     assert status == 0
     assert "Notify[global] is added" in printed
 
@@ -78,7 +78,7 @@ def test_shared_modules_and_global_data_are_seen(control, capsys, tmp_path):
         (["main", "nowhere"], "has no branch, tag or commit nowhere"),
         (["main", "./nowhere"], "there is no environment at"),
         (["main", "main", "--repository", "../facts"], "is not a git repository"),
-        (["main", "main", "--nodes", "x"], "the facts of no node"),
+        (["main", "main", "--on", "x"], "the facts of no node"),
         (["main", "main", "--live", "all"], "--live needs a server"),
         (["main"], "give either FROM and TO"),
     ],

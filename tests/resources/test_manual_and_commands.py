@@ -1,4 +1,4 @@
-"""`resource`, `describe` and `backups`, the reference page, and the manual's example of a type."""
+"""`resource`, `describe` and `filebucket`, the reference page, and the manual's example of a type."""
 
 import io
 import json
@@ -79,12 +79,12 @@ def test_printed_code_means_what_it_shows(trueup, tmp_path):
 def test_replaced_content_is_listed_shown_and_restored(trueup, tmp_path):
     path = tmp_path / "file"
     path.write_text("by hand")
-    assert "no content is kept" in trueup("backups", "restore", path, status=1)
+    assert "no content is kept" in trueup("filebucket", "restore", path, status=1)
     trueup("resource", "file", path, "content=managed")
-    (version,) = json.loads(trueup("backups", "list", path, "--json"))
-    assert trueup("backups", "show", version["id"]) == "by hand"
-    trueup("backups", "restore", path, "--to", tmp_path / "copy")
-    trueup("backups", "restore", version["id"])
+    (version,) = json.loads(trueup("filebucket", "list", path, "--json"))
+    assert trueup("filebucket", "show", version["id"]) == "by hand"
+    trueup("filebucket", "restore", path, "--to", tmp_path / "copy")
+    trueup("filebucket", "restore", version["id"])
     assert path.read_text() == (tmp_path / "copy").read_text() == "by hand"
 
 

@@ -24,7 +24,7 @@ def extensions_of(node):
 
 
 def state_of(server, name):
-    return [entry["state"] for entry in server.api("GET", "certificates") if entry["name"] == name]
+    return [entry["state"] for entry in server.items("certificates") if entry["name"] == name]
 
 
 def test_a_node_waits_until_it_is_signed(server, trueup):
@@ -110,9 +110,9 @@ def test_of_many_who_race_with_one_token_one_wins(server):
 
 
 def test_expired_cancelled_and_mangled_tokens_are_refused(server, trueup):
-    expiring, cancelled = server.api("POST", "tokens", seconds=1), server.api("POST", "tokens")
+    expiring, cancelled = server.api("POST", "tokens", ttl=1), server.api("POST", "tokens")
     assert cancelled["id"] in trueup("ca", "tokens")
-    trueup("ca", "cancel", cancelled["id"])
+    trueup("ca", "cancel-token", cancelled["id"])
     time.sleep(1.05)
     for token in (expiring["token"], cancelled["token"], "tu1.nonsense"):
         assert Node(server, "late.auto").submit(token=token).status == 403

@@ -84,13 +84,13 @@ def test_groups_give_classes_and_parameters_by_priority(site, trueup):
     member, outsider = site.node(role=site.name), site.node("outsider")
     role = ["--role", site.name, "--class", "app"]
     trueup(
-        "groups", "set", f"{site.name}-a", *role, "--parameter", "app::port=81", "--parameter", "tier=gold"
+        "groups", "set", f"{site.name}-a", *role, "--param", "app::port=81", "--param", "tier=gold"
     )
     assert member.resources()["Notify[app]"]["message"] == [81, "gold"]
     assert outsider.resources({"trusted": {"extensions": {"pp_role": site.name}}}) == {}
-    trueup("groups", "set", f"{site.name}-b", *role, "--parameter", "app::port=82")
+    trueup("groups", "set", f"{site.name}-b", *role, "--param", "app::port=82")
     assert "disagree on classes.app.port" in member.catalog().json()["message"]
-    trueup("groups", "set", f"{site.name}-b", *role, "--parameter", "app::port=82", "--priority", "1")
+    trueup("groups", "set", f"{site.name}-b", *role, "--param", "app::port=82", "--priority", "1")
     assert member.resources()["Notify[app]"]["message"] == [82, "gold"]
     shown = json.loads(trueup("nodes", "show", member.name, "--json"))["classification"]
     assert shown["groups"] == [site.name, f"{site.name}-a", f"{site.name}-b"]
@@ -114,7 +114,7 @@ def test_a_rule_on_facts_works_for_files_too_and_draws_a_warning(site, trueup):
     [
         ["--environment", "../x"],
         ["--class", "not a class"],
-        ["--parameter", "trusted=1"],
+        ["--param", "trusted=1"],
         ["--rule", "os = x"],
     ],
 )

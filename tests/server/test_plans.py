@@ -114,7 +114,7 @@ def test_only_touched_nodes_are_compiled_and_nothing_is_changed(server, control)
     assert (found.pop("compiles"), thorough.pop("compiles")) == (2, 6)
     assert found == thorough
     assert state() == before
-    latest = server.api("GET", "plans")[0]
+    latest = server.items("plans")[0]
     assert (latest["state"], latest["counts"]["unaffected"]) == ("done", 2)
     assert "Service[web] restarts" in server.fleet.run("server", "plan", "--show", latest["id"]).stdout
 
@@ -143,7 +143,7 @@ def test_a_plan_whose_server_died_has_failed_and_old_plans_go(tmp_path, monkeypa
         assert plans.parcel(transaction, plan_id, "web1") == {"catalog": {}}
         assert plans.parcel(transaction, plan_id, "web2") is None
         monkeypatch.setattr(plans, "ABANDONED_SECONDS", -1)
-        assert plans.latest(transaction, 1)[0].state == "failed"
+        assert plans.latest(transaction, 1)[0].state == "interrupted"
         assert plans.parcel(transaction, plan_id, "web1") is None
         plans.expire(transaction, time.time() + 1)
         assert plans.latest(transaction, 1) == []
@@ -186,7 +186,7 @@ def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
     )
     server.node("agent-away").resources()
     fleet.start("agent", ["agent", "--server", server.address, "--certname", "agent"])
-    fleet.wait_until(lambda: server.api("GET", "reports"), "the agent's first run")
+    fleet.wait_until(lambda: server.items("reports"), "the agent's first run")
 
     def state():
         kept = {
@@ -194,7 +194,7 @@ def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
             for path in (fleet.state_dir("agent") / "agent").rglob("*.*")
             if path.is_file()
         }
-        return kept, server.api("GET", "reports"), (root / "greeting").read_text()
+        return kept, server.items("reports"), (root / "greeting").read_text()
 
     before = state()
     files = {
@@ -204,8 +204,8 @@ def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
         "manifests/site.pp": f"file {{ '{root}/new': source => 'puppet:///modules/m/f', noop => false }}",
     }
     ref = propose(control, files)
-    assert plan(server, ref, "--nodes", "agent-away", "--wait", "1s", status=8)["nodes"]["unknown"]
-    found = plan(server, ref, "--nodes", "agent", "--live", "all", "--wait", "5m")
+    assert plan(server, ref, "--on", "agent-away", "--wait-for-agent", "1s", status=8)["nodes"]["unknown"]
+    found = plan(server, ref, "--on", "agent", "--live", "all", "--wait-for-agent", "5m")
     assert [subject for subject in subjects(found)["agent"] if "by a noop run" in subject] == [
         "Task[Greet], by a noop run,",
         f"File[{root}/cooked], by a noop run,",
@@ -215,8 +215,8 @@ def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
     assert state() == before
     assert not (root / "new").exists()
     assert not (root / "cooked").exists()
-    assert {"start plan", "start job"} <= {entry["action"] for entry in server.api("GET", "audit")}
+    assert {"start plan", "start job"} <= {entry["action"] for entry in server.items("audit")}
 
     ref = propose(control, {"playbooks/site.yml": "- hosts: all\n  tasks: [{no_such_module: }]"})
-    assert "no_such_module" in plan(server, ref, "--nodes", "agent", status=4)["groups"][0]["problem"]
-    assert subjects(plan(server, ref, "--nodes", "agent", "--live", "none")) == {"agent": ["its playbook"]}
+    assert "no_such_module" in plan(server, ref, "--on", "agent", status=4)["groups"][0]["problem"]
+    assert subjects(plan(server, ref, "--on", "agent", "--live", "none")) == {"agent": ["its playbook"]}

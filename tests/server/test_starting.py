@@ -33,11 +33,11 @@ def test_a_second_server_can_take_neither_the_state_folder_nor_the_port(server, 
 
 def test_each_service_can_have_a_server_of_its_own(server, fleet):
     private = server.state_dir / "server"
-    shared = [f"--database=sqlite:///{private}/trueup.db", f"--key-file={private}/storage.key"]
+    shared = [f"--database=sqlite:///{private}/trueup.db", f"--storage-key={private}/storage.key"]
     # The name is too long for a socket's address.
     reports = Server(fleet, server.code, "--services=reports", *shared, name="reports" * 20)
     node = server.node("split.test")
     assert (node.at(reports).report().status, node.at(reports).catalog().status) == (200, 404)
-    assert len(server.api("GET", "reports", node=node.name)) == 1
+    assert len(server.items("reports", node=node.name)) == 1
     reports.api("POST", "certificates", node.name, "revoke")
     fleet.wait_until(lambda: node.catalog().status == 403, "the other server to hear of it")

@@ -38,7 +38,7 @@ def until(node, script):
 
 def entries(node, resource):
     def found():
-        journal = json.loads(node.sh("trueup drift --json --limit 99"))
+        journal = json.loads(node.sh("trueup drift --json --last 99"))
         return [entry for entry in journal if entry["resource"] == resource]
 
     wait_until(found, f"{resource} in the journal")

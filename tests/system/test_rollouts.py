@@ -53,7 +53,7 @@ class Site:
         if crash_before:
             for cue in ("is rolling|is returning", "wave [23] of|is returning"):
                 self.server.sh(f"grep -qE '{cue}' <(trueup rollout status production --wait 2>&1); {KILL}")
-                self.server.sh("until trueup deploy --status; do sleep 0.3; done")
+                self.server.sh("until trueup deploy --list; do sleep 0.3; done")
             self.webs[crash_before].sh("rm /run/hold")
         return commit, self.ask("rollout status production --wait")
 
@@ -61,7 +61,7 @@ class Site:
         return set(self.server.run("python3", "-c", ASK, *WEBS).stdout.split())
 
     def nodes_that_ran(self, commit):
-        reports = self.ask("reports --limit 500")
+        reports = self.ask("reports --last 500")
         return {report["node"].removesuffix(".test") for report in reports if report["code_id"] == commit}
 
 
@@ -120,5 +120,7 @@ def test_a_good_commit_reaches_all_ten(site, crash):
     assert rollout["state"] == "done", rollout
     assert site.answers() == {f"good-{crash}"}
     assert site.nodes_that_ran(commit) == set(WEBS)
-    checks = [job["counts"] for job in site.ask("jobs list") if job["operator"] == f"rollout {rollout['id']}"]
+    checks = [
+        job["counts"] for job in site.ask("jobs list") if job["started_by"] == f"rollout {rollout['id']}"
+    ]
     assert checks == [{"ok": 5}, {"ok": 4}, {"ok": 1}]

@@ -148,7 +148,7 @@ for path in sorted(glob.glob("/srv/shared/*")):
     before = host.run("python3", "-c", show).stdout
     host.apply("file { ['/srv/shared/kept', '/srv/shared/plain']: content => 'new' }")
     assert (host.run("python3", "-c", show).stdout, host.read("/srv/shared/kept")) == (before, "new")
-    host.run("trueup", "backups", "restore", "/srv/shared/kept")
+    host.run("trueup", "filebucket", "restore", "/srv/shared/kept")
     assert (host.run("python3", "-c", show).stdout, host.read("/srv/shared/kept")) == (before, "old\n")
 
 

@@ -108,7 +108,7 @@ def site(database, tmp_path_factory):
         assert moved.returncode == 0, moved.stderr
         (first.state_dir / "server/trueup.db").unlink()
         first.start()
-        shared = [f"--database={database.url}", f"--key-file={first.state_dir}/server/storage.key"]
+        shared = [f"--database={database.url}", f"--storage-key={first.state_dir}/server/storage.key"]
         second = Server(fleet, first.code, "--autosign=*.auto", "--name=second.auto", *shared, name="second")
         yield first, second, veteran
         assert "Traceback" not in first.log + second.log
@@ -117,9 +117,7 @@ def site(database, tmp_path_factory):
 def test_the_move_kept_certificates_and_reports(site):
     _, second, veteran = site
     assert veteran.at(second).catalog().status == 200
-    assert [run["transaction_uuid"] for run in second.api("GET", "reports", node="veteran")] == [
-        "before the move"
-    ]
+    assert [run["transaction_uuid"] for run in second.items("reports", node="veteran")] == ["before the move"]
 
 
 def test_a_server_without_the_key_does_not_start(site, database):
@@ -134,12 +132,14 @@ def test_a_step_is_given_out_once_though_both_servers_are_asked_at_once(site):
     node = first.node("worker")
     node.catalog()
     plan = Plan([Step("main", Action("command", "true"))]).to_wire()
-    job = first.api("POST", "jobs", plan=plan, nodes=["worker"])["id"]
+    job = first.api("POST", "jobs", **plan, nodes=["worker"])["id"]
 
     def post(server, route, **fields):
         headers = {"Content-Type": "application/json"}
         return (
-            node.at(server).request("POST", f"/trueup/v1/{route}/worker", json.dumps(fields), headers).json()
+            node.at(server)
+            .request("POST", f"/internal/v1/{route}/worker", json.dumps(fields), headers)
+            .json()
         )
 
     assert post(second, "presence")["jobs"]
@@ -183,7 +183,7 @@ def test_a_token_works_once_over_all_servers(site):
 
 def test_a_backup_of_postgresql_restores_to_sqlite(site, tmp_path):
     first, _, veteran = site
-    key = f"--key-file={first.state_dir}/server/storage.key"
+    key = f"--storage-key={first.state_dir}/server/storage.key"
     assert first.fleet.run("first", "database", "backup", f"{tmp_path}/backup").returncode == 0
     assert first.fleet.run("spare", "database", "restore", f"{tmp_path}/backup", key).returncode == 0
     spare = Server(first.fleet, first.code, name="spare")
@@ -203,9 +203,9 @@ def test_no_acknowledged_report_is_lost_and_no_agent_stuck(site, database):
         fleet.wait_until(
             lambda: all(map(operator.gt, (len(load.acknowledged) for load in loads), before)), "load"
         )
-        runs = len(server.api("GET", "reports", node="real.auto", limit=1000))
+        runs = len(server.items("reports", node="real.auto", limit=1000))
         fleet.wait_until(
-            lambda: len(server.api("GET", "reports", node="real.auto", limit=1000)) > runs, "the agent"
+            lambda: len(server.items("reports", node="real.auto", limit=1000)) > runs, "the agent"
         )
 
     for load in loads:
@@ -229,9 +229,7 @@ def test_no_acknowledged_report_is_lost_and_no_agent_stuck(site, database):
     fleet.stop("agent")
     for load in loads:
         load.join(30)
-        stored = [
-            run["transaction_uuid"] for run in second.api("GET", "reports", node=load.name, limit=10_000)
-        ]
+        stored = [run["transaction_uuid"] for run in second.items("reports", node=load.name, limit=10_000)]
         assert (load.is_alive(), load.unexpected) == (False, [])
         assert sorted(stored) == sorted(load.acknowledged)
     for server in (first, second):
@@ -247,7 +245,7 @@ def test_two_servers_share_a_rollout_and_either_can_finish_it(database, tmp_path
     shared = [
         f"--repository={control.folder}",
         f"--database={url}",
-        f"--key-file={tmp_path}/key",
+        f"--storage-key={tmp_path}/key",
         "--workers=1",
     ]
     exporting = "if $trusted['hostname'] == 'a' {{ @@host {{ '{}': }} }} else {{ Host <<| |>> }}".format
@@ -269,6 +267,6 @@ def test_two_servers_share_a_rollout_and_either_can_finish_it(database, tmp_path
         stage.push("later", exporting("later"))
         stage.deploy()
         assert "Host[after]" in node.resources(environment=stage.name)
-        actions = [entry["action"] for entry in second.api("GET", "audit", subject=rollout)]
+        actions = [entry["action"] for entry in second.items("audit", subject=rollout)]
         assert actions[::-1] == ["start rollout", "open wave", "open wave", "finish rollout"]
         assert "Traceback" not in first.log + second.log

@@ -56,7 +56,7 @@ class Watched:
         return done.stdout
 
     def journal(self):
-        entries = json.loads(self.command("drift", "--json", "--limit", "99"))
+        entries = json.loads(self.command("drift", "--json", "--last", "99"))
         return [entry for entry in entries if "canary" not in entry["resource"]]
 
 

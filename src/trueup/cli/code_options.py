@@ -10,7 +10,7 @@ from trueup.puppet.environment import Environment
 from trueup.puppet.options import CompileOptions, Strictness, default_cache_dir
 
 
-def add_code_options(parser: argparse.ArgumentParser) -> None:
+def add_code_options(parser: argparse.ArgumentParser, *, compiles: bool = True) -> None:
     group = parser.add_argument_group("code")
     group.add_argument(
         "--code",
@@ -24,11 +24,17 @@ def add_code_options(parser: argparse.ArgumentParser) -> None:
         "-E",
         default="production",
         metavar="NAME",
-        help="(default: production; for recipes, _default)",
+        help="which environment (default: production; for recipes, _default)",
     )
     group.add_argument(
-        "--modulepath", type=options.path_list, metavar="DIRS", help="folders of modules, separated by colons"
+        "--modulepath",
+        type=options.path_list,
+        action="extend",
+        metavar="DIRS",
+        help="folders of modules, separated by colons",
     )
+    if not compiles:
+        return
     group.add_argument(
         "--hiera-config", "--hiera_config", type=os.path.abspath, metavar="FILE", help="the global hiera.yaml"
     )

@@ -4,6 +4,7 @@ import argparse
 import enum
 from collections.abc import Mapping
 
+from trueup.cli.settings import flag_of
 from trueup.model.diagnostics import TrueupError
 
 
@@ -58,19 +59,15 @@ def dialect_of(path: str | None) -> Dialect:
 def describe_flags(parser: argparse.ArgumentParser, serves: Mapping[str, Dialect]) -> None:
     """Has the help say so of each flag that serves only some. A flag that `serves` lacks is a KeyError."""
     for action in parser._actions:
-        if action.option_strings and (dialects := serves[_name(action)]) != ALL:
+        if action.option_strings and (dialects := serves[flag_of(action)]) != ALL:
             action.help = f"{action.help} [{_in_words(dialects)}]"
 
 
 def refuse_other_flags(args: argparse.Namespace, serves: Mapping[str, Dialect], dialect: Dialect) -> None:
     """A standing setting is no mistake: it is there for the other code that the same command runs."""
-    for name in map(_name, args.flags_given):
+    for name in args.flags_given:
         if dialect not in serves[name]:
             raise TrueupError(f"{name} is for {_in_words(serves[name])}, not for {_in_words(dialect)}")
-
-
-def _name(action: argparse.Action) -> str:
-    return next(flag for flag in action.option_strings if flag.startswith("--"))
 
 
 def _in_words(dialects: Dialect) -> str:

@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from trueup.cli import options, output
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
 def add_inventory_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("hosts").add_argument
     add(
-        "-i", "--inventory", action="append", help="a file, a folder, a program, or a list such as web1,web2,"
+        "-i",
+        "--inventory",
+        "--inventory-file",
+        metavar="INVENTORY",
+        action="append",
+        help="a file, a folder, a program, or a list such as web1,web2,",
     )
     add("-l", "--limit", metavar="PATTERN", help="only the hosts that match this")
     add("-c", "--connection", choices=("ssh", "local"), help="how to reach hosts (default: ssh)")
@@ -25,15 +31,25 @@ def add_inventory_options(parser: argparse.ArgumentParser) -> None:
     add("-b", "--become", action="store_true", help="act as another user, through sudo")
     add("--become-user", metavar="USER", help="which one (default: root)")
     add("-K", "--ask-become-pass", action="store_true", help="ask for sudo's password")
-    add("-f", "--forks", type=int, default=50, metavar="N", help="hosts to work on at once (default: 50)")
+    add(
+        "-f",
+        "--forks",
+        type=options.positive_count,
+        default=50,
+        metavar="N",
+        help="hosts to work on at once (default: 50)",
+    )
     add(
         "--vault-password-file",
+        "--vault-pass-file",
         "--vault-id",
         action="append",
         metavar="FILE",
         help="a file or program that gives a Vault password",
     )
-    add("-J", "--ask-vault-pass", action="store_true", help="ask for a Vault password")
+    add(
+        "-J", "--ask-vault-pass", "--ask-vault-password", action="store_true", help="ask for a Vault password"
+    )
 
 
 def inventory_of(args: argparse.Namespace, config: "Config") -> "Inventory":
@@ -65,11 +81,10 @@ def connections_of(args: argparse.Namespace, *others: str) -> "tuple[list[str], 
     """The hosts that the flags choose, and how to reach them and the `others`."""
     from trueup.ansible.config import load_config
     from trueup.ansible.connection import connection_of
-    from trueup.cli.output import print_diagnostic
 
     config = load_config()
     for warning in config.warnings:
-        print_diagnostic(warning)
+        output.print_diagnostic(warning)
     inventory, keywords = inventory_of(args, config), {**config.keywords, **keywords_of(args)}
     if not (names := inventory.select("all", args.limit)):
         raise TrueupError(

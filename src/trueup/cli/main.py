@@ -26,14 +26,13 @@ _SECTIONS = {
         "resource": "Print a resource's live state as Puppet code, or set it",
         "pause": "Have this host, or some resources, left alone for a while",
         "resume": "End a pause",
-        "backups": "List and restore the content of files that were replaced",
+        "filebucket": "List and restore the content of files that were replaced",
     },
     "On many hosts": {
         "push": "Apply a manifest, playbook or recipe to other hosts over SSH, with no agent",
         "run": "Run a command, script or task on many hosts, in batches",
         "jobs": "List, follow and stop what `run` does through the server",
         "bootstrap": "Install, enrol or upgrade agents over SSH",
-        "session": "Answer a push on this host; `push` starts it",
     },
     "Code": {
         "compile": "Print a node's catalog as JSON",
@@ -63,6 +62,7 @@ _SECTIONS = {
     },
 }
 COMMANDS = {name: summary for section in _SECTIONS.values() for name, summary in section.items()}
+_FOR_TRUEUP_ITSELF = ("session",)
 _INTERRUPTED = 130
 _OBJECTS_BEFORE_COLLECTING = 50_000
 
@@ -95,6 +95,7 @@ def command_parser(name: str) -> SettingsParser:
     module = import_module(f"trueup.cli.commands.{name}")
     parser = SettingsParser(prog=f"trueup {name}", description=module.__doc__)
     parser.add_argument("--config", metavar="FILE", help="read settings from this TOML file")
+    parser.set_defaults(run=getattr(module, "run", None))  # or else each of its actions names its own
     module.configure(parser)
     return parser
 
@@ -109,11 +110,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name in ("-V", "--version"):
         print(f"trueup {__version__}")
         return 0
-    if name not in COMMANDS:
+    if name not in (*COMMANDS, *_FOR_TRUEUP_ITSELF):
         raise _unknown_command(name)
     args = command_parser(name).parse_with_settings(rest, COMMANDS)
-    status: int = import_module(f"trueup.cli.commands.{name}").run(args)
-    return status
+    return int(args.run(args) or 0)
 
 
 def _overview() -> str:

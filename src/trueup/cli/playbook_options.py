@@ -23,7 +23,7 @@ def add_playbook_options(parser: argparse.ArgumentParser) -> None:
         metavar="VARS",
         help="variables that beat all others: NAME=VALUE, JSON, YAML or @FILE",
     )
-    add("-C", "--check", "--why-run", dest="noop", action="store_true", help="the same as --noop")
+    add("--check", "-C", "--why-run", "-W", dest="noop", action="store_true", help="the same as --noop")
     add("--start-at-task", metavar="NAME", help="skip the tasks before this one")
     add("--force-handlers", action="store_true", help="run notified handlers even on a host that failed")
 

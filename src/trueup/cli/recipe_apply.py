@@ -21,9 +21,7 @@ def recipe_applier(args: argparse.Namespace) -> Callable[[Observer], Run]:
 def recipe_job(args: argparse.Namespace, file: str | None, options: Options) -> LocalChef:
     """What `apply` and `push` share."""
     # The setting's default is Puppet's first environment, which in Chef would have to exist as a file.
-    is_chosen = args.environment != "production" or any(
-        flag.dest == "environment" for flag in args.flags_given
-    )
+    is_chosen = args.environment != "production" or "--environment" in args.flags_given
     return LocalChef(
         state_dir="",
         options=options._replace(tags=frozenset(), skip_tags=frozenset()),

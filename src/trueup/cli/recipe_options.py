@@ -44,7 +44,7 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
 
 def names_cookbooks(args: argparse.Namespace) -> bool:
     """Whether, with no FILE given, it is Chef's code that is to run."""
-    given = {action.dest for action in args.flags_given}
-    if given & {"run_list", "json_attributes", "cookbook_path"}:
+    given = set(args.flags_given)
+    if given & {"--run-list", "--json-attributes", "--cookbook-path"}:
         return True
-    return bool(args.run_list or args.json_attributes) and not given & {"execute", "extra_vars", "code"}
+    return bool(args.run_list or args.json_attributes) and not given & {"--execute", "--extra-vars", "--code"}

@@ -2,8 +2,8 @@
 
 from trueup.cli import output
 from trueup.cli.server_options import ago
-from trueup.model.durations import format_duration
 from trueup.model.values import Json
+from trueup.server.rollouts.policy import Policy
 
 _COLOURS = {"done": "green", "halted": "red", "returning": "red", "waiting": "yellow"}
 _NAMED = 5
@@ -12,10 +12,10 @@ _NAMED = 5
 def print_overview(overview: Json) -> None:
     if (freeze := overview["freeze"])["frozen"]:
         output.print_text(
-            f"{freeze['operator']} froze the fleet {ago(freeze['since'])}: {freeze['reason']}", "yellow"
+            f"{freeze['frozen_by']} froze the fleet {ago(freeze['frozen_at'])}: {freeze['reason']}", "yellow"
         )
     for policy in overview["protections"]:
-        output.print_text(f"{policy['environment']} is protected: {_policy(policy)}")
+        output.print_text(f"{policy['environment']} is protected: {Policy.from_wire(policy)}")
     rows = (
         [
             it["id"],
@@ -36,7 +36,7 @@ def print_rollout(rollout: Json) -> None:
     approval = f", approved by {rollout['approved_by']}" if rollout["approved_by"] else ""
     output.print_text(f"Rollout {name}: {rollout['environment']} {commits}", "bold")
     output.print_text(f"Started {ago(rollout['started_at'])} by {rollout['started_by']}{approval}")
-    output.print_text(f"Policy: {_policy(rollout['policy'])}")
+    output.print_text(f"Policy: {Policy.from_wire(rollout['policy'])}")
     output.print_text(f"{state.capitalize()}: {rollout['progress']}", _COLOURS.get(state))
     if state == "returning":
         output.print_text(f"Why: {rollout['reason']}", "red")
@@ -53,12 +53,12 @@ def print_rollout(rollout: Json) -> None:
 def _next_steps(rollout: Json) -> dict[str, str]:
     steps = {
         "What it changes": rollout["state"] == "waiting"
-        and rollout["plan"]
-        and f"plan --show {rollout['plan']}",
+        and rollout["plan_id"]
+        and f"plan --show {rollout['plan_id']}",
         "To approve it": rollout["needs_approval"] and f"rollout approve {rollout['id']}",
         "The last health check": rollout["state"] != "done"
-        and rollout["job"]
-        and f"jobs show {rollout['job']}",
+        and rollout["job_id"]
+        and f"jobs show {rollout['job_id']}",
     }
     return {text: command for text, command in steps.items() if command}
 
@@ -87,19 +87,3 @@ def _print_leftovers(leftovers: Json) -> None:
 
 def _names(names: list[str]) -> str:
     return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
-
-
-def _policy(policy: Json) -> str:
-    parts = [
-        f"canary {policy['canary'] or 'of one node'}",
-        f"then {' '.join(policy['waves'])}",
-        *(f"{name} {format_duration(policy[name])}" for name in ("soak", "timeout")),
-        *(
-            f"{name.replace('_', ' ')} {policy[name]}"
-            for name in ("max_failures", "max_silent")
-            if policy[name] != "0"
-        ),
-        policy["health_check"] and f"health check `{policy['health_check']}`",
-        policy["approval"] and "needs approval",
-    ]
-    return ", ".join(filter(None, parts))

@@ -22,7 +22,9 @@ def add_run_options(parser: argparse.ArgumentParser, *, on_this_host: bool = Tru
     group.add_argument(
         "--noop", action=argparse.BooleanOptionalAction, default=False, help="say what would change, and stop"
     )
-    group.add_argument("--diff", "--show_diff", action="store_true", help="show how files' contents change")
+    group.add_argument(
+        "--diff", "--show_diff", "-D", action="store_true", help="show how files' contents change"
+    )
     for flags, text in (
         (["--tags"], "apply only resources with one of these tags"),
         (["--skip-tags", "--skip_tags"], "leave out resources with one of these tags"),
@@ -45,17 +47,20 @@ def add_run_options(parser: argparse.ArgumentParser, *, on_this_host: bool = Tru
         action="store_true",
         help="exit 0: nothing changed, 1: could not run, 2: changed, 4: failures, 6: both",
     )
-    group.add_argument("--verbose", "--debug", "-v", action="store_true", help="also show minor messages")
+    group.add_argument(
+        "--verbose", "--debug", "-v", "-d", action="store_true", help="also show minor messages"
+    )
     group.add_argument(
         "--test",
         "-t",
         action="store_true",
-        help="as in Puppet: one run, with --diff and --detailed-exitcodes",
+        help="as in Puppet: one run, with --diff and --detailed-exitcodes (Ansible's -t is --tags here)",
     )
     if on_this_host:
         group.add_argument(
             "--certname",
             "--node-name",
+            "-N",
             type=str.lower,
             metavar="NAME",
             help="this node's name (default: its FQDN)",

@@ -1,10 +1,8 @@
 """Flags of the commands that talk to a server or open its database, and what those commands print alike."""
 
 import argparse
-import inspect
 import os
 import time
-from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 
@@ -14,33 +12,11 @@ from trueup.model.durations import format_duration
 from trueup.model.values import Json
 from trueup.server.client import ApiClient
 
-Action = Callable[[argparse.Namespace], None]
-
-
-class Actions:
-    """The subcommands of one command. Each is a function, whose docstring is its help."""
-
-    def __init__(self, parser: argparse.ArgumentParser) -> None:
-        self._choices = parser.add_subparsers(metavar="ACTION", required=True)
-
-    def add(self, name: str, action: Action) -> argparse.ArgumentParser:
-        summary = (action.__doc__ or "").partition("\n")[0]
-        parser = self._choices.add_parser(
-            name, help=summary, description=inspect.cleandoc(action.__doc__ or "")
-        )
-        parser.set_defaults(action=action)
-        return parser
-
-    def add_with_api(self, name: str, action: Action) -> argparse.ArgumentParser:
-        parser = self.add(name, action)
-        add_api_options(parser)
-        return parser
-
 
 def add_api_options(parser: argparse.ArgumentParser) -> None:
     options.add_state_dir(parser)
     group = parser.add_argument_group("to reach a server on another host")
-    group.add_argument("--api", metavar="HOST[:PORT]", help="its address")
+    group.add_argument("--api", metavar="HOST[:PORT]", help="the server's address")
     group.add_argument(
         "--api-token",
         metavar="TOKEN",
@@ -67,10 +43,10 @@ def add_storage_options(parser: argparse.ArgumentParser) -> None:
         help="such as postgresql://trueup@db/trueup (default: the last one used, or else SQLite)",
     )
     parser.add_argument(
-        "--key-file",
+        "--storage-key",
         type=os.path.abspath,
         metavar="FILE",
-        help="the key that encrypts stored data (default: the last one used, or server/storage.key there)",
+        help="the key that encrypts stored data (default: the last one used, or server/storage.key)",
     )
 
 

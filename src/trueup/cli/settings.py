@@ -10,7 +10,7 @@ from trueup.host.locations import default_config_file
 from trueup.model.diagnostics import Location, TrueupError
 
 _HELP_WIDTH = 110
-_SHARED_KEYS = ("state-dir",)  # all that may stand outside a command's section
+_SHARED_KEYS = ("state-dir", "api", "api-token", "api-ca")  # all that may stand outside a command's section
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -31,7 +31,7 @@ class SettingsParser(argparse.ArgumentParser):
         options.setdefault("allow_abbrev", False)
         super().__init__(**options)
         self._settings: dict[argparse.Action, _Setting] = {}
-        self._flags_given: list[argparse.Action] = []
+        self._flags_given: list[str] = []
 
     def error(self, message: str) -> NoReturn:
         # argparse would exit with 2, which --detailed-exitcodes reserves for "changed".
@@ -49,6 +49,8 @@ class SettingsParser(argparse.ArgumentParser):
         return self.parse_args(rest)
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if (chooser := self._chooser()) and chooser.default and not _names_an_action(args):
+            args = [chooser.default, *args]
         # Without a default, a destination is set only if its flag was given.
         defaults = {action.dest: action.default for action in self._settings}
         for action in self._actions:
@@ -57,14 +59,15 @@ class SettingsParser(argparse.ArgumentParser):
         namespace, rest = super().parse_known_args(args, namespace)
         unset = [action for action in self._settings if not hasattr(namespace, action.dest)]
         vars(namespace).update({action.dest: defaults[action.dest] for action in unset})
-        namespace.flags_given = self._flags_given  # on the command line, not by a variable or the file
+        # Those on the command line, not those that a variable or the file sets.
+        namespace.flags_given = [*self._flags_given, *getattr(namespace, "flags_given", ())]
         for action in unset:
             self._apply(action, self._settings[action], namespace)
         return namespace, rest
 
     def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
         if action.option_strings:
-            self._flags_given.append(action)
+            self._flags_given.append(flag_of(action))
         return super()._get_values(action, arg_strings)
 
     def _gather(self, inherited: dict[str, Any], section: Any, path: str) -> None:
@@ -77,17 +80,20 @@ class SettingsParser(argparse.ArgumentParser):
             if setting := _find_setting(action, table, path):
                 self._settings[action] = setting
         plain = {key: value for key, value in table.items() if not isinstance(value, dict)}
-        for name, parser in self._subcommands().items():
+        for name, parser in self.subcommands().items():
             parser._gather(plain, section.get(name, {}), path)
 
-    def _subcommands(self) -> dict[str, "SettingsParser"]:
-        choices = (action.choices for action in self._actions if action.nargs == argparse.PARSER)
-        return next((parsers for parsers in choices if isinstance(parsers, dict)), {})
+    def subcommands(self) -> dict[str, "SettingsParser"]:
+        chooser = self._chooser()
+        return chooser.choices if chooser and isinstance(chooser.choices, dict) else {}
+
+    def _chooser(self) -> argparse.Action | None:
+        return next((action for action in self._actions if action.nargs == argparse.PARSER), None)
 
     def _keys(self) -> Iterator[str]:
         for action in self._actions:
             yield from _names(action)
-        for name, parser in self._subcommands().items():
+        for name, parser in self.subcommands().items():
             yield name
             yield from parser._keys()
 
@@ -101,32 +107,46 @@ class SettingsParser(argparse.ArgumentParser):
             elif isinstance(action, argparse.BooleanOptionalAction):
                 setattr(namespace, action.dest, False)
             return
-        if len(setting.words) > 1 and not _takes_many(action):
+        if len(setting.words) > 1 and not isinstance(action, argparse._AppendAction):
             raise TrueupError(f"{setting.origin} takes one value, not a list")
-        values = [_convert(action, word, setting.origin) for word in setting.words]
-        for value in [values] if action.nargs in ("+", "*") else values:
-            action(self, namespace, value, action.option_strings[0])
+        for word in setting.words:
+            action(self, namespace, _convert(action, word, setting.origin), action.option_strings[0])
+
+
+def only_as_flags(*actions: argparse.Action) -> None:
+    """For flags that say what to act on, or that are rash. No forgotten variable may stand in for them."""
+    for action in actions:
+        vars(action)["only_as_flag"] = True
+
+
+def flag_of(action: argparse.Action) -> str:
+    """Its own name, which comes before the spellings of other tools."""
+    return next(flag for flag in action.option_strings if flag.startswith("--"))
+
+
+def variable_of(action: argparse.Action) -> str | None:
+    return next((f"TRUEUP_{name.upper().replace('-', '_')}" for name in _names(action)), None)
+
+
+def _names_an_action(arguments: Sequence[str]) -> bool:
+    """Or asks for the help that lists them."""
+    return bool(arguments) and (arguments[0] in ("-h", "--help") or not arguments[0].startswith("-"))
 
 
 def _names(action: argparse.Action) -> list[str]:
-    """The long flags of an option, without their dashes."""
+    """The keys that set an option: its long flags, without their dashes."""
+    if hasattr(action, "only_as_flag"):
+        return []
     names = [flag[2:] for flag in action.option_strings if flag.startswith("--")]
     if isinstance(action, argparse.BooleanOptionalAction):
         names = names[::2]  # every other one is the --no- form
     return [name for name in names if name not in ("help", "config")]
 
 
-def _takes_many(action: argparse.Action) -> bool:
-    return isinstance(action, argparse._AppendAction) or action.nargs in ("+", "*")
-
-
 def _find_setting(action: argparse.Action, table: dict[str, Any], path: str) -> _Setting | None:
-    names = _names(action)
-    for variable in (f"TRUEUP_{name.upper().replace('-', '_')}" for name in names):
-        if text := os.environ.get(variable):
-            words = [word.strip() for word in text.split(",")] if _takes_many(action) else [text]
-            return _Setting(words, variable)
-    for name in names:
+    if (variable := variable_of(action)) and (text := os.environ.get(variable, "").strip()):
+        return _Setting([text], variable)
+    for name in _names(action):
         if name in table and not isinstance(value := table[name], dict):
             items = value if isinstance(value, list) else [value]
             words = [str(item).lower() if isinstance(item, bool) else str(item) for item in items]

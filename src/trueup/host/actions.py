@@ -53,7 +53,7 @@ def _command(action: Action, folder: str) -> Command:
         return Command(["/bin/sh", "-c", action.name])
     if action.kind == "converge":
         wait = f"--wait-for-lock={action.timeout:.0f}"
-        return Command(["trueup", "agent", "--once", "--no-cached-catalog", wait])
+        return Command(["trueup", "agent", "--once", "--no-cache-on-failure", wait])
     paths = [_write(os.path.join(folder, name), content) for name, content in action.files.items()]
     argv = [*_interpreter(paths[0]), paths[0], *action.arguments]
     if action.kind == "script":

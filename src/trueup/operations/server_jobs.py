@@ -1,4 +1,4 @@
-"""Follows a job that a server carries out."""
+"""Follows the work that a server carries out."""
 
 import time
 from collections import Counter
@@ -9,6 +9,7 @@ from trueup.model.jobs import StepResult, Taken
 from trueup.model.values import Json
 from trueup.push.batches import Tally
 from trueup.server.client import ApiClient
+from trueup.server.errors import UnavailableError
 
 _POLL_SECONDS = 0.25
 _SERVER_WAIT_SECONDS = 120.0
@@ -27,7 +28,17 @@ def follow_job(api: ApiClient, job_id: str, tell: Callable[[Taken], None]) -> Ta
             endings[node], told[node] = turn["state"], len(turn["results"])
         if job["ended_at"]:
             return Tally(endings, job["stopped"])
-        job = ask_again(api, "jobs", job_id, f"trueup jobs show {job_id}", after=job["revision"])
+        job = ask_again(api, "jobs", job_id, f"trueup jobs show {job_id}", since_revision=job["revision"])
+
+
+def follow_plan(api: ApiClient, plan_id: str, on_progress: Callable[[int, int], None]) -> Json:
+    """The plan, once it is made. `on_progress` gets how many nodes are done, and of how many."""
+    while (state := api.call("GET", "plans", plan_id))["state"] == "running":
+        on_progress(state["done"], state["total"])
+        time.sleep(_POLL_SECONDS)
+    if state["error"]:
+        raise TrueupError(f"the plan failed: {state['error']}")
+    return state["result"]
 
 
 def ask_again(api: ApiClient, kind: str, name: str, command: str, **fields: Json) -> Json:
@@ -37,7 +48,7 @@ def ask_again(api: ApiClient, kind: str, name: str, command: str, **fields: Json
         time.sleep(_POLL_SECONDS)
         try:
             return api.call("GET", kind, name, **fields)
-        except TrueupError as error:
+        except UnavailableError as error:
             if time.monotonic() > deadline:
                 hint = f"it goes on when the server is back; `{command}` follows it"
                 raise TrueupError(error.message, hint=hint) from error

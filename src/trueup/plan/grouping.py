@@ -100,5 +100,5 @@ def _within_limit(found: Sequence[Group]) -> Iterator[Group]:
             left_out[group.outcome].update(group.nodes)
     for outcome, nodes in left_out.items():
         yield Group(
-            outcome, sorted(nodes), problem="There is more than fits a plan: choose fewer with --nodes."
+            outcome, sorted(nodes), problem="There is more than fits a plan: choose fewer with --on."
         )

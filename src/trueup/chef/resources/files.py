@@ -49,7 +49,7 @@ class File(Owned):
     content = Prop("String", "Its exact text. If unset, it is left as it is.")
     checksum = Prop("String", "The SHA-256 that the content must have.")
     backup = Prop(
-        "Integer false", "Unless this is 0 or false, `trueup backups` keeps what is replaced.", default=5
+        "Integer false", "Unless this is 0 or false, `trueup filebucket` keeps what is replaced.", default=5
     )
     atomic_update = flag(
         "If false, it is written in place, as are the files that Docker mounts into /etc.", default=None

@@ -17,6 +17,7 @@ from trueup.agent.pull import RunOptions
 from trueup.agent.settings import AgentSettings
 from trueup.cli import options, run_options
 from trueup.cli.fact_options import add_fact_options, fact_options
+from trueup.cli.settings import only_as_flags
 from trueup.cli.watch_options import add_watch_options, vigil_settings
 from trueup.host.signals import Signals
 from trueup.pki.tokens import EnrolmentToken
@@ -35,6 +36,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="repeat it to fail over from one server to the next",
     )
     parser.add_argument("--once", "--onetime", action="store_true", help="make one run and exit")
+    only_as_flags(
+        parser.add_argument(
+            "--no-daemonize", action="store_true", help="always so; accepted as Puppet spells it"
+        )
+    )
     add_watch_options(parser)
     parser.add_argument(
         "--splay",
@@ -43,9 +49,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="TIME",
         help="put the first pull off by up to this long (default: the interval)",
     )
-    parser.add_argument("--environment", metavar="NAME", help="ask for this environment; the server decides")
     parser.add_argument(
-        "--cached-catalog",
+        "--environment", "-E", metavar="NAME", help="ask for this environment; the server decides"
+    )
+    parser.add_argument(
+        "--cache-on-failure",
         "--usecacheonfailure",
         action=argparse.BooleanOptionalAction,
         help="enforce the last good catalog when no new one can be had (default: yes, except with --test)",
@@ -123,7 +131,7 @@ def run(args: argparse.Namespace) -> int:
         wait_for_certificate=default_wait if args.wait_for_cert is None else args.wait_for_cert,
         lock_wait=args.wait_for_lock,
     )
-    use_cache = not args.test if args.cached_catalog is None else args.cached_catalog
+    use_cache = not args.test if args.cache_on_failure is None else args.cache_on_failure
     each_run = RunOptions(
         run_options.engine_options(args, unattended=True),
         fact_options(args),

@@ -12,7 +12,7 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from trueup.cli import code_options, dialects, recipe_options, run_options
+from trueup.cli import code_options, dialects, options, recipe_options, run_options
 from trueup.cli.dialects import ALL, ANSIBLE, CHEF, PUPPET
 from trueup.cli.fact_options import add_fact_options, fact_options
 from trueup.cli.playbook_options import add_playbook_options
@@ -60,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
     is_run_list = args.manifest is None and recipe_options.names_cookbooks(args)
     dialect = CHEF if is_run_list else dialects.dialect_of(args.manifest)
     dialects.refuse_other_flags(args, FLAGS, dialect)
+    if not args.watch:
+        options.refuse_flags(args, ("--interval", "--drift"), "needs --watch")
     if dialect is ANSIBLE:
         from trueup.cli.playbook_apply import apply_playbook
 
@@ -79,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _manifest_applier(args: argparse.Namespace) -> Callable[[Observer], Run]:
-    if args.extra_vars and any(flag.dest == "extra_vars" for flag in args.flags_given):
+    if "--extra-vars" in args.flags_given:
         args.execute = args.extra_vars[-1]
     job = LocalRun(
         environment=_environment(args),

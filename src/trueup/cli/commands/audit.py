@@ -1,7 +1,7 @@
 """List what operators did through the server, newest first.
 
 Example:
-  trueup audit --operator alice --limit 20
+  trueup audit --operator alice --last 20
 """
 
 import argparse
@@ -15,13 +15,13 @@ _COLUMNS = ("at", "operator", "action", "subject", "detail")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--operator", metavar="NAME", help="only what this operator did")
     parser.add_argument("--subject", metavar="NAME", help="only what was done to this, such as a job's id")
-    parser.add_argument("--limit", type=int, metavar="N", help="how many entries (default: 100)")
+    options.add_last(parser, "entries", 100)
     options.add_json(parser)
     add_api_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    entries = api(args).call("GET", "audit", operator=args.operator, subject=args.subject, limit=args.limit)
+    entries = api(args).items("audit", operator=args.operator, subject=args.subject, limit=args.last)
     if args.json:
         output.print_json(entries)
     else:

@@ -72,5 +72,5 @@ def _enrolment(args: argparse.Namespace) -> Enrolment:
     if not args.server:
         raise TrueupError("the agents need a server", hint="give --server HOST, or --install-only")
     server = api(args)
-    server.call("GET", "tokens")  # so that no host is touched if the server cannot be asked
+    server.items("tokens", limit=1)  # so that no host is touched if the server cannot be asked
     return Enrolment(args.server, server, args.role, args.domain, args.wait_for_agent)

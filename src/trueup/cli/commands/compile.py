@@ -2,7 +2,7 @@
 
 With --compare, print how it differs from a catalog that Puppet made, and exit with 1 if it does.
 
-example:
+Example:
   trueup compile web1.example.com --code /etc/puppetlabs/code --facts web1.json
 """
 

@@ -10,16 +10,20 @@ import argparse
 
 from trueup.cli import output
 from trueup.cli.server_options import add_api_options, api
+from trueup.cli.settings import only_as_flags
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--role",
-        choices=["viewer", "operator", "admin"],
-        help="what the session may do; a viewer's can stay up on a wall (default: all that you may)",
-    )
-    parser.add_argument(
-        "--sign-out-all", action="store_true", help="print no link, but end everyone's sessions and links"
+    add = parser.add_argument
+    only_as_flags(
+        add(
+            "--role",
+            choices=["viewer", "operator", "admin"],
+            help="what the session may do; a viewer's can stay up on a wall (default: all that you may)",
+        ),
+        add(
+            "--sign-out-all", action="store_true", help="print no link, but end everyone's sessions and links"
+        ),
     )
     add_api_options(parser)
 

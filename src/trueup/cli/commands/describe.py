@@ -11,6 +11,7 @@ import textwrap
 
 from trueup.cli import code_options, options, output
 from trueup.cli.run_output import RunPrinter
+from trueup.cli.settings import only_as_flags
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.plugins import FactOptions, Plugins
 from trueup.resources.manual import TypeEntry, entry_of, summary_of
@@ -21,9 +22,13 @@ _WIDTH = 100
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("type", nargs="?", type=str.lower, metavar="TYPE", help="such as file or package")
-    parser.add_argument("--list", "-l", action="store_true", help="list the types, as when no TYPE is given")
+    only_as_flags(
+        parser.add_argument(
+            "--list", "-l", action="store_true", help="list the types, as when no TYPE is given"
+        )
+    )
     options.add_json(parser)
-    code_options.add_code_options(parser)
+    code_options.add_code_options(parser, compiles=False)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -8,7 +8,7 @@ import argparse
 import json
 from typing import Any
 
-from trueup.cli import options, output
+from trueup.cli import output
 from trueup.cli.code_options import add_code_options, environment
 from trueup.cli.fact_options import add_fact_options, fact_options
 from trueup.model.diagnostics import TrueupError
@@ -17,9 +17,9 @@ from trueup.puppet.plugins import Plugins
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="a fact, or a path into one")
-    add_code_options(parser)
+    add_code_options(parser, compiles=False)
     add_fact_options(parser)
-    options.add_json(parser)
+    parser.add_argument("--json", "-j", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:

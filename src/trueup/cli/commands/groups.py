@@ -11,26 +11,32 @@ import argparse
 import json
 
 from trueup.cli import options, output
-from trueup.cli.server_options import Actions, api
+from trueup.cli.actions import Actions
+from trueup.cli.server_options import add_api_options, api
+from trueup.cli.settings import only_as_flags
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.values import Json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = Actions(parser)
-    options.add_json(actions.add_with_api("list", _list))
+    actions = Actions(parser, add_api_options, default="list")
+    options.add_json(actions.add("list", _list))
     for name, action in {"show": _show, "set": _set, "pin": _pin, "unpin": _unpin, "remove": _remove}.items():
-        subcommand = actions.add_with_api(name, action)
+        subcommand = actions.add(name, action)
         subcommand.add_argument("group", metavar="GROUP", help="its name")
-        if action is _set:
+        if action is _show:
+            subcommand.add_argument("--json", action="store_true", help="always so")
+        elif action is _set:
+            shared = len(subcommand._actions)
             _add_definition(subcommand)
+            only_as_flags(*subcommand._actions[shared:])
         elif action in (_pin, _unpin):
             subcommand.add_argument("nodes", nargs="+", metavar="NODE", help="a node's name")
 
 
 def _add_definition(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("members: pinned nodes, and those that meet all the rest").add_argument
-    add("--role", help="the pp_role in the certificate, as `trueup ca token --role` fixes it")
+    add("--role", metavar="NAME", help="the pp_role in the certificate, as `trueup ca token --role` fixes it")
     add("--names", metavar="GLOB", help="the name in the certificate; '*' is every node")
     add(
         "--rule", action="append", help="such as 'trusted.domain = example.com' or 'facts.os.family = Debian'"
@@ -45,7 +51,7 @@ def _add_definition(parser: argparse.ArgumentParser) -> None:
     )
     add("--class", dest="classes", action="append", metavar="CLASS", help="declare this class")
     add(
-        "--parameter",
+        "--param",
         type=options.assignment,
         action="append",
         metavar="NAME=VALUE",
@@ -54,7 +60,7 @@ def _add_definition(parser: argparse.ArgumentParser) -> None:
     add("--playbook", metavar="FILE", help="run this playbook of the environment's playbooks folder")
     add("--priority", type=int, metavar="N", help="where groups disagree, the higher wins (default: 0)")
     add = parser.add_argument_group("what members get for Chef").add_argument
-    add("--run-list", action="append", metavar="ITEMS", help="such as 'role[web],recipe[ntp]'")
+    add("--run-list", action="append", metavar="A,B", help="such as 'role[web],recipe[ntp]'")
     add("--chef-environment", metavar="NAME", help="one of the code's environments folder")
     add(
         "--attribute",
@@ -72,14 +78,13 @@ def _add_definition(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> int:
-    args.action(args)
-    return 0
-
-
 def _list(args: argparse.Namespace) -> None:
-    """List the groups."""
-    groups = api(args).call("GET", "groups")
+    """List the groups.
+
+    Example:
+      trueup groups list
+    """
+    groups = api(args).items("groups")
     if args.json:
         output.print_json(groups)
     elif groups:
@@ -89,14 +94,23 @@ def _list(args: argparse.Namespace) -> None:
 
 
 def _show(args: argparse.Namespace) -> None:
-    """Print a group as JSON."""
+    """Print a group as JSON.
+
+    Example:
+      trueup groups show web
+    """
     output.print_json(api(args).call("GET", "groups", args.group))
 
 
 def _set(args: argparse.Namespace) -> None:
-    """Create a group, or replace all of its definition."""
+    """Create a group, or replace all of its definition.
+
+    Examples:
+      trueup groups set web --role web --class role::web --param role::web::port=8080
+      trueup groups set debian --rule 'facts.os.family = Debian' --playbook site.yml
+    """
     trusted = {"trusted.extensions.pp_role": args.role, "trusted.certname": args.names}
-    classes, parameters = _classes_and_parameters(args.classes or [], args.parameter or [])
+    classes, parameters = _classes_and_parameters(args.classes or [], args.param or [])
     group = api(args).call(
         "PUT",
         "groups",
@@ -124,19 +138,31 @@ def _set(args: argparse.Namespace) -> None:
 
 
 def _pin(args: argparse.Namespace) -> None:
-    """Make nodes members of a group."""
+    """Make nodes members of a group.
+
+    Example:
+      trueup groups pin web web1.example.com
+    """
     group = api(args).call("POST", "groups", args.group, "pins", add=args.nodes)
     output.print_text(f"{args.group}: {_members(group)}")
 
 
 def _unpin(args: argparse.Namespace) -> None:
-    """Leave nodes' membership of a group to its rules."""
+    """Leave nodes' membership of a group to its rules.
+
+    Example:
+      trueup groups unpin web web1.example.com
+    """
     group = api(args).call("POST", "groups", args.group, "pins", remove=args.nodes)
     output.print_text(f"{args.group}: {_members(group)}")
 
 
 def _remove(args: argparse.Namespace) -> None:
-    """Delete a group."""
+    """Delete a group.
+
+    Example:
+      trueup groups remove web
+    """
     api(args).call("DELETE", "groups", args.group)
     output.print_text(f"removed {args.group}")
 

@@ -8,6 +8,7 @@ import argparse
 
 from trueup.cli import code_options, options, output
 from trueup.cli.fact_options import add_fact_options, fact_options
+from trueup.cli.settings import only_as_flags
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.puppet.compiler.compiler import Compiler
@@ -22,7 +23,7 @@ from trueup.puppet.types.parser import parse_type
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("keys", nargs="*", metavar="KEY")
+    add("keys", nargs="*", metavar="KEY", help="such as ntp::servers")
     add("--explain", action="store_true", help="show each place that is searched, and what it holds")
     add("--explain-options", action="store_true", help="show where the lookup_options come from")
     add("--node", metavar="NAME", help="the node's certificate name (default: this host's)")
@@ -34,7 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--compile", "-c", action="store_true", help="run the node's code first, for the variables it sets")
     add("--type", metavar="TYPE", help="fail unless the value is of this type")
     add("--default", metavar="TEXT", help="the answer if there is no value")
-    add("--merge", choices=("first", "unique", "hash", "deep"), help="(default: as lookup_options say)")
+    add(
+        "--merge",
+        choices=("first", "unique", "hash", "deep"),
+        help="how to combine values (default: as lookup_options say)",
+    )
     add(
         "--knock-out-prefix",
         nargs="?",
@@ -48,8 +53,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="with --merge deep: merge hashes in arrays by position",
     )
-    add("--render-as", choices=("yaml", "json", "s"), help="(default: yaml, or s for an explanation)")
-    add("--show-secrets", action="store_true", help="print Sensitive and decrypted values")
+    add(
+        "--render-as", choices=("yaml", "json", "s"), help="the form (default: yaml, or s for an explanation)"
+    )
+    only_as_flags(add("--show-secrets", action="store_true", help="print Sensitive and decrypted values"))
     options.add_json(parser)
     code_options.add_code_options(parser)
     add_fact_options(parser)

@@ -10,27 +10,33 @@ import argparse
 from pathlib import Path
 
 from trueup.cli import output
+from trueup.cli.actions import Actions
+from trueup.cli.settings import only_as_flags
 from trueup.puppet.deployment.install import InstallOptions, Outcome, install_modules
 from trueup.puppet.options import default_cache_dir
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    install = parser.add_subparsers(required=True, metavar="ACTION").add_parser(
-        "install", help="install and lock the modules", description=__doc__
+    add = Actions(parser).add("install", _install).add_argument
+    add("--puppetfile", default="Puppetfile", metavar="FILE", help="the list (default: Puppetfile)")
+    add("--forge", metavar="URL", help="use this Forge in place of the Puppetfile's")
+    add("--branch", metavar="NAME", help="the branch that :control_branch stands for")
+    only_as_flags(
+        add("--update", action="store_true", help="move unpinned modules on to their latest"),
+        add("--force", action="store_true", help="reinstall, also over folders made by others"),
     )
-    install.add_argument("--puppetfile", default="Puppetfile", metavar="FILE", help="(default: Puppetfile)")
-    install.add_argument("--update", action="store_true", help="move unpinned modules on to their latest")
-    install.add_argument("--force", action="store_true", help="reinstall, also over folders made by others")
-    install.add_argument("--forge", metavar="URL", help="use this Forge in place of the Puppetfile's")
-    install.add_argument("--branch", metavar="NAME", help="the branch that :control_branch stands for")
 
 
-def run(args: argparse.Namespace) -> int:
+def _install(args: argparse.Namespace) -> None:
+    """Install and lock the modules.
+
+    Example:
+      trueup modules install --puppetfile control/Puppetfile --update
+    """
     options = InstallOptions(
         Path(default_cache_dir()).with_name("modules"), args.forge, args.branch, args.update, args.force
     )
     install_modules(Path(args.puppetfile).absolute(), options, _print)
-    return 0
 
 
 def _print(outcome: Outcome) -> None:

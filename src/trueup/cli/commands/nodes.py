@@ -1,12 +1,5 @@
 """List the nodes and how their last runs went, or show or remove one.
 
-Actions:
-  list            every node (the default)
-  show NAME       one node, with its groups and classes
-  facts NAME      the facts that it last sent, as JSON
-  catalog NAME    its latest catalog, as JSON, with secrets redacted
-  remove NAME     revoke its certificate, withdraw its exported resources, and delete its data
-
 With --wait it ends once every node has applied what the current code gives it, or names those that have not.
 
 Examples:
@@ -16,18 +9,17 @@ Examples:
 
 import argparse
 import math
-import time
+from datetime import datetime
 
 from trueup.cli import options, output
+from trueup.cli.actions import Actions
 from trueup.cli.pause_options import describe
 from trueup.cli.server_options import add_api_options, ago, api, outcome
-from trueup.model.diagnostics import Diagnostic, TrueupError
+from trueup.model.diagnostics import Diagnostic
 from trueup.model.presence import Pause
 from trueup.model.values import Json
-from trueup.server.client import ApiClient
+from trueup.operations.convergence import await_convergence
 
-_ASKED_AT_ONCE = 100
-_POLL_SECONDS = 0.2
 _HEADINGS = [
     "node",
     "state",
@@ -43,76 +35,101 @@ _HEADINGS = [
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = ["list", "show", "facts", "catalog", "remove"]
-    parser.add_argument("action", nargs="?", choices=actions, default="list", help="see above")
-    parser.add_argument("name", nargs="?", metavar="NAME", help="of a node")
-    parser.add_argument(
-        "--wait",
-        type=options.duration,
-        nargs="?",
-        const=math.inf,
-        metavar="TIME",
-        help="first wait until the current code is live on every node; 0 only checks (default: no limit)",
-    )
-    options.add_json(parser)
-    add_api_options(parser)
+    actions = Actions(parser, add_api_options, default="list")
+    every = {"list": _list, "show": _show, "facts": _facts, "catalog": _catalog, "remove": _remove}
+    for name, action in every.items():
+        subcommand = actions.add(name, action)
+        if action is not _list:
+            subcommand.add_argument("node", metavar="NODE", help="its name")
+        if action is not _remove:
+            options.add_json(subcommand)
+        if action in (_list, _show):
+            subcommand.add_argument(
+                "--wait",
+                type=options.duration,
+                nargs="?",
+                const=math.inf,
+                metavar="TIME",
+                help="first wait until the current code is live; 0 only checks (alone: no limit)",
+            )
 
 
-def run(args: argparse.Namespace) -> int:
-    if (args.action == "list") != (args.name is None):
-        raise TrueupError(
-            "`list` takes no name" if args.name else f"`{args.action}` needs the name of a node"
-        )
-    behind = {} if args.wait is None else _wait(api(args), args.name, args.wait)
-    if args.action == "list":
-        _list(api(args).call("GET", "nodes"), as_json=args.json)
-    elif args.action == "show":
-        node = api(args).call("GET", "nodes", args.name)
-        chosen = api(args).call("GET", "nodes", args.name, "classification") if node["facts_at"] else None
-        _show(node, chosen, as_json=args.json)
-    elif args.action == "remove":
-        api(args).call("DELETE", "nodes", args.name)
-        output.print_text(f"removed {args.name}")
-    else:
-        output.print_json(api(args).call("GET", "nodes", args.name, args.action))
-    for name, reason in behind.items():
-        output.print_diagnostic(Diagnostic(f"the current code is not live on {name}: {reason}"))
-    return int(bool(behind))
+def _list(args: argparse.Namespace) -> int:
+    """List every node.
 
-
-def _wait(client: ApiClient, only: str | None, seconds: float) -> dict[str, str]:
-    """The nodes that are still behind at the end, each with the reason."""
-    deadline = time.monotonic() + seconds
-    everyone = [only] if only else [node["name"] for node in client.call("GET", "nodes")]
-    asked = everyone
-    while True:
-        behind: dict[str, str] = {}
-        for start in range(0, len(asked), _ASKED_AT_ONCE):
-            lags = client.call("POST", "convergence", nodes=asked[start : start + _ASKED_AT_ONCE])
-            behind |= {name: reason for name, reason in lags.items() if reason}
-        if (not behind and asked is everyone) or (behind and time.monotonic() >= deadline):
-            return behind
-        time.sleep(_POLL_SECONDS if behind else 0)
-        # The last to catch up may have exported something that the others now lack.
-        asked = list(behind) or everyone
-
-
-def _list(nodes: Json, *, as_json: bool) -> None:
-    if as_json:
+    Example:
+      trueup nodes list --wait 5m
+    """
+    behind = _wait(args, None)
+    nodes = api(args).items("nodes")
+    if args.json:
         output.print_json(nodes)
     elif nodes:
         output.print_table(_HEADINGS, map(_row, nodes))
         for node in nodes:
             for pause in node["pauses"]:
-                output.print_text(f"{node['name']}: {describe(Pause.from_wire(pause))}")
+                until = datetime.fromisoformat(pause["ends_at"]).timestamp()
+                output.print_text(f"{node['name']}: {describe(Pause.from_wire(pause | {'until': until}))}")
     else:
         output.print_text("no node has checked in")
+    return _conclude(behind)
 
 
-def _show(node: Json, chosen: Json, *, as_json: bool) -> None:
-    if as_json:
+def _show(args: argparse.Namespace) -> int:
+    """Show one node, with its groups and classes.
+
+    Example:
+      trueup nodes show web1.example.com
+    """
+    behind = _wait(args, args.node)
+    node = api(args).call("GET", "nodes", args.node)
+    chosen = api(args).call("GET", "nodes", args.node, "classification") if node["facts_at"] else None
+    if args.json:
         output.print_json(node | {"classification": chosen})
-        return
+    else:
+        _print_node(node, chosen)
+    return _conclude(behind)
+
+
+def _facts(args: argparse.Namespace) -> None:
+    """Print the facts that a node last sent, as JSON.
+
+    Example:
+      trueup nodes facts web1.example.com > web1.json
+    """
+    output.print_json(api(args).call("GET", "nodes", args.node, "facts"))
+
+
+def _catalog(args: argparse.Namespace) -> None:
+    """Print a node's latest catalog, as JSON, with secrets redacted.
+
+    Example:
+      trueup nodes catalog web1.example.com
+    """
+    output.print_json(api(args).call("GET", "nodes", args.node, "catalog"))
+
+
+def _remove(args: argparse.Namespace) -> None:
+    """Revoke a node's certificate, withdraw its exported resources, and delete its data.
+
+    Example:
+      trueup nodes remove web1.example.com
+    """
+    api(args).call("DELETE", "nodes", args.node)
+    output.print_text(f"removed {args.node}")
+
+
+def _wait(args: argparse.Namespace, only: str | None) -> dict[str, str]:
+    return {} if args.wait is None else await_convergence(api(args), only, args.wait)
+
+
+def _conclude(behind: dict[str, str]) -> int:
+    for name, reason in behind.items():
+        output.print_diagnostic(Diagnostic(f"the current code is not live on {name}: {reason}"))
+    return int(bool(behind))
+
+
+def _print_node(node: Json, chosen: Json) -> None:
     lines = dict(zip(_HEADINGS, _row(node), strict=True)) | {"code": node["code_id"]}
     if chosen:
         lines |= {key: ", ".join(chosen[key]) or None for key in ("groups", "classes", "parameters")}

@@ -13,18 +13,24 @@ import time
 
 from trueup.cli import options, output
 from trueup.cli.pause_options import add_subjects, describe, pauses_of
+from trueup.cli.settings import only_as_flags
 from trueup.host.accounts import user_name
 from trueup.model.diagnostics import TrueupError
 from trueup.model.presence import WHOLE_NODE, Pause
+from trueup.server.node_records import describe_pause
 
 _LONGEST = 30 * 86400
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_subjects(parser)
-    parser.add_argument("--for", dest="seconds", type=options.duration, metavar="TIME", help="at most 30d")
+    parser.add_argument(
+        "--for", dest="seconds", type=options.duration, metavar="TIME", help="how long; at most 30d"
+    )
     parser.add_argument("--reason", metavar="TEXT", help="for whoever wonders why")
-    parser.add_argument("--list", action="store_true", help="only show the pauses that are in force")
+    only_as_flags(
+        parser.add_argument("--list", action="store_true", help="only show the pauses that are in force")
+    )
     options.add_json(parser)
 
 
@@ -37,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         by, until = os.environ.get("SUDO_USER") or user_name(os.getuid()), time.time() + args.seconds
         pauses.add([Pause(subject, until, args.reason, by) for subject in args.subjects or [WHOLE_NODE]])
     if args.json:
-        output.print_json([pause._asdict() for pause in pauses.current()])
+        output.print_json(list(map(describe_pause, pauses.current())))
     else:
         output.print_text("\n".join(map(describe, pauses.current())) or "nothing is paused")
     return 0

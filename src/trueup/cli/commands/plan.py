@@ -14,30 +14,33 @@ import argparse
 import math
 import os
 import sys
-import time
 from typing import get_args
 
 from trueup.cli import options, output
 from trueup.cli.server_options import add_api_options, api
+from trueup.cli.settings import only_as_flags
 from trueup.model.diagnostics import TrueupError
+from trueup.operations.server_jobs import follow_plan
 from trueup.plan import rendering
 from trueup.plan.document import Plan
 from trueup.puppet.options import Strictness
 from trueup.server.plans.request import LIVE_CHOICES, PlanRequest
 
-_POLL_SECONDS = 0.2
 _DETAILED_CODES = {"changed": 2, "mended": 2, "broken": 4, "unknown": 8}
 _COLOURS = {"+": "green", "-": "red"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("before", nargs="?", metavar="FROM")
-    parser.add_argument("after", nargs="?", metavar="TO")
+    parser.add_argument("before", nargs="?", metavar="FROM", help="the version that nodes have")
+    parser.add_argument("after", nargs="?", metavar="TO", help="the version that they would get")
     parser.add_argument(
-        "--environment", metavar="NAME", help="whose nodes (default: FROM if it is one, else the default one)"
+        "--environment",
+        "-E",
+        metavar="NAME",
+        help="whose nodes (default: FROM if it is one, else the default one)",
     )
     parser.add_argument(
-        "--nodes", type=options.comma_list, metavar="GLOBS", help="only these, such as 'web*'"
+        "--on", type=options.comma_list, action="extend", metavar="NODES", help="only these: names or globs"
     )
     parser.add_argument(
         "--detailed-exitcodes",
@@ -53,17 +56,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _add_server_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("through a server")
-    group.add_argument("--show", metavar="ID", help="print a plan that the server has, such as a rollout's")
+    only_as_flags(
+        group.add_argument(
+            "--show", metavar="ID", help="print a plan that the server has, such as a rollout's"
+        )
+    )
     group.add_argument(
         "--live",
         choices=LIVE_CHOICES,
         help="whose agents make a noop run of TO (default: needed, where a playbook or cookbook differs)",
     )
     group.add_argument(
-        "--wait",
+        "--wait-for-agent",
         type=options.duration,
         metavar="TIME",
-        help="for an agent that is not connected (default: 30s)",
+        help="count a node as unknown after this long (default: 30s)",
     )
     group.add_argument(
         "--compile-all", action="store_true", help="also the nodes that the change cannot touch"
@@ -112,37 +119,25 @@ def run(args: argparse.Namespace) -> int:
 def _offline(args: argparse.Namespace) -> Plan:
     from trueup.server.plans.offline import Workspace, plan_offline
 
-    _refuse(args, "a server, and --facts plans without one", "live", "wait", "show")
+    options.refuse_flags(
+        args, ("--live", "--wait-for-agent", "--show"), "needs a server, and --facts plans without one"
+    )
     if args.hiera_config and not os.path.isfile(args.hiera_config):
         raise TrueupError(f"there is no Hiera configuration at {args.hiera_config}")
     repository, modules = args.repository or os.getcwd(), args.basemodulepath or ()
     workspace = Workspace(repository, args.facts, modules, args.hiera_config, args.strict or "error")
     return plan_offline(
-        PlanRequest(args.before, args.after, args.environment, args.nodes or ()), workspace, _count
+        PlanRequest(args.before, args.after, args.environment, args.on or ()), workspace, _count
     )
 
 
 def _through_server(args: argparse.Namespace) -> Plan:
-    _refuse(
-        args, "--facts, since a server has its own", "repository", "basemodulepath", "hiera_config", "strict"
-    )
-    names = ("before", "after", "environment", "nodes", "live", "compile_all")
-    fields, client = {name: getattr(args, name) for name in names}, api(args)
-    plan_id = (
-        args.show or client.call("POST", "plans", **fields, wait=args.wait and math.ceil(args.wait))["id"]
-    )
-    while (state := client.call("GET", "plans", plan_id))["state"] == "running":
-        _count(state["done"], state["total"])
-        time.sleep(_POLL_SECONDS)
-    if state["error"]:
-        raise TrueupError(f"the plan failed: {state['error']}")
-    return Plan.from_wire(state["plan"])
-
-
-def _refuse(args: argparse.Namespace, needed: str, *names: str) -> None:
-    for name in names:
-        if getattr(args, name) is not None:
-            raise TrueupError(f"--{name.replace('_', '-')} needs {needed}")
+    offline = ("--repository", "--basemodulepath", "--hiera-config", "--strict")
+    options.refuse_flags(args, offline, "needs --facts, since a server has its own")
+    fields = {name: getattr(args, name) for name in ("before", "after", "environment", "live", "compile_all")}
+    client, wait = api(args), args.wait_for_agent and math.ceil(args.wait_for_agent)
+    plan_id = args.show or client.call("POST", "plans", **fields, nodes=args.on, wait=wait)["id"]
+    return Plan.from_wire(follow_plan(client, plan_id, _count))
 
 
 def _count(done: int, total: int) -> None:

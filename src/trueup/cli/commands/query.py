@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    rows = api(args).call("POST", "query", query=args.query)
+    rows = api(args).call("POST", "query", query=args.query)["items"]
     if args.json:
         output.print_json(rows)
     elif rows:

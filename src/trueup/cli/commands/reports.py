@@ -8,6 +8,7 @@ import argparse
 
 from trueup.cli import options, output, run_output
 from trueup.cli.server_options import add_api_options, ago, api, outcome
+from trueup.cli.settings import only_as_flags
 from trueup.model import report_wire
 from trueup.model.values import Json
 
@@ -19,8 +20,8 @@ _COLOURS = {"changed": "green", "failed": "red"}
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("node", nargs="?", metavar="NODE", help="only this node's runs")
     parser.add_argument("--status", choices=["unchanged", "changed", "failed"], help="only such runs")
-    parser.add_argument("--limit", type=int, metavar="N", help="how many runs (default: 20)")
-    parser.add_argument("--show", metavar="ID", help="one run, with its diffs and its log")
+    options.add_last(parser, "runs", 20)
+    only_as_flags(parser.add_argument("--show", metavar="ID", help="one run, with its diffs and its log"))
     options.add_json(parser)
     add_api_options(parser)
 
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if args.show:
         found = api(args).call("GET", "reports", args.show)
     else:
-        found = api(args).call("GET", "reports", node=args.node, status=args.status, limit=args.limit)
+        found = api(args).items("reports", node=args.node, status=args.status, limit=args.last)
     if args.json:
         output.print_json(found)
     elif args.show:

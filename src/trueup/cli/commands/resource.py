@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_json(parser)
     options.add_state_dir(parser)
-    code_options.add_code_options(parser)
+    code_options.add_code_options(parser, compiles=False)
     add_fact_options(parser)
 
 

@@ -10,13 +10,15 @@ import argparse
 import math
 
 from trueup.cli import options, output
+from trueup.cli.actions import Actions
 from trueup.cli.batch_options import share
 from trueup.cli.rollout_output import print_overview, print_rollout
-from trueup.cli.server_options import Actions, api
+from trueup.cli.server_options import add_api_options, api
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
 from trueup.operations.server_jobs import ask_again
 
+_LISTED = 50
 _TIMES = {
     "soak": "watch each wave this long before the next (default: 5m)",
     "timeout": "how long a wave's nodes have to report (default: 1h)",
@@ -29,15 +31,15 @@ _LIMITS = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = Actions(parser)
-    start, status = actions.add_with_api("start", _start), actions.add_with_api("status", _status)
-    approve, abort = actions.add_with_api("approve", _approve), actions.add_with_api("abort", _abort)
+    actions = Actions(parser, add_api_options, default="status")
+    start, status = actions.add("start", _start), actions.add("status", _status)
+    approve, abort = actions.add("approve", _approve), actions.add("abort", _abort)
     protect, unprotect = (
-        actions.add_with_api("protect", _protect),
-        actions.add_with_api("unprotect", _unprotect),
+        actions.add("protect", _protect),
+        actions.add("unprotect", _unprotect),
     )
-    freeze = actions.add_with_api("freeze", _freeze)
-    actions.add_with_api("unfreeze", _unfreeze)
+    freeze = actions.add("freeze", _freeze)
+    actions.add("unfreeze", _unfreeze)
     for action in (start, protect, unprotect):
         action.add_argument("environment", metavar="ENVIRONMENT", help="its name")
     start.add_argument("commit", nargs="?", metavar="COMMIT", help="or a tag or branch (default: the head)")
@@ -77,59 +79,91 @@ def _add_policy_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--approval", action="store_true", help="begin only once another operator approves")
 
 
-def run(args: argparse.Namespace) -> int:
-    args.action(args)
-    return 0
-
-
 def _start(args: argparse.Namespace) -> None:
-    """Start a rollout. With --wait, exit with 1 unless it reaches every wave."""
+    """Start a rollout. With --wait, exit with 1 unless it reaches every wave.
+
+    Example:
+      trueup rollout start production --canary canaries --soak 10m --wait
+    """
     asked = {"environment": args.environment, "commit": args.commit, **_policy(args)}
     _expect_success(args, _show(args, api(args).call("POST", "rollouts", **asked)))
 
 
 def _status(args: argparse.Namespace) -> None:
-    """Show one rollout, or list the latest with the protected environments and the freeze."""
-    call = api(args).call
+    """Show one rollout, or list the latest with the protected environments and the freeze.
+
+    Examples:
+      trueup rollout status
+      trueup rollout status production --wait
+    """
+    client = api(args)
     if args.rollout:
-        _expect_success(args, _show(args, call("GET", "rollouts", args.rollout)))
+        _expect_success(args, _show(args, client.call("GET", "rollouts", args.rollout)))
         return
     if args.wait:
         raise TrueupError("--wait needs a rollout's id, or its environment")
-    overview = {name: call("GET", name) for name in ("freeze", "protections", "rollouts")}
+    overview = {
+        "freeze": client.call("GET", "freeze"),
+        "protections": client.items("protections"),
+        "rollouts": client.items("rollouts", limit=_LISTED),
+    }
     (output.print_json if args.json else print_overview)(overview)
 
 
 def _approve(args: argparse.Namespace) -> None:
-    """Let a rollout that another operator started begin."""
+    """Let a rollout that another operator started begin.
+
+    Example:
+      trueup rollout approve 5f3a9c01d2e4
+    """
     _expect_success(args, _show(args, api(args).call("POST", "rollouts", args.rollout, "approve")))
 
 
 def _abort(args: argparse.Namespace) -> None:
-    """Send the nodes that it has reached back. A second abort ends the wait for them."""
+    """Send the nodes that it has reached back. A second abort ends the wait for them.
+
+    Example:
+      trueup rollout abort production --reason 'more errors than usual'
+    """
     _show(args, api(args).call("POST", "rollouts", args.rollout, "abort", reason=args.reason))
 
 
 def _protect(args: argparse.Namespace) -> None:
-    """Have each new commit start a rollout with this policy, in place of going live."""
+    """Have each new commit start a rollout with this policy, in place of going live.
+
+    Example:
+      trueup rollout protect production --waves 10%,50%,100% --approval
+    """
     api(args).call("PUT", "protections", args.environment, **_policy(args))
     output.print_text(f"{args.environment} is protected")
 
 
 def _unprotect(args: argparse.Namespace) -> None:
-    """Let commits go live at once again."""
+    """Let commits go live at once again.
+
+    Example:
+      trueup rollout unprotect production
+    """
     api(args).call("DELETE", "protections", args.environment)
     output.print_text(f"{args.environment} is no longer protected")
 
 
 def _freeze(args: argparse.Namespace) -> None:
-    """Let no environment move, and no rollout begin, widen or end. Going back still works."""
+    """Let no environment move, and no rollout begin, widen or end. Going back still works.
+
+    Example:
+      trueup rollout freeze --reason 'incident 4711'
+    """
     api(args).call("PUT", "freeze", reason=args.reason)
     output.print_text("the fleet is frozen, until `trueup rollout unfreeze`")
 
 
 def _unfreeze(args: argparse.Namespace) -> None:
-    """End the freeze."""
+    """End the freeze.
+
+    Example:
+      trueup rollout unfreeze
+    """
     api(args).call("DELETE", "freeze")
     output.print_text("the fleet is no longer frozen")
 

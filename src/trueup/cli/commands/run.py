@@ -10,14 +10,17 @@ Examples:
 """
 
 import argparse
+import math
 import shlex
 import sys
 
 from trueup.cli import code_options, options, output
 from trueup.cli.batch_options import add_batch_options, batching
+from trueup.cli.dialects import INVENTORY_FLAGS
 from trueup.cli.inventory_options import add_inventory_options, connections_of
 from trueup.cli.job_output import StepPrinter
 from trueup.cli.server_options import add_api_options, api
+from trueup.cli.settings import only_as_flags
 from trueup.model.diagnostics import TrueupError
 from trueup.model.jobs import Action, Plan, Step
 from trueup.operations.server_jobs import follow_job
@@ -33,22 +36,22 @@ _PHASES = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", nargs="*", metavar="COMMAND", help="for /bin/sh, or a script's arguments")
-    work = parser.add_argument_group("in place of a command")
-    work.add_argument("--script", metavar="FILE", help="send this program, and run it")
-    work.add_argument("--task", metavar="MODULE::TASK", help="a task in Bolt's format")
-    work.add_argument(
-        "--param", type=options.assignment, action="append", metavar="NAME=VALUE", help="for the task"
+    add = parser.add_argument_group("in place of a command").add_argument
+    only_as_flags(
+        add("--script", metavar="FILE", help="send this program, and run it"),
+        add("--task", metavar="MODULE::TASK", help="a task in Bolt's format"),
+        add("--param", type=options.assignment, action="append", metavar="NAME=VALUE", help="for the task"),
+        add("--converge", action="store_true", help="have the host's agent make a run now"),
     )
-    work.add_argument("--converge", action="store_true", help="have the host's agent make a run now")
     _add_step_options(parser)
     add_batch_options(parser)
-    agents = parser.add_argument_group("through the server: the nodes that match all of these")
-    agents.add_argument(
-        "--on", type=options.comma_list, action="extend", metavar="NODES", help="names or globs"
+    add = parser.add_argument_group("through the server: the nodes that match all of these").add_argument
+    only_as_flags(
+        add("--on", type=options.comma_list, action="extend", metavar="NODES", help="names or globs"),
+        add("--group", metavar="NAME", help="a node group"),
+        add("--query", metavar="PQL", help="a query whose rows have a certname"),
     )
-    agents.add_argument("--group", metavar="NAME", help="a node group")
-    agents.add_argument("--query", metavar="PQL", help="a query whose rows have a certname")
-    agents.add_argument(
+    add(
         "--wait-for-agent",
         type=options.duration,
         default=Plan([]).agent_wait,
@@ -58,7 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--list-hosts", action="store_true", help="only print the batches")
     options.add_json(parser)
     add_inventory_options(parser)
-    code_options.add_code_options(parser)
+    code_options.add_code_options(parser, compiles=False)
     add_api_options(parser)
 
 
@@ -84,13 +87,14 @@ def _add_step_options(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     through_server = bool(args.on or args.group or args.query)
-    if through_server == bool(args.inventory):
+    if "--inventory" in args.flags_given if through_server else not args.inventory:
         raise TrueupError("give either -i INVENTORY, or some of --on, --group and --query")
     plan = Plan.from_wire(_plan(args).to_wire())  # checked as a server would
     return _through_server(args, plan) if through_server else _over_ssh(args, plan)
 
 
 def _over_ssh(args: argparse.Namespace, plan: Plan) -> int:
+    options.refuse_flags(args, ("--wait-for-agent", "--api"), "is for work through a server, not with -i")
     hosts, connections = connections_of(args, *plan.helpers)
     printer = StepPrinter(as_json=args.json)
     if args.list_hosts:
@@ -99,11 +103,12 @@ def _over_ssh(args: argparse.Namespace, plan: Plan) -> int:
 
 
 def _through_server(args: argparse.Namespace, plan: Plan) -> int:
-    if args.limit or args.become_user or args.user:
-        raise TrueupError("--limit, --user and --become-user are for SSH; an agent runs steps as itself")
+    for_ssh = set(INVENTORY_FLAGS) - {"--become"}
+    options.refuse_flags(args, for_ssh, "is for SSH; an agent runs steps as itself")
     server, printer = api(args), StepPrinter(as_json=args.json)
     choice = {"nodes": args.on, "group": args.group, "query": args.query}
-    job = server.call("POST", "jobs", plan=plan.to_wire(), preview=args.list_hosts, **choice)
+    work = plan.to_wire() | {"agent_wait": math.ceil(plan.agent_wait)}
+    job = server.call("POST", "jobs", **work, preview=args.list_hosts, **choice)
     if args.list_hosts:
         return _list_batches(args, plan, job["nodes"])
     output.print_text(f"job {job['id']}; `trueup jobs stop {job['id']}` stops it", "dim", sys.stderr)

@@ -65,7 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         help=f"the parts to offer (default: {','.join(settings.SERVICES)})",
     )
-    add("--verbose", action="store_true", help="also log each request, and all that code logs")
+    add("--verbose", "-v", action="store_true", help="also log each request, and all that code logs")
     add_storage_options(parser)
     _add_repository_options(parser)
     _add_certificate_options(parser)
@@ -170,7 +170,7 @@ def _add_compile_options(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--workers",
-        type=_positive_count,
+        type=options.positive_count,
         default=CompileSettings.workers,
         metavar="N",
         help="compiles at once (default: one for each core)",
@@ -225,11 +225,17 @@ def _add_limit_options(parser: argparse.ArgumentParser) -> None:
             "of one compile (default: 60s)",
         ),
         ("--compile-memory", _size, CompileSettings.memory, "SIZE", "of one compile worker (default: 1G)"),
-        ("--compile-queue", _count, CompileSettings.queue, "N", "compiles that may wait (default: 500)"),
+        (
+            "--compile-queue",
+            options.count,
+            CompileSettings.queue,
+            "N",
+            "compiles that may wait (default: 500)",
+        ),
         ("--max-body", _size, ServerSettings.max_body, "SIZE", "of facts, or of a report (default: 32M)"),
         (
             "--rate-limit",
-            _count,
+            options.count,
             ServerSettings.rate_limit,
             "N",
             "of one client's requests a minute (default: 60000)",
@@ -261,7 +267,7 @@ def _settings(args: argparse.Namespace) -> ServerSettings:
         names=args.name or (),
         services=args.services or settings.SERVICES,
         database=args.database,
-        key_file=args.key_file,
+        key_file=args.storage_key,
         tls_files=TlsFiles(*tls_files) if all(tls_files) else None,
         default_environment=args.default_environment,
         external_nodes=args.external_nodes,
@@ -340,18 +346,6 @@ def _size(text: str) -> int:
     if not found:
         raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 64K, 512M or 2G")
     return int(found[1]) * _SIZE_UNITS[found[2]]
-
-
-def _count(text: str) -> int:
-    if not text.strip().isdecimal():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
-    return int(text)
-
-
-def _positive_count(text: str) -> int:
-    if _count(text) == 0:
-        raise argparse.ArgumentTypeError("it must be 1 or more")
-    return int(text)
 
 
 def _positive_duration(text: str) -> float:

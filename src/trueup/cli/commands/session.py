@@ -1,8 +1,4 @@
-"""Answer a controller on standard input and output. `trueup push` starts this where trueup is installed.
-
-Example:
-  trueup session
-"""
+"""Answer a controller on standard input and output. `trueup push` starts this where trueup is installed."""
 
 import argparse
 import sys

@@ -2,7 +2,7 @@
 
 Nothing is compiled or applied. The exit status is 1 if there are errors; warnings leave it 0.
 
-example:
+Example:
   trueup validate /etc/puppetlabs/code/environments/production
 """
 
@@ -29,8 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     code_options.add_code_options(parser)
     parser.add_argument(
         "--cookbook-path",
-        action="append",
-        metavar="DIR",
+        type=options.path_list,
+        action="extend",
+        metavar="DIRS",
         help="where else to find the cookbooks that these depend on",
     )
     options.add_json(parser)

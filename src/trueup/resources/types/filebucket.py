@@ -11,7 +11,7 @@ class Filebucket(Resource):
     name = Namevar(Text, "The name that `backup` uses.")
     path = Parameter(
         AbsolutePath | OneOf("false"),
-        "A directory to use instead of the state directory. Give it to `trueup backups` as `--state-dir`.",
+        "A directory to use instead of the state directory. Give it to `trueup filebucket` as `--state-dir`.",
     )
     server = Parameter(Text, "Accepted for existing code. The content is kept on the node all the same.")
     port = Parameter(Text, "Likewise.")

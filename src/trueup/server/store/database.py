@@ -139,7 +139,7 @@ def _unlock(connection: Connection, key_file: Path) -> Vault:
         vault = Vault.load(key_file) if key_file.exists() else Vault.create(key_file)
         connection.execute(schema.key_check.insert().values(id=1, sealed_probe=vault.seal(b"", "probe")))
         return vault
-    hint = "copy server/storage.key from the server that made the database, or name a copy with --key-file"
+    hint = "copy server/storage.key from the server that made the database, or name a copy with --storage-key"
     if not key_file.exists():
         raise VaultError(f"the database is encrypted, and there is no key at {key_file}", hint=hint)
     vault = Vault.load(key_file)

@@ -34,7 +34,7 @@ def find(transaction: Transaction, environment: str) -> Deployment | None:
 def live(transaction: Transaction, environment: str) -> Deployment:
     if found := find(transaction, environment):
         return found
-    raise NotFoundError(f"there is no environment {environment}", hint="`trueup deploy --status` lists them")
+    raise NotFoundError(f"there is no environment {environment}", hint="`trueup deploy --list` lists them")
 
 
 def put(transaction: Transaction, deployment: Deployment) -> None:

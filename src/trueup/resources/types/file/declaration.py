@@ -113,7 +113,7 @@ class File(Resource):
     purge = Parameter(Flag, "Whether recursion removes what nothing manages.", default=False)
     backup = Parameter(
         Scalar,
-        "Replaced content is kept for `trueup backups` unless this is false, or is unset and the content is "
+        "Replaced content is kept for `trueup filebucket` unless this is false, or is unset and the content is "
         "Sensitive. A value that starts with a dot also makes a copy beside the file, with that suffix "
         "(true means `.puppet-bak`). Any other value names a `filebucket`.",
     )
