@@ -1,5 +1,4 @@
 import json
-import socket
 import tempfile
 from pathlib import Path
 
@@ -59,11 +58,3 @@ def site():
     with tempfile.TemporaryDirectory() as folder, LocalFleet(Path(folder)) as fleet:
         Path(folder).chmod(0o755)
         yield Site(Path(folder), fleet)
-
-
-@pytest.fixture
-def nobody_home():
-    """An address on loopback where nothing listens."""
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{reserved.getsockname()[1]}"
