@@ -34,7 +34,7 @@ class Enrolment:
     def enrol(self, name: str) -> None:
         """Take every step that is still missing. It can be tried again after any failure."""
         check_certname(name)
-        if self._settings.puppet_ssl_dir and not self._state.has(identity.KEY):
+        if self._settings.puppet_ssl_dir and not self._was_ever_enrolled():
             self._adopt(Path(self._settings.puppet_ssl_dir), name)
         if self._state.has(identity.CERTIFICATE):
             self._identity.load(identity.CERTIFICATE, certificates.load_certificate)
@@ -80,6 +80,11 @@ class Enrolment:
             pem = self._ca.renew(self._identity.context())
             self._say(Diagnostic("renewed this node's certificate", severity="notice"))
         self._keep(pem)
+
+    def _was_ever_enrolled(self) -> bool:
+        """A key alone does not count: a request that was refused leaves one."""
+        has = self._state.has
+        return has(identity.KEY) and (has(identity.CERTIFICATE) or has(identity.SUMMARY))
 
     def _request(self, name: str) -> bytes:
         """The same request on each try, so that its fingerprint is the one that the operator sees."""
@@ -128,6 +133,8 @@ class Enrolment:
                     f"there is no {source} in {folder}",
                     hint="`puppet config print ssldir certname` gives the values for --ssldir and --certname",
                 )
+        self._state.remove(identity.KEY)
+        self._state.remove(_REQUEST)
         for target, source in sources.items():
             self._state.write(target, (folder / source).read_bytes())
         self._say(Diagnostic(f"adopted the certificate of {name} from {folder}", severity="notice"))

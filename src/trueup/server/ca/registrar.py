@@ -216,6 +216,7 @@ def _check_name_is_free(transaction: Transaction, name: str) -> None:
     known = certificates.certificates(transaction, name)
     hint = f"if the node was rebuilt, run `trueup ca clean {name}` on the server"
     if any(map(_is_valid, known)):
+        hint += "; if it comes from Puppet, give its agent `--ssldir $(puppet config print ssldir)`"
         raise CertificateError(f"{name} has a certificate already, for another key", hint=hint)
     if known and known[-1].revoked_at:
         raise CertificateError(f"the certificate of {name} has been revoked", hint=hint)
