@@ -27,6 +27,7 @@ def host(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "umask", int)
     for name, place in (("RELEASES", "opt"), ("PROGRAM", "bin/trueup"), ("_IDENTITY", "identity")):
         monkeypatch.setattr(installer, name, str(tmp_path / place))
+    monkeypatch.setattr(installer, "_SERVER_STATE", str(tmp_path / "server"))
     monkeypatch.setattr(installer, "_build", build)
     monkeypatch.setattr(installer, "_agent_command", lambda: f"{disk}/a/bin/python" if built else "")
     return SimpleNamespace(install=install, built=built, kept=lambda: sorted(p.name for p in disk.glob("?")))
@@ -42,3 +43,11 @@ def test_the_release_that_the_agent_runs_is_neither_removed_nor_rebuilt(host):
     assert host.kept() == ["a", "c", "d"]
     host.install("a")
     assert host.built == list("abcd")
+
+
+def test_the_installation_that_a_server_runs_from_is_left_alone(host, tmp_path):
+    (tmp_path / "server").mkdir()
+    (tmp_path / "bin").mkdir()
+    (program := tmp_path / "bin/trueup").write_text("the server's")
+    assert not host.install("a")
+    assert program.read_text() == "the server's"

@@ -26,6 +26,7 @@ SETTINGS = "/etc/trueup/trueup.toml"
 SERVICE = "trueup-agent.service"
 
 _IDENTITY = "/var/lib/trueup/agent/ssl/summary.json"
+_SERVER_STATE = "/var/lib/trueup/server"
 _PYTHONS = ("python3", "python3.13", "python3.12", "python3.11")
 _INSTALL_SECONDS = 1800.0
 
@@ -38,6 +39,8 @@ def install(payload: Json, controller: Controller) -> Json:
     os.makedirs(releases, exist_ok=True)
     release = os.path.join(releases, payload["wheels"])
     wanted, former = os.path.join(release, "bin", "trueup"), os.path.realpath(PROGRAM)
+    if os.path.isdir(_SERVER_STATE) and os.path.isfile(former) and not former.startswith(f"{releases}/"):
+        wanted = former  # a server runs from this installation, which may have extras that ours lacks
     with locked(os.path.join(releases, ".lock"), what="another installation"):
         if former != wanted:
             in_use = _agent_command()
