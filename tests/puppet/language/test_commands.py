@@ -105,6 +105,15 @@ def test_validate_passes_a_sound_repository(site, capsys):
     assert capsys.readouterr().out == "2 files, 0 errors, 0 warnings\n"
 
 
+def test_validate_lets_one_environment_see_the_modules_of_its_code_folder(site, tmp_path):
+    files = {
+        "environments/production/manifests/site.pp": "shared { 'a': }",
+        "modules/shared/manifests/init.pp": "define shared { }",
+    }
+    Site(tmp_path / "code", files)
+    assert main(["validate", "code/environments/production"]) == 0
+
+
 def test_validate_takes_a_hiera_yaml_deep_in_a_module_for_data(site):
     site.write({"site/web/data/nginx/hiera.yaml": ":hierarchy: [default]\n"})
     assert main(["validate", "repository"]) == 0

@@ -28,13 +28,18 @@ def targets(path: str, modulepath: Sequence[str] | None) -> Iterator[Target]:
         raise TrueupError(f"{path} does not exist")
     if (place / "environments").is_dir():
         for root in sorted(filter(Path.is_dir, (place / "environments").iterdir())):
-            environment = Environment.from_directory(str(root), base_modulepath=[str(place / "modules")])
-            yield _whole(environment, modulepath)
+            yield _whole(_environment_at(root), modulepath)
     elif _is_environment(place):
-        yield _whole(Environment.from_directory(str(place)), modulepath)
+        yield _whole(_environment_at(place), modulepath)
     else:
         files = list(_files_under(str(place))) if place.is_dir() else [str(place)]
         yield Target(_with_modulepath(_surroundings(place), modulepath), files, is_whole=False)
+
+
+def _environment_at(root: Path) -> Environment:
+    """In a code folder it also sees that folder's modules, as it does on a server."""
+    shared = [str(root.parent.parent / "modules")] if root.parent.name == "environments" else []
+    return Environment.from_directory(str(root), base_modulepath=shared)
 
 
 def _whole(environment: Environment, modulepath: Sequence[str] | None) -> Target:
@@ -65,7 +70,7 @@ def _surroundings(place: Path) -> Environment:
     """For a part of something larger: the environment around it, or else its module's neighbours."""
     for folder in place.parents:
         if (folder / CONFIG_FILE).exists() or (folder / "manifests/site.pp").exists():
-            return Environment.from_directory(str(folder))
+            return _environment_at(folder)
     module = next(filter(_is_module, [place, *place.parents]), None)
     return Environment(modulepath=(str(module.parent if module else place),))
 
