@@ -20,4 +20,7 @@ def test_the_demo_runs_from_an_installed_wheel(tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
     install = [sys.executable, "-m", "pip", "--python", "venv", "install", "--no-compile"]
     run(*install, "--constraint", PROJECT / "constraints.txt", *tmp_path.glob("*.whl"))
+    units = {file.name for file in (tmp_path / "venv/lib/systemd/system").iterdir()}
+    assert units == {"trueup-agent.service", "trueup-server.service"}
+    assert [*tmp_path.glob("venv/lib/*/site-packages/trueup/operations/trueup-agent.service")]
     assert "corrected 2 of" in run("venv/bin/trueup", "demo")
