@@ -46,7 +46,7 @@ class Agents:
         connection = await node.connect(self._server.address)  # an agent's line is a connection of its own
 
         async def until_woken() -> None:
-            request = ("POST", f"/trueup/v1/presence/{node.name}", presence, "application/json")
+            request = ("POST", f"/internal/v1/presence/{node.name}", presence, "application/json")
             while not json.loads(plain(await connection.request(*request)))["run"]:
                 pass  # the server ends each line after a few minutes
             connection.close()

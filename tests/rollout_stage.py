@@ -51,7 +51,7 @@ class Stage:
         return self.control.commit(version(text, manifest))
 
     def deploy(self):
-        return self.server.api("POST", "deployments", environments=[self.name])[0]
+        return self.server.api("POST", "deployments", environments=[self.name])["items"][0]
 
     def start(self, **policy):
         started = self.server.api(
@@ -75,7 +75,7 @@ class Stage:
         file = node.file("file_content", "modules/m/f", self.name).text
         parts = node.catalog(environment=self.name, headers=TRUEUP_AGENT).json()["bundle"]["parts"]
         wanted = json.dumps({"part": "playbooks", "checksum": parts["playbooks"], "files": ["site.yml"]})
-        playbook = node.request("POST", f"/trueup/v1/bundle/{node.name}/files", wanted).text
+        playbook = node.request("POST", f"/internal/v1/bundle/{node.name}/files", wanted).text
         return {plugin, notify[len("Notify[") : -1], file, playbook}
 
     def status(self, name=None):

@@ -42,7 +42,7 @@ def add(fleet: InventedFleet) -> list[str]:
     result = ResourceResult(Ref("Notify", TEXT), place, events=[event], kept=TEXT, culprit=culprit)
     sent = node.report(environment=TEXT, code_id=TEXT, resources=[result], logs=[LogEntry(TEXT, TEXT, TEXT)])
     assert sent.status == 200, sent.text
-    (report,) = server.api("GET", "reports", node=NAME)
+    (report,) = server.items("reports", node=NAME)
     return [
         "/",
         "/drift",

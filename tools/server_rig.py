@@ -15,7 +15,7 @@ from urllib.parse import quote, urlencode
 from trueup.model import report_wire
 from trueup.model.report import Report
 from trueup.operations.local_fleet import LocalFleet
-from trueup.pki.keys import generate_key, key_to_pem
+from trueup.pki.keys import generate_key, key_to_pem, load_key
 from trueup.pki.requests import build_request
 from trueup.server.client import ApiClient
 
@@ -41,7 +41,8 @@ class Server:
         self.fleet, self.code, self.name = fleet, code, name
         self.state_dir = fleet.state_dir(name)
         self.ca_file = self.state_dir / "server/ca.pem"
-        self.api = ApiClient.local(str(self.state_dir)).call
+        client = ApiClient.local(str(self.state_dir))
+        self.api, self.items = client.call, client.items
         self._options = options
         self.address = "127.0.0.1:0"
         if code:
@@ -100,16 +101,26 @@ class Node:
         twin.key, twin.certificate = self.key, self.certificate
         return twin
 
+    def save(self, file: Path) -> None:
+        file.write_bytes(key_to_pem(self.key) + self.certificate)
+
+    def load(self, file: Path) -> Node:
+        self.key, self.certificate = load_key(file.read_bytes()), file.read_bytes()
+        return self
+
     def context(self) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_verify_locations(self.server.ca_file)
         context.verify_flags |= ssl.VERIFY_X509_STRICT
         if self.certificate:
             file = self.server.state_dir.parent / f"{uuid.uuid4()}.pem"
-            file.write_bytes(key_to_pem(self.key) + self.certificate)
+            self.save(file)
             context.load_cert_chain(file)
             file.unlink()
         return context
+
+    def connect(self) -> http.client.HTTPSConnection:
+        return http.client.HTTPSConnection(self.server.address, context=self.context(), timeout=60)
 
     def disconnect(self) -> None:
         if self._connection:
@@ -119,10 +130,7 @@ class Node:
     def request(
         self, method: str, path: str, body: Any = None, headers: dict[str, str] | None = None
     ) -> Reply:
-        if self._connection is None:
-            self._connection = http.client.HTTPSConnection(
-                self.server.address, context=self.context(), timeout=60
-            )
+        self._connection = self._connection or self.connect()
         try:
             self._connection.request(method, path, body, {"Accept-Encoding": "gzip", **(headers or {})})
             response = self._connection.getresponse()

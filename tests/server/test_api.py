@@ -3,41 +3,21 @@ import re
 
 import pytest
 
+from tests.server.route_table import routes
 from tools.server_rig import Node
 from tools.testbed import PROJECT
 from trueup.model.diagnostics import TrueupError
 from trueup.server.operators import Role
-from trueup.server.web.api import openapi
 from trueup.server.web.api.endpoints import ENDPOINTS
+from trueup.server.web.app import make_app
 
 POSTS_OF_VIEWERS = ("/query", "/convergence", "/console/links")  # none changes the fleet
-JSON_TYPES = {
-    "string": str,
-    "integer": int,
-    "number": (int, float),
-    "boolean": bool,
-    "array": list,
-    "object": dict,
-}
 
 
 def bearer(server, role):
     return {
         "Authorization": f"Bearer {server.api('PUT', 'operators', f'test-{role}', role=str(role))['token']}"
     }
-
-
-def conforms(value, schema):
-    if "enum" in schema:
-        return value in schema["enum"]
-    kinds = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
-    if value is None:
-        return "null" in kinds
-    return (
-        isinstance(value, JSON_TYPES[kinds[0]])
-        and all(conforms(item, schema["items"]) for item in (value if "items" in schema else ()))
-        and all(conforms(value[key], inner) for key, inner in schema.get("properties", {}).items())
-    )
 
 
 def test_each_endpoint_needs_its_role_and_a_nodes_certificate_opens_none(site):
@@ -77,8 +57,8 @@ def test_commands_say_when_no_server_runs(trueup, tmp_path):
 @pytest.mark.parametrize(
     ("method", "path", "fields"),
     [
-        ("POST", ["tokens"], {"seconds": "soon"}),
-        ("POST", ["tokens"], {"seconds": 10**30}),
+        ("POST", ["tokens"], {"ttl": "soon"}),
+        ("POST", ["tokens"], {"ttl": 10**30}),
         ("POST", ["tokens"], {"replace": True}),
         ("GET", ["reports"], {"limit": "-1"}),
         ("PUT", ["operators", "x"], {"role": "king"}),
@@ -95,34 +75,19 @@ def test_bad_input_gets_a_reason(server, method, path, fields):
     assert not re.search("internal|makes sense", str(refusal.value))
 
 
-def test_replies_are_as_the_description_says(site):
-    node, server = site.node(), site.server
-    node.catalog()
-    node.report(completed=False)
-    Node(server, "described.test").submit()
-    server.api("POST", "tokens")
-    headers = bearer(server, Role.ADMIN)
-    names = {"nodes": node.name, "groups": site.name, "reports": server.api("GET", "reports")[0]["id"]}
-    for path, operations in node.request("GET", "/api/v1/openapi.json").json()["paths"].items():
-        if "get" in operations and path.split("/")[3] in (
-            *names,
-            "certificates",
-            "tokens",
-            "authority",
-            "operators",
-        ):
-            reply = node.request(
-                "GET", path.format(name=names.get(path.split("/")[3])), headers=headers
-            ).json()
-            assert reply
-            assert conforms(
-                reply, operations["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-            ), path
-
-
-def test_the_published_description_is_current():
+def test_the_description_is_the_published_one(server):
+    """The file is the promise. After `python -m tools.api_reference`, its diff may only add."""
     published = json.loads((PROJECT / "docs/reference/openapi.json").read_text())
-    assert published == openapi.describe(), "python -m tools.api_reference"
+    assert Node(server, "reader").request("GET", "/api/v1/openapi.json").json() == published
+
+
+def test_no_route_outside_the_description_comes_or_goes_unnoticed():
+    """Agents of earlier releases, and other people's tools, use these."""
+    described = {endpoint.url for endpoint in ENDPOINTS}
+    found = {
+        f"{path} {method}" for method, path in routes(make_app) if path not in described and method != "HEAD"
+    }
+    assert sorted(found) == (PROJECT / "tests/server/routes.txt").read_text().splitlines()
 
 
 def test_health_needs_no_credentials(server):

@@ -37,7 +37,7 @@ def bundle(node, facts=None):
 
 
 def ask(node, route, method="POST", about=None, **fields):
-    return node.request(method, "/trueup/v1/" + route.format(about or node.name), json.dumps(fields))
+    return node.request(method, "/internal/v1/" + route.format(about or node.name), json.dumps(fields))
 
 
 def test_groups_add_up_to_a_run_list_and_no_ruby_runs_here(server, nodes):

@@ -67,7 +67,7 @@ def test_a_node_gets_cookbooks_from_the_commit_of_its_catalog(server, control):
     commit = control.commit({recipe: "second"})
     assert commit in deploy(server).stdout
     asked = json.dumps({"part": "cookbooks/c", "checksum": checksum, "files": ["recipes/default.rb"]})
-    assert node.request("POST", "/trueup/v1/bundle/cook/files", asked).text == "first"
+    assert node.request("POST", "/internal/v1/bundle/cook/files", asked).text == "first"
 
 
 def test_a_failed_deployment_changes_nothing(server, control, root):
@@ -87,7 +87,7 @@ def test_a_failed_deployment_changes_nothing(server, control, root):
 
 def test_branches_come_and_go(server, control):
     def environments():
-        return [row["environment"] for row in server.api("GET", "deployments")]
+        return [row["environment"] for row in server.items("deployments")]
 
     control.git("branch", "feature/x")
     deploy(server, "feature/x")
@@ -110,7 +110,7 @@ def test_a_branch_that_cannot_be_deployed_holds_up_no_other(server, control):
     branch = "a" * 240
     control.git("branch", branch)
     control.commit({})
-    results = server.api("POST", "deployments")
+    results = server.api("POST", "deployments")["items"]
     control.git("update-ref", "-d", f"refs/heads/{branch}")
     assert [result["action"] for result in results] == ["failed", "deployed"]
     assert "Traceback" not in server.log
@@ -193,7 +193,7 @@ def test_only_a_signed_webhook_deploys(server, control):
         )
 
     def live():
-        return server.api("GET", "deployments")[0]["commit_id"]
+        return server.items("deployments")[0]["commit_id"]
 
     assert (call("a guess"), live() == commit) == (403, False)
     assert call(SECRET) == 202
@@ -203,4 +203,4 @@ def test_only_a_signed_webhook_deploys(server, control):
 def test_a_server_polls(server, control):
     poller = Server(server.fleet, None, "--repository", str(control.folder), "--poll", "0.1", name="poller")
     commit = control.commit(version("fourth"))
-    server.fleet.wait_until(lambda: poller.api("GET", "deployments")[0]["commit_id"] == commit, "a poll")
+    server.fleet.wait_until(lambda: poller.items("deployments")[0]["commit_id"] == commit, "a poll")

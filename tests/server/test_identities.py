@@ -1,12 +1,11 @@
 """Every route meets every wrong identity. The routes are the routers' own, so a new one is covered too."""
 
 import copy
-import re
 from datetime import UTC, datetime, timedelta
-from unittest.mock import MagicMock
 
 import pytest
 
+from tests.server.route_table import routes, url
 from tools.console_client import Visitor
 from tools.invented_fleet import writing
 from tools.server_rig import Node, Server
@@ -31,20 +30,7 @@ OPEN = {
     "/puppet-ca/v1/certificate_revocation_list/ca",
 }
 OPEN_IN_THE_CONSOLE = {"/login", "/static/{name}"}
-FOR_NODES = ("/puppet/", "/puppet-ca/", "/trueup/")
-PLACES = {"node": "victim", "kind": "md5", "sum": "00"}
-
-
-def routes(make):
-    parts = MagicMock()  # has every service
-    parts.settings.services.__contains__.return_value = True
-    return [
-        (route.method.replace("*", "PUT"), route.resource.canonical) for route in make(parts).router.routes()
-    ]
-
-
-def url(path):
-    return re.sub(r"\{(\w+)\}", lambda place: PLACES.get(place[1], "x"), path)
+FOR_NODES = ("/puppet/", "/puppet-ca/", "/internal/")
 
 
 def bearer(token):

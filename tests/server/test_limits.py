@@ -85,8 +85,8 @@ def test_old_reports_go_but_a_nodes_latest_stays_and_a_webhook_gets_each(server,
     node = server.node("reporter")
     for run in ("first", "second"):
         node.report(transaction_uuid=run)
-    server.fleet.wait_until(lambda: len(server.api("GET", "reports")) == 1, "the old report to go")
-    assert server.api("GET", "reports")[0]["transaction_uuid"] == "second"
+    server.fleet.wait_until(lambda: len(server.items("reports")) == 1, "the old report to go")
+    assert server.items("reports")[0]["transaction_uuid"] == "second"
     server.fleet.wait_until(lambda: len(webhook.received) == 3, "the webhook")
     assert [report["transaction_uuid"] for report in webhook.received] == ["first", "first", "second"]
 

@@ -49,7 +49,7 @@ def test_a_report_is_stored_and_handled_once_however_often_it_is_sent(site, plug
     seen = plugged / "handler.saw"
     site.server.fleet.wait_until(lambda: seen.exists() and other.name in seen.read_text(), "the handler")
     assert seen.read_text().count(f'"host": "{node.name}"') == 1
-    assert [len(site.server.api("GET", "reports", node=each.name)) for each in (node, other)] == [2, 1]
+    assert [len(site.server.items("reports", node=each.name)) for each in (node, other)] == [2, 1]
 
 
 def test_neither_a_late_report_nor_one_from_the_future_hides_the_latest(site):
@@ -64,7 +64,7 @@ def test_a_report_may_be_compressed_and_hold_any_text(site):
     node = site.node()
     document = report_document(node.name, environment="a\0b\udc80", configuration_version="v" * 10_000)
     assert put(node, gzip.compress(json.dumps(document).encode()), {"Content-Encoding": "gzip"}) == 200
-    [summary] = site.server.api("GET", "reports", node=node.name)
+    [summary] = site.server.items("reports", node=node.name)
     assert site.server.api("GET", "reports", summary["id"]) == document
 
 
@@ -83,7 +83,7 @@ def test_a_report_may_be_compressed_and_hold_any_text(site):
 def test_a_bad_report_is_refused(site, body, headers, status):
     node = site.node()
     assert put(node, body, headers) == status
-    assert site.server.api("GET", "reports", node=node.name) == []
+    assert site.server.items("reports", node=node.name) == []
 
 
 def test_secrets_reach_the_node_and_nobody_else(site, trueup):
@@ -113,7 +113,7 @@ def test_secrets_reach_the_node_and_nobody_else(site, trueup):
     node.report(
         resources=results, logs=[LogEntry("notice", "hunter2", "Puppet"), LogEntry("notice", "harmless")]
     )
-    [summary] = site.server.api("GET", "reports", node=node.name)
+    [summary] = site.server.items("reports", node=node.name)
     shown = trueup("nodes", "catalog", node.name) + trueup("reports", "--show", summary["id"], "--json")
     assert [word in shown for word in ("hunter2", "swordfish", "tellable", "harmless")] == [
         False,

@@ -112,7 +112,7 @@ def test_a_backup_of_a_running_server_holds_no_plain_secret_and_restores_the_fle
     trueup("database", "move", f"sqlite:///{tmp_path}/moved.db", state_dir=state)
     (state / "server/trueup.db").unlink()
     restored = Server(fleet, site.server.code)
-    assert restored.api("GET", "reports", node=node.name) == site.server.api("GET", "reports", node=node.name)
+    assert restored.items("reports", node=node.name) == site.server.items("reports", node=node.name)
     assert list(node.at(restored).resources()) == ["Notify[classified]"]
     assert restored.stop() == 0
     assert not (state / "server/address").exists()

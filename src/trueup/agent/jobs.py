@@ -78,7 +78,7 @@ class Jobs:
                 patience = min(2 * patience, _LONGEST_RETRY)
 
     def _post(self, route: str, data: Json) -> Json:
-        target, body = f"/trueup/v1/{route}/{self._certname}", json.dumps(data).encode()
+        target, body = f"/internal/v1/{route}/{self._certname}", json.dumps(data).encode()
         with closing(self._connect()) as connection:
             reply = connection.request("POST", target, {"Content-Type": "application/json"}, body)
         if reply.status != 200:

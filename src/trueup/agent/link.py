@@ -29,7 +29,7 @@ class Link:
     ) -> None:
         self._fetch_jobs = fetch_jobs
         self._jobs_wait = False
-        self._target = f"/trueup/v1/presence/{certname}"
+        self._target = f"/internal/v1/presence/{certname}"
         self._connect = connect
         self._wake = wake
         self._presence: Presence | None = None

@@ -117,7 +117,7 @@ class Routes:
         self._ask("DELETE" if node is None else "PUT", "chef/{}", "a place in searches", node)
 
     def _ask(self, method: str, route: str, what: str, document: Json) -> Reply:
-        target = f"/trueup/v1/{route.format(self._certname)}"
+        target = f"/internal/v1/{route.format(self._certname)}"
         reply = self._connection.request(
             method, target, {"Content-Type": _JSON}, json.dumps(document).encode()
         )

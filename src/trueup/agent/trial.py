@@ -43,7 +43,7 @@ def try_out(
     action, node = assignment.action, assignment.node
     try:
         with closing(connect()) as connection:
-            reply = connection.request("GET", f"/trueup/v1/trials/{node}?plan={quote(action.name)}", {})
+            reply = connection.request("GET", f"/internal/v1/trials/{node}?plan={quote(action.name)}", {})
         if reply.status != 200:
             raise reply.refusal("a plan's code")
         with tempfile.TemporaryDirectory(prefix="trial-", dir=state.path("")) as folder:

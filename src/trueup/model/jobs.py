@@ -14,6 +14,7 @@ MAX_OUTPUT_CHARACTERS = 64 * 1024  # of each stream; the end is kept
 MAX_STEPS = 32
 MAX_SECONDS = 7 * 86400
 KINDS = ("command", "script", "task", "converge", "noop")
+INPUT_METHODS = ("both", "stdin", "environment")
 PHASES = ("before", "main", "health check", "after")
 
 
@@ -23,7 +24,7 @@ class Action(NamedTuple):
     arguments: Sequence[str] = ()
     files: Mapping[str, str] = {}  # in base64, by relative path. The first is the program.
     parameters: Mapping[str, Json] = {}  # a task's
-    input_method: str = "both"  # or "stdin" or "environment"
+    input_method: str = "both"
     timeout: float = 600.0
     retry: bool = False  # until it succeeds or the time is up
 
@@ -50,7 +51,7 @@ class Action(NamedTuple):
             arguments=fields.strings("arguments"),
             files=files,
             parameters=fields.mapping("parameters"),
-            input_method=_one_of(fields, "input_method", ("both", "stdin", "environment")),
+            input_method=_one_of(fields, "input_method", INPUT_METHODS),
             timeout=_seconds(fields, "timeout"),
             retry=fields.flag("retry"),
         )
@@ -127,9 +128,9 @@ class Plan(NamedTuple):
 
     @classmethod
     def from_wire(cls, data: Json) -> Plan:
-        fields = Document(data, "a plan")
+        fields = Document(data, "a job")
         if not 0 < len(fields.items("steps")) <= MAX_STEPS:
-            raise LimitError(f"a plan has between 1 and {MAX_STEPS} steps")
+            raise LimitError(f"a job has between 1 and {MAX_STEPS} steps")
         batching = Batching(*(Share.parse(fields.required(name, str)) for name in ("batch", "max_failures")))
         return cls(list(map(Step.from_wire, fields.items("steps"))), batching, _seconds(fields, "agent_wait"))
 

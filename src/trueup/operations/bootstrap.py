@@ -52,7 +52,7 @@ def _start_agent(connection: Connection, session: Session, host: Document, enrol
     name = host.optional("certname", str) or _certname(connection.name, enrolment.domain)
     token = None
     if host.optional("certname", str) is None:
-        made = enrolment.api.call("POST", "tokens", name=name, role=enrolment.role, seconds=_TOKEN_SECONDS)
+        made = enrolment.api.call("POST", "tokens", name=name, role=enrolment.role, ttl=_TOKEN_SECONDS)
         token = made["token"]
     payload = {
         "name": name,

@@ -11,9 +11,11 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
+from trueup.server.errors import UnavailableError
 from trueup.server.layout import Layout
 from trueup.server.settings import DEFAULT_PORT
 
+MAX_PAGE_SIZE = 10_000
 _TIMEOUT_SECONDS = 120
 
 
@@ -49,13 +51,24 @@ class ApiClient:
                 response = connection.getresponse()
                 reply = json.loads(response.read())
             except (OSError, http.client.HTTPException, ValueError) as error:
-                raise TrueupError(f"the server gave no answer that makes sense: {error}") from error
+                raise UnavailableError(f"the server gave no answer that makes sense: {error}") from error
         if response.status == 200:
             return reply
         failure = reply if isinstance(reply, dict) else {}
-        raise TrueupError(
-            failure.get("message", f"the server answered {response.status}"), hint=failure.get("hint")
-        )
+        kind = UnavailableError if response.status in (429, 502, 503, 504) else TrueupError
+        raise kind(failure.get("message", f"the server answered {response.status}"), hint=failure.get("hint"))
+
+    def items(self, name: str, *, limit: int | None = None, **filters: Json) -> list[Json]:
+        """The first items of a list, or else all of them."""
+        found: list[Json] = []
+        cursor = None
+        while True:
+            size = MAX_PAGE_SIZE if limit is None else min(limit - len(found), MAX_PAGE_SIZE)
+            page = self.call("GET", name, limit=size, cursor=cursor, **filters)
+            found += page["items"]
+            cursor = page["next"]
+            if cursor is None or len(found) == limit:
+                return found
 
 
 def _connect_locally(layout: Layout) -> http.client.HTTPConnection:
@@ -71,7 +84,7 @@ def _connect_locally(layout: Layout) -> http.client.HTTPConnection:
             raise TrueupError(
                 f"only root and the server's own user may use {layout.control_socket}"
             ) from error
-        raise TrueupError(
+        raise UnavailableError(
             f"no server is running with the state folder {layout.root.parent}",
             hint="start `trueup server`, or name its --state-dir, or reach another host's with --api",
         ) from error
@@ -94,5 +107,7 @@ def _connect_remotely(address: str, ca_file: str | None) -> http.client.HTTPConn
         hint = "--api-ca names the CA's certificate, which is server/ca.pem in the server's state folder"
         raise TrueupError(f"cannot trust {address}: {error.verify_message}", hint=hint) from error
     except (OSError, ValueError) as error:
-        raise TrueupError(f"cannot reach {address}: {getattr(error, 'strerror', None) or error}") from error
+        raise UnavailableError(
+            f"cannot reach {address}: {getattr(error, 'strerror', None) or error}"
+        ) from error
     return connection

@@ -11,8 +11,11 @@ from functools import lru_cache
 
 from trueup.model.diagnostics import FormatError, LimitError
 from trueup.model.values import Json
+from trueup.server.errors import DamagedError
 
 MAX_DEPTH = 150
+MAX_VALUES = 2_000_000  # three bytes of JSON can take seventy once parsed
+_LAST_SECOND = 253402300799  # of the year 9999: a node may send any number as a time
 _GZIP = 16 + zlib.MAX_WBITS
 
 
@@ -31,10 +34,13 @@ def decode(document: bytes, what: str) -> Json:
         raise FormatError(f"{what} is not valid JSON: {error}") from error
 
 
-def decode_shallow(document: bytes, what: str) -> Json:
-    """For what will be stored: all that later walks it by recursion can count on `MAX_DEPTH`."""
+def decode_shallow(document: bytes, what: str, max_values: int = MAX_VALUES) -> Json:
+    """For what will be stored: all that later walks it can count on `MAX_DEPTH` and `max_values`."""
+    brackets = document.count(b"{") + document.count(b"[")
+    if len(document) > max_values and brackets + document.count(b",") > max_values:
+        raise LimitError(f"{what} has more than {max_values} values, going by its commas and brackets")
     data = decode(document, what)
-    if document.count(b"{") + document.count(b"[") > MAX_DEPTH and _is_too_deep(data):
+    if brackets > MAX_DEPTH and _is_too_deep(data):
         raise LimitError(f"{what} is nested more than {MAX_DEPTH} levels deep")
     return data
 
@@ -44,7 +50,10 @@ def compress(document: bytes, *, quickly: bool = False) -> bytes:
 
 
 def decompress(compressed: bytes) -> bytes:
-    return zlib.decompress(compressed, _GZIP)
+    try:
+        return zlib.decompress(compressed, _GZIP)
+    except zlib.error as error:
+        raise DamagedError(f"a stored document is damaged: {error}") from error
 
 
 def unpack(compressed: bytes) -> Json:
@@ -57,12 +66,12 @@ def digest(*parts: bytes) -> str:
 
 
 def iso_time(seconds: float | None) -> str | None:
-    return None if seconds is None else _iso_second(int(seconds))
+    return None if seconds is None else _iso_second(int(min(max(0, seconds), _LAST_SECOND)))
 
 
 @lru_cache(maxsize=4096)  # a large fleet's check-ins share their seconds
 def _iso_second(second: int) -> str:
-    return datetime.fromtimestamp(second, UTC).isoformat()
+    return datetime.fromtimestamp(second, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _is_too_deep(data: Json) -> bool:

@@ -26,11 +26,14 @@ class Role(IntEnum):
     @classmethod
     def parse(cls, text: str) -> Role:
         if text.upper() not in cls.__members__:
-            raise TrueupError(f"there is no role {text!r}", hint=f"choose from {', '.join(map(str, cls))}")
+            raise TrueupError(f"there is no role {text!r}", hint=f"choose from {', '.join(ROLES)}")
         return cls[text.upper()]
 
     def __str__(self) -> str:
         return self.name.lower()
+
+
+ROLES = [str(role) for role in Role]
 
 
 class Operator(NamedTuple):
@@ -68,19 +71,16 @@ class Operators:
             return None
         return Operator(known.name, Role.parse(known.role), digest)
 
-    async def add(self, name: str, role: Role, expires_at: float | None) -> str:
-        """Returns the token, which is never shown again. It replaces any that the operator had."""
-        if not re.fullmatch(r"\w[\w.@+-]{0,99}", name):
-            raise TrueupError(
-                f"{name!r} cannot be an operator's name", hint="use letters, digits and . @ + - _"
-            )
-        token = f"tuo1.{secrets.token_urlsafe(32)}"
-        record = OperatorRecord(name, str(role), token_digest(token), time.time(), expires_at)
-        await self._store.write(operators.put, record)
-        return token
-
     async def _load(self) -> None:
         self._by_digest = {record.digest: record for record in await self._store.read(operators.load)}
+
+
+def new_credential(name: str, role: Role, expires_at: float | None) -> tuple[str, OperatorRecord]:
+    """A token, and the record by which it is recognised."""
+    if not re.fullmatch(r"\w[\w.@+-]{0,99}", name):
+        raise TrueupError(f"{name!r} cannot be an operator's name", hint="use letters, digits and . @ + - _")
+    token = f"tuo1.{secrets.token_urlsafe(32)}"
+    return token, OperatorRecord(name, str(role), token_digest(token), time.time(), expires_at)
 
 
 def token_digest(token: str) -> str:

@@ -76,14 +76,14 @@ def test_each_role_gets_its_pages_and_no_others(invented, visitor, role):
 def test_no_form_is_taken_without_its_token_and_origin(invented, visitor):
     admin, other = visitor(), visitor()
     own, foreign = (each.hidden_fields("/groups")["csrf"] for each in (admin, other))
-    before = invented.server.api("GET", "audit")
+    before = invented.server.items("audit")
     for path in [*FORMS, "/logout", "/login"]:
         token = admin.hidden_fields(path)["csrf"] if path == "/login" else own
         for fields in ({}, {"csrf": ""}, {"csrf": foreign}, {"csrf": "é"}):
             assert admin.post(path, fields).status == 403, path
         for origin in ("", "null", "https://127.0.0.1", f"http://{admin.address}"):
             assert admin.post(path, {"csrf": token}, origin).status == 403, path
-    assert invented.server.api("GET", "audit") == before
+    assert invented.server.items("audit") == before
     assert admin.post("/logout", {"csrf": own, "padding": "x" * 70_000}).status == 413
     assert is_signed_in(admin)
 

@@ -177,8 +177,11 @@ def test_signing_takes_only_the_request_that_was_shown_and_is_audited(invented, 
     assert node.report().status == 403
     operator.submit("/nodes/joiner/remove")
     assert operator.get("/nodes/joiner").status == 404
-    done = [(entry["operator"], entry["action"]) for entry in server.api("GET", "audit", subject="joiner")]
-    assert done == [("signer", action) for action in ("remove node", "revoke", "sign", "reject")]
+    done = [(entry["operator"], entry["action"]) for entry in server.items("audit", subject="joiner")]
+    assert done == [
+        ("signer", action)
+        for action in ("remove node", "revoke certificate", "sign certificate", "reject request")
+    ]
 
 
 def test_rejecting_takes_only_the_request_that_was_shown(invented, visitor):
@@ -207,7 +210,7 @@ def test_groups_jobs_and_plans_are_changed_through_their_forms(invented, visitor
     assert listed(admin.get("/groups/spare")) == [NAMES[4]]
     admin.submit("/groups/spare/delete")
     assert admin.get("/groups/spare").status == 404
-    (running,) = [job["id"] for job in api("GET", "jobs") if job["summary"] == "systemctl reboot"]
+    (running,) = [job["id"] for job in api("GET", "jobs")["items"] if job["summary"] == "systemctl reboot"]
     admin.submit(f"/jobs/{running}/stop")
     assert api("GET", "jobs", running)["counts"] == {"skipped": 2}
     assert "no branch, tag or commit" in admin.submit("/plans/new", before="production", after="none").text

@@ -17,7 +17,9 @@ def test_a_report_with_absurd_times_can_be_queried(site):
     report["resource_statuses"]["File[/a]"]["events"][0]["time"] = "0001-01-01T00:00:00+10:00"
     assert node.request("PUT", f"/puppet/v3/report/{node.name}", json.dumps(report)).status == 200
     for entity, field in [("reports", "end_time"), ("events", "timestamp")]:
-        rows = site.server.api("POST", "query", query=f"{entity}[{field}] {{ certname = '{node.name}' }}")
+        rows = site.server.api("POST", "query", query=f"{entity}[{field}] {{ certname = '{node.name}' }}")[
+            "items"
+        ]
         assert rows == [{field: "1970-01-01T00:00:00.000Z"}]
 
 

@@ -47,7 +47,7 @@ def test_a_commit_reaches_each_node_only_with_its_wave_also_across_a_crash(stage
     assert standings(done) == {"a": "applied", "b": "applied", "c": "unchanged"}
     assert any("the health check was left out on a." in note for note in done["notes"])
     assert stage.gets(newcomer) == {"new"}
-    actions = [entry["action"] for entry in stage.server.api("GET", "audit", subject=done["id"])]
+    actions = [entry["action"] for entry in stage.server.items("audit", subject=done["id"])]
     assert actions[::-1] == ["start rollout", "open wave", "open wave", "finish rollout"]
 
 
@@ -168,22 +168,22 @@ def test_a_protected_environment_moves_only_by_an_approved_rollout(stage, trueup
     ada, bob = stage.operator("ada"), stage.operator("bob")
     trueup("rollout", "protect", stage.name, "--soak=0", "--approval", state_dir=stage.server.state_dir)
     stage.push("overtaken")
-    overtaken = stage.deploy()["rollout"]
+    overtaken = stage.deploy()["rollout_id"]
     stage.push("new")
-    second = ada("POST", "deployments", environments=[stage.name])[0]["rollout"]
-    assert (stage.status(overtaken)["state"], stage.deploy()["rollout"]) == ("dropped", second)
+    second = ada("POST", "deployments", environments=[stage.name])["items"][0]["rollout_id"]
+    assert (stage.status(overtaken)["state"], stage.deploy()["rollout_id"]) == ("dropped", second)
     with pytest.raises(TrueupError, match="follow its own policy"):
         ada("POST", "rollouts", environment=stage.name, soak=0)
     with pytest.raises(TrueupError, match="another must approve"):
         ada("POST", "rollouts", second, "approve")
     with pytest.raises(TrueupError, match="made the commit"):
         stage.operator("test@example.com")("POST", "rollouts", second, "approve")
-    assert stage.until(lambda it: it["plan"])["needs_approval"]
+    assert stage.until(lambda it: it["plan_id"])["needs_approval"]
     assert stage.gets(stage.a) == {"old"}
     bob("POST", "rollouts", second, "approve")
     stage.until_it_is("rolling")
     stage.push("newer")
-    third = stage.deploy()["rollout"]
+    third = stage.deploy()["rollout_id"]
     bob("POST", "rollouts", third, "approve")
     assert stage.gets(stage.a) == {"new"}
     bob("POST", "rollouts", second, "abort", reason="too slow")

@@ -10,13 +10,15 @@ from trueup.server.store import audit, deployments, rollouts
 from trueup.server.store.database import Transaction
 from trueup.server.store.deployments import Deployment
 
+Outcome = Literal["deployed", "unchanged", "removed", "rollout", "held", "failed"]
+
 
 class Result(NamedTuple):
     environment: str
-    action: Literal["deployed", "unchanged", "removed", "rollout", "held", "failed"]
+    action: Outcome
     commit_id: str | None = None  # where it is now
     error: str | None = None
-    rollout: str | None = None  # the one that has the branch's head
+    rollout_id: str | None = None  # the one that has the branch's head
 
 
 def admit(
@@ -42,7 +44,7 @@ def admit(
         audit.record(transaction, operator, "remove environment", name)
         return Result(name, "removed")
     deployments.put(transaction, new)
-    audit.record(transaction, operator, "deploy", name, new.commit_id)
+    audit.record(transaction, operator, "deploy environment", name, new.commit_id)
     return Result(name, "deployed", new.commit_id)
 
 
@@ -55,7 +57,7 @@ def _under_control(
     # The last rollout has settled what becomes of the head that it saw, or each poll would try that again.
     if last and head and last.head == head and (last.state != "done" or last.commit_id == live.commit_id):
         if last.state in OPEN:
-            return Result(name, "rollout", live.commit_id, rollout=last.id)
+            return Result(name, "rollout", live.commit_id, rollout_id=last.id)
         if head != live.commit_id:
             return _held(live, f"the branch has not moved since the rollout {last.id}, which is {last.state}")
     protected = name in rollouts.policies(transaction)
@@ -65,10 +67,10 @@ def _under_control(
     if head == live.commit_id:
         return Result(name, "unchanged", head)
     if head in others:
-        return Result(name, "rollout", live.commit_id, rollout=others[head].id)
+        return Result(name, "rollout", live.commit_id, rollout_id=others[head].id)
     if protected and head:
         started = rollouts.start(transaction, operator, name, Proposal(head, head, authors), None)
-        return Result(name, "rollout", live.commit_id, rollout=started.id)
+        return Result(name, "rollout", live.commit_id, rollout_id=started.id)
     if protected:
         return _held(live, "its branch is gone, and a protected environment is never removed")
     if others:

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from trueup.model.diagnostics import FormatError
 from trueup.model.values import Json
+from trueup.server.client import MAX_PAGE_SIZE
 from trueup.server.operators import Operator, Role
 from trueup.server.parts import Parts
 from trueup.server.web.api.endpoint import Endpoint
@@ -65,14 +66,17 @@ class Visit(NamedTuple):
         """Asks the API as this operator, about what the page's path names."""
         return await endpoint(route).invoke(self.parts, self.operator, self.name, dict(fields))
 
+    async def items(self, route: str, limit: int = MAX_PAGE_SIZE) -> Json:
+        return (await self.api(route, {"limit": limit}))["items"]
+
     async def latest(self, route: str, fields: Mapping[str, Json]) -> dict[str, object]:
         """A page of a journal, whose length nobody counts."""
         number = min(max(1, query_number(self.request, "page") or 1), _MAX_JOURNAL_PAGES)
-        found = await self.api(route, {**fields, "limit": number * PAGE_SIZE + 1})
+        found = await self.api(route, {**fields, "limit": number * PAGE_SIZE})
         return {
-            "entries": found[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
+            "entries": found["items"][(number - 1) * PAGE_SIZE :],
             "page": number,
-            "more": len(found) > number * PAGE_SIZE,
+            "more": found["next"] is not None,
             "is_last_page": number == _MAX_JOURNAL_PAGES,
         }
 

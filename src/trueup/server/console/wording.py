@@ -7,15 +7,15 @@ import math
 import re
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from trueup.model.durations import format_duration
 from trueup.model.values import Json
+from trueup.server.documents import iso_time
 
 _MAX_CHARACTERS = 4000
 _MAX_DIFF_LINES = 400
-_LAST_SECOND = 253402300799  # of the year 9999: a node may send any number as a time
 _LINE_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
 
 
@@ -26,9 +26,7 @@ class DiffLine(NamedTuple):
 
 def moment(at: float | str) -> datetime:
     """From the store's seconds, or the API's text."""
-    if isinstance(at, str):
-        return datetime.fromisoformat(at)
-    return datetime.fromtimestamp(int(min(max(0, at), _LAST_SECOND)), UTC)
+    return datetime.fromisoformat(at if isinstance(at, str) else str(iso_time(at)))
 
 
 def ago(at: float | str) -> str:

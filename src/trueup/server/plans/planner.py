@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from trueup.model.diagnostics import FormatError, TrueupError, explain
+from trueup.model.diagnostics import TrueupError, explain
 from trueup.model.values import Json
 from trueup.plan.document import Plan, Version
 from trueup.plan.verdict import Verdict
@@ -21,7 +21,7 @@ from trueup.server.errors import CodeError, UnavailableError
 from trueup.server.layout import Layout
 from trueup.server.plans.crew import Crew, Site, Subject
 from trueup.server.plans.live import LiveRound
-from trueup.server.plans.request import LIVE_CHOICES, PlanRequest
+from trueup.server.plans.request import PlanRequest
 from trueup.server.plans.stillness import held_still
 from trueup.server.query.service import Queries
 from trueup.server.redaction import redacted_resource
@@ -95,8 +95,6 @@ class Planner:
 
     async def start(self, operator: str, request: PlanRequest) -> str:
         """Settles what both names mean, and returns the plan's id. The rest goes on in the background."""
-        if request.live not in LIVE_CHOICES:
-            raise FormatError(f"'live' should be one of: {', '.join(LIVE_CHOICES)}")
         return await self.compare(operator, request, *await self._resolve(request))
 
     async def compare(
@@ -140,7 +138,7 @@ class Planner:
                 plan = await self._make(work)
             await self._store.write(plans.finish, work.id, plan)
         except asyncio.CancelledError:
-            await self._store.write(plans.fail, work.id, plans.STOPPED)
+            await self._store.write(plans.interrupt, work.id)
             raise
         except Exception as error:
             if not isinstance(error, TrueupError):

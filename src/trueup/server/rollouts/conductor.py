@@ -139,7 +139,7 @@ def decide(
 
 def _plan_of(transaction: Transaction, rollout: Rollout, live: str) -> PlanSummary | None:
     found = plans.latest(transaction, 1, operator=rollout.actor, before_commit=live)
-    return found[0] if found and found[0].error != plans.STOPPED else None
+    return found[0] if found and found[0].state != "interrupted" else None
 
 
 def _layout(transaction: Transaction, rollout: Rollout, plan_id: str) -> Layout:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from trueup.model.batching import Share
 from trueup.model.diagnostics import FormatError, LimitError
 from trueup.model.documents import Document
+from trueup.model.durations import format_duration
 from trueup.model.jobs import MAX_SECONDS, Action, Plan, Step
 from trueup.model.values import Json
 
@@ -26,6 +27,20 @@ class Policy(NamedTuple):
     max_failures: Share = Share(0)
     max_silent: Share = Share(0)
     approval: bool = False
+
+    def __str__(self) -> str:
+        limits = {"max failures": self.max_failures, "max silent": self.max_silent}
+        where = f" on {self.health_check_host}" if self.health_check_host else ""
+        parts = [
+            f"canary {self.canary or 'of one node'}",
+            f"then {' '.join(map(str, self.waves))}",
+            f"soak {format_duration(self.soak)}",
+            f"timeout {format_duration(self.timeout)}",
+            *(f"{name} {share}" for name, share in limits.items() if share.number),
+            f"health check `{self.health_check}`{where}" if self.health_check else "",
+            "needs approval" if self.approval else "",
+        ]
+        return ", ".join(filter(None, parts))
 
     @property
     def health_plan(self) -> Plan | None:

@@ -19,6 +19,7 @@ from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.store import audit, schema
 from trueup.server.store.database import Transaction
+from trueup.server.store.journals import Position, newest_first
 
 TOPIC = "jobs"  # changes when a step becomes due
 _ACTIVE = ("due", "running")  # before them a turn is "waiting", and after them it has an ending
@@ -116,8 +117,10 @@ def runners_due(transaction: Transaction) -> set[str]:
     return set(transaction.connection.scalars(select(_turns.c.runner).where(_turns.c.state == "due")))
 
 
-def latest(transaction: Transaction, limit: int, job_id: str | None = None) -> list[Job]:
-    query = select(*_jobs.c[Job._fields]).order_by(_jobs.c.started_at.desc()).limit(limit)
+def latest(
+    transaction: Transaction, limit: int, job_id: str | None = None, after: Position | None = None
+) -> list[Job]:
+    query = newest_first(select(*_jobs.c[Job._fields]), _jobs.c.started_at, after).limit(limit)
     rows = transaction.execute(query if job_id is None else query.where(_jobs.c.id == job_id))
     return [Job(*row) for row in rows]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import time
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Row, Select, delete, select, update
 
@@ -14,10 +14,12 @@ from trueup.plan.document import Plan, Version
 from trueup.server import documents
 from trueup.server.store import audit, schema
 from trueup.server.store.database import Transaction
+from trueup.server.store.journals import Position, newest_first
 
 # A plan lives in the server that makes it, which notes its progress far more often than this.
 ABANDONED_SECONDS = 20.0
-STOPPED = "the server that was making it stopped"
+
+State = Literal["running", "done", "failed", "interrupted"]  # the last says nothing about the code
 
 _plans, _parcels = schema.plans, schema.plan_parcels
 
@@ -28,8 +30,8 @@ class PlanSummary(NamedTuple):
     environment: str
     before: Version
     after: Version
-    state: str  # "running", "done" or "failed"
-    error: str | None  # why it failed
+    state: State
+    error: str | None  # why it failed, or was interrupted
     started_at: float
     ended_at: float | None
     done: int  # nodes
@@ -62,10 +64,16 @@ def fail(transaction: Transaction, plan_id: str, error: str) -> None:
     _update(transaction, plan_id, ended_at=time.time(), error=error)
 
 
-def latest(transaction: Transaction, limit: int, /, **equal: str) -> list[PlanSummary]:
+def interrupt(transaction: Transaction, plan_id: str) -> None:
+    _update(transaction, plan_id, ended_at=time.time())
+
+
+def latest(
+    transaction: Transaction, limit: int, after: Position | None = None, /, **equal: str
+) -> list[PlanSummary]:
     """Newest first. `equal` picks by `id`, `environment`, `before_commit` or `after_commit`."""
     columns = [column for column in _plans.c if column is not _plans.c.sealed_document]
-    query = select(*columns).filter_by(**equal).order_by(_plans.c.started_at.desc()).limit(limit)
+    query = newest_first(select(*columns).filter_by(**equal), _plans.c.started_at, after).limit(limit)
     return [_summary(row) for row in transaction.execute(query)]
 
 
@@ -116,18 +124,25 @@ def _update(transaction: Transaction, plan_id: str, **columns: object) -> None:
     transaction.execute(update(_plans).where(_plans.c.id == plan_id).values(**columns))
 
 
+def _state(row: Row[Any]) -> State:
+    if row.error is not None:
+        return "failed"
+    if row.counts:
+        return "done"
+    alive = row.ended_at is None and row.heard_at >= time.time() - ABANDONED_SECONDS
+    return "running" if alive else "interrupted"
+
+
 def _summary(row: Row[Any]) -> PlanSummary:
-    error = row.error
-    if row.ended_at is None and row.heard_at < time.time() - ABANDONED_SECONDS:
-        error = STOPPED
+    state = _state(row)
     return PlanSummary(
         id=row.id,
         operator=row.operator,
         environment=row.environment,
         before=Version(row.before_name, row.before_commit),
         after=Version(row.after_name, row.after_commit),
-        state="failed" if error else "running" if row.ended_at is None else "done",
-        error=error,
+        state=state,
+        error="the server that was making it stopped" if state == "interrupted" else row.error,
         started_at=row.started_at,
         ended_at=row.ended_at,
         done=row.done,

@@ -11,6 +11,7 @@ from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.store import nodes, schema
 from trueup.server.store.database import Transaction
+from trueup.server.store.journals import Position, newest_first
 
 _EXPIRE_AT_ONCE = 1000
 _MAX_LISTED = 1000  # values in one statement, and rows fetched at once
@@ -75,8 +76,8 @@ def add(transaction: Transaction, records: Sequence[ReportRecord]) -> dict[str, 
         }
         for summary in sorted((record.summary for record in new.values()), key=lambda it: it.started_at)
         if not summary.partial
-        and summary.started_at >= (owners[summary.node].report_at or 0)
-        and summary.received_at > (owners[summary.node].deactivated_at or 0)
+        and summary.started_at >= nodes.past(owners[summary.node].report_at)
+        and summary.received_at > nodes.past(owners[summary.node].deactivated_at)
     }
     transaction.upsert(schema.nodes, list(latest.values()))
     return new
@@ -86,6 +87,7 @@ def summaries(
     transaction: Transaction,
     *,
     limit: int,
+    after: Position | None = None,
     node: str | None = None,
     status: str | None = None,
     id_prefix: str | None = None,
@@ -93,7 +95,7 @@ def summaries(
 ) -> list[ReportSummary]:
     """The latest first."""
     table = schema.reports
-    query = select(*table.c[ReportSummary._fields]).order_by(table.c.started_at.desc()).limit(limit)
+    query = newest_first(select(*table.c[ReportSummary._fields]), table.c.started_at, after).limit(limit)
     if node is not None:
         query = query.where(table.c.node == node)
     if status is not None:

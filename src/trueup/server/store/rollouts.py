@@ -26,7 +26,11 @@ from trueup.server.store.database import Transaction
 TOPIC = "rollouts"
 
 _table = schema.rollouts
-_AUDITED = {"returning": "turn rollout back", "halted": "halt rollout", "done": "finish rollout"}
+_AUDITED: dict[State, audit.Action] = {
+    "returning": "turn rollout back",
+    "halted": "halt rollout",
+    "done": "finish rollout",
+}
 
 
 class Summary(NamedTuple):
@@ -48,9 +52,13 @@ class Freeze(NamedTuple):
     since: float
 
 
-def latest(transaction: Transaction, limit: int, environment: str | None = None) -> list[Summary]:
-    """Newest first."""
+def latest(
+    transaction: Transaction, limit: int, environment: str | None = None, after: str | None = None
+) -> list[Summary]:
+    """Newest first, from the one that follows the id `after`."""
     query = select(*_table.c[Summary._fields]).order_by(_table.c.number.desc()).limit(limit)
+    if after is not None:
+        query = query.where(_table.c.number < select(_table.c.number).filter_by(id=after).scalar_subquery())
     rows = transaction.execute(query if environment is None else query.filter_by(environment=environment))
     return [Summary(*row) for row in rows]
 
@@ -180,14 +188,14 @@ def protect(transaction: Transaction, operator: str, environment: str, policy: P
     for rollout in _open_in(transaction, environment):
         if rollout.state == "waiting":
             _save(transaction, rollout, rollout._replace(policy=policy))
-    audit.record(transaction, operator, "protect", environment, documents.encode(policy.to_wire()).decode())
+    audit.record(transaction, operator, "protect environment", environment, str(policy))
 
 
 def unprotect(transaction: Transaction, operator: str, environment: str) -> None:
     transaction.lock(deployments.TOPIC)
     if not transaction.execute(delete(schema.protections).filter_by(environment=environment)).rowcount:
         raise NotFoundError(f"{environment} is not protected")
-    audit.record(transaction, operator, "unprotect", environment)
+    audit.record(transaction, operator, "unprotect environment", environment)
 
 
 def frozen(transaction: Transaction) -> Freeze | None:
@@ -201,7 +209,7 @@ def freeze(transaction: Transaction, operator: str, reason: str) -> Freeze:
         raise TrueupError("a freeze needs a reason, for those whom it stops")
     begun = Freeze(operator, reason, time.time())
     transaction.upsert(schema.freezes, [{"id": 1, **begun._asdict()}])
-    audit.record(transaction, operator, "freeze", "", reason)
+    audit.record(transaction, operator, "freeze fleet", "", reason)
     return begun
 
 
@@ -209,7 +217,7 @@ def unfreeze(transaction: Transaction, operator: str) -> None:
     transaction.lock(deployments.TOPIC)
     if not transaction.execute(delete(schema.freezes)).rowcount:
         raise NotFoundError("the fleet is not frozen")
-    audit.record(transaction, operator, "unfreeze", "")
+    audit.record(transaction, operator, "unfreeze fleet", "")
 
 
 def _open_in(transaction: Transaction, environment: str) -> list[Rollout]:

@@ -35,11 +35,11 @@ class BundleRoutes:
 
     def routes(self, gate: Gate) -> list[web.RouteDef]:
         return [
-            web.post("/trueup/v1/bundle/{node}/listing", gate.node(self._listing)),
-            web.post("/trueup/v1/bundle/{node}/files", gate.node(self._files)),
-            web.post("/trueup/v1/chef/{node}/search", gate.node(self._find)),
-            web.put("/trueup/v1/chef/{node}", gate.node(self._share)),
-            web.delete("/trueup/v1/chef/{node}", gate.node(self._withdraw)),
+            web.post("/internal/v1/bundle/{node}/listing", gate.node(self._listing)),
+            web.post("/internal/v1/bundle/{node}/files", gate.node(self._files)),
+            web.post("/internal/v1/chef/{node}/search", gate.node(self._find)),
+            web.put("/internal/v1/chef/{node}", gate.node(self._share)),
+            web.delete("/internal/v1/chef/{node}", gate.node(self._withdraw)),
         ]
 
     async def _listing(self, request: web.Request, peer: Peer) -> web.Response:

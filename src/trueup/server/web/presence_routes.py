@@ -23,10 +23,10 @@ _MAX_RESULT_BYTES = 4 * 1024 * 1024
 
 def routes(lines: Lines, waker: Waker, jobs: Dispatcher, gate: Gate) -> list[web.RouteDef]:
     return [
-        web.post("/trueup/v1/presence/{node}", gate.node(functools.partial(_hold, lines, waker, jobs))),
-        web.post("/trueup/v1/steps/{node}", gate.node(functools.partial(_claim, jobs))),
-        web.post("/trueup/v1/results/{node}", gate.node(functools.partial(_finish, jobs))),
-        web.get("/trueup/v1/trials/{node}", gate.node(functools.partial(_parcel, jobs))),
+        web.post("/internal/v1/presence/{node}", gate.node(functools.partial(_hold, lines, waker, jobs))),
+        web.post("/internal/v1/steps/{node}", gate.node(functools.partial(_claim, jobs))),
+        web.post("/internal/v1/results/{node}", gate.node(functools.partial(_finish, jobs))),
+        web.get("/internal/v1/trials/{node}", gate.node(functools.partial(_parcel, jobs))),
     ]
 
 

@@ -8,7 +8,7 @@ from trueup.server.console.visit import Action, Page, Question, Visit
 
 
 async def groups(visit: Visit) -> dict[str, object]:
-    return {"groups": visit.excerpt(await visit.api("GET /groups"))}
+    return {"groups": visit.excerpt(await visit.items("GET /groups"))}
 
 
 async def group(visit: Visit) -> dict[str, object]:

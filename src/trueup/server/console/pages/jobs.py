@@ -9,7 +9,7 @@ _ORDER = (*FAILURES, "running", "due", "waiting", "skipped", "ok")
 
 
 async def jobs(visit: Visit) -> dict[str, object]:
-    return {"jobs": await visit.api("GET /jobs"), "failures": FAILURES}
+    return await visit.latest("GET /jobs", {}) | {"failures": FAILURES}
 
 
 async def job(visit: Visit) -> dict[str, object]:
@@ -23,7 +23,7 @@ async def _ask_to_stop(visit: Visit) -> Question:
     return Question(
         "Stop this job?",
         "Nodes whose turn has begun finish it. The others are left out.",
-        {"Job": found["summary"], "Started by": found["operator"]},
+        {"Job": found["summary"], "Started by": found["started_by"]},
     )
 
 
@@ -34,7 +34,7 @@ PAGES = [
 ACTIONS = [
     Action(
         "/jobs/{name}/stop",
-        "DELETE /jobs/{name}",
+        "POST /jobs/{name}/stop",
         "Stop job",
         _ask_to_stop,
         "/jobs/{name}",

@@ -35,7 +35,7 @@ async def overview(visit: Visit) -> dict[str, object]:
         "chart": chart.draw(span, periods, now),
         "troubled": troubled[:_LISTED],
         "rollouts": await visit.parts.store.read(rollouts.in_state, UNDER_WAY),
-        "drift": await visit.api("GET /drift", {"limit": _LISTED}),
+        "drift": await visit.items("GET /drift", _LISTED),
         "authority": await visit.api("GET /authority"),
     }
 

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 from trueup.model.values import Json
+from trueup.server.code.admission import Outcome
 from trueup.server.code.git_source import GitSource
 from trueup.server.documents import iso_time
 from trueup.server.errors import NotFoundError
 from trueup.server.operators import Role
 from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
+from trueup.server.web.api.paging import by_name, listing
 
 
 async def list_deployments(call: Call) -> Json:
     """The commit that each environment is at."""
-    return [
-        live._asdict() | {"deployed_at": iso_time(live.deployed_at)} for live in git_of(call).live.values()
-    ]
+    return by_name(
+        call, git_of(call).live, lambda _, live: live._asdict() | {"deployed_at": iso_time(live.deployed_at)}
+    )
 
 
 async def deploy(call: Call) -> Json:
     """Fetch the repository, and move environments to the heads of their branches, or start rollouts."""
     results = await git_of(call).deploy(call.fields.get("environments", ()), call.operator.name)
-    return [result._asdict() for result in results]
+    return {"items": [result._asdict() for result in results]}
 
 
 def git_of(call: Call) -> GitSource:
@@ -34,11 +38,15 @@ def git_of(call: Call) -> GitSource:
 
 _DEPLOYMENT = shape(environment="string", branch="string", commit_id="string", deployed_at="time")
 _RESULT = shape(
-    environment="string", action="string", commit_id="string?", error="string?", rollout="string?"
+    environment="string",
+    action={"enum": list(get_args(Outcome))},
+    commit_id="string?",
+    error="string?",
+    rollout_id="string?",
 )
 _FIELDS = {"environments": Field(list, "Environments or branches; by default, all.")}
 
 ENDPOINTS = [
-    Endpoint("GET", "/deployments", Role.VIEWER, list_deployments, list_of(_DEPLOYMENT)),
-    Endpoint("POST", "/deployments", Role.OPERATOR, deploy, list_of(_RESULT), _FIELDS, audits_itself=True),
+    listing("/deployments", Role.VIEWER, list_deployments, _DEPLOYMENT),
+    Endpoint("POST", "/deployments", Role.OPERATOR, deploy, shape(items=list_of(_RESULT)), _FIELDS),
 ]

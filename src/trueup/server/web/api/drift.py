@@ -3,44 +3,50 @@
 from __future__ import annotations
 
 from trueup.model import report_wire
-from trueup.model.diagnostics import FormatError
-from trueup.model.drift import drifts_in
+from trueup.model.drift import Drift, drifts_in
 from trueup.model.values import Json
+from trueup.server.node_records import describe_drift
 from trueup.server.operators import Role
 from trueup.server.store import reports
 from trueup.server.store.database import Transaction
-from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
-
-_MAX_LIMIT = 1000
+from trueup.server.store.journals import Position
+from trueup.server.web.api.endpoint import Call, Field, list_of, shape
+from trueup.server.web.api.paging import Window, listing
 
 
 async def list_drift(call: Call) -> Json:
-    """What drifted, who did it and what was done, latest first. `time` is in seconds since 1970."""
-    limit = call.fields.get("limit", 20)
-    if not 0 < limit <= _MAX_LIMIT:
-        raise FormatError(f"'limit' should be between 1 and {_MAX_LIMIT}")
-    return await call.parts.store.read(_latest, call.fields.get("node"), limit)
+    """What drifted, who did it and what was done, latest first."""
+    window = Window.of(call)
+    found = await call.parts.store.read(_latest, call.fields.get("node"), window)
+    return window.page(found, lambda entry: entry[0], lambda entry: describe_drift(entry[1]))
 
 
-def _latest(transaction: Transaction, node: str | None, limit: int) -> list[Json]:
-    found: list[Json] = []
-    for summary in reports.summaries(transaction, limit=limit, node=node, only_drifted=True):
-        report = report_wire.from_wire(reports.document(transaction, summary.id))
-        found += [drift.to_wire() for drift in reversed(drifts_in(report))]
-        if len(found) >= limit:
+def _latest(transaction: Transaction, node: str | None, window: Window) -> list[tuple[Position, Drift]]:
+    """An entry's position is that of its report, and its place in that."""
+    found: list[tuple[Position, Drift]] = []
+    # The report in which the last page ended comes again, and may have nothing more.
+    for summary in reports.summaries(
+        transaction, limit=window.wanted + 1, after=window.after, node=node, only_drifted=True
+    ):
+        drifts = drifts_in(report_wire.from_wire(reports.document(transaction, summary.id)))
+        for number, drift in reversed(list(enumerate(drifts))):
+            position = (summary.started_at, f"{summary.id}{number:08}")
+            if window.after is None or position < window.after:
+                found.append((position, drift))
+        if len(found) >= window.wanted:
             break
-    return found[:limit]
+    return found
 
 
 _DRIFT = shape(
     **dict.fromkeys(["id", "node", "resource"], "string"),
-    time="number",
+    at="time",
     action={"enum": ["repaired", "failed", "reported", "paused", "fight"]},
     changes=list_of("string"),
     diff="string?",
     culprit="object?",
     kept="string?",
 )
-_FIELDS = {"node": Field(str, "Only this node's."), "limit": Field(int, "At most so many; by default 20.")}
+_FIELDS = {"node": Field(str, "Only this node's.")}
 
-ENDPOINTS = [Endpoint("GET", "/drift", Role.VIEWER, list_drift, list_of(_DRIFT), _FIELDS)]
+ENDPOINTS = [listing("/drift", Role.VIEWER, list_drift, _DRIFT, _FIELDS)]

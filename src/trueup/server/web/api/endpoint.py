@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from aiohttp import web
 
@@ -16,7 +16,10 @@ from trueup.server import documents
 from trueup.server.operators import Operator, Role
 from trueup.server.parts import Parts
 from trueup.server.store import audit
+from trueup.server.store.database import Transaction
 from trueup.server.web.messages import json_reply, query_number, read_body
+
+T = TypeVar("T")
 
 MAX_BODY_BYTES = 1024 * 1024
 _MAX_SECONDS = 100 * 365 * 86400
@@ -25,8 +28,11 @@ log = logging.getLogger(__name__)
 
 
 class Field(NamedTuple):
-    kind: type  # str, int, bool, list (of strings) or dict
+    kind: type  # str, int, bool, list or dict
     description: str
+    required: bool = False
+    choices: Sequence[str] = ()
+    item: Json = None  # the schema of a list's items, unless they are strings
 
 
 class Call(NamedTuple):
@@ -41,16 +47,34 @@ class Call(NamedTuple):
             raise FormatError(f"'{key}' should be between a second and a hundred years")
         return seconds
 
+    async def change(
+        self,
+        action: audit.Action,
+        work: Callable[[Transaction], T],
+        subject: str | None = None,
+        detail: str = "",
+    ) -> T:
+        """Makes a change and its audit entry, or neither. The subject is by default what the path names."""
+
+        def audited(transaction: Transaction) -> T:
+            result = work(transaction)
+            audit.record(transaction, self.operator.name, action, subject or self.name, detail)
+            return result
+
+        return await self.parts.store.write(audited)
+
+
+Handler = Callable[[Call], Awaitable[Json]]
+
 
 @dataclass(frozen=True)
 class Endpoint:
     method: str
     path: str
     role: Role
-    handler: Callable[[Call], Awaitable[Json]]  # its docstring describes the endpoint
+    handler: Handler  # its name and docstring are published, as the operation's id and summary
     reply: Json  # a JSON Schema
     fields: Mapping[str, Field] = field(default_factory=dict)
-    audits_itself: bool = False  # or else each change that it makes is recorded as the request
 
     @property
     def url(self) -> str:
@@ -68,10 +92,6 @@ class Endpoint:
         reply = await self.handler(Call(parts, operator, name, fields))
         if self.method != "GET":
             log.info("%s: %s %s", operator.name, self.method, self.url.replace("{name}", name))
-            if self.role > Role.VIEWER and not self.audits_itself:
-                action = self.handler.__name__.replace("_", " ")
-                subject = name or fields.get("name", "")
-                await parts.store.write(audit.record, operator.name, action, subject)
         return reply
 
     def _checked(self, given: Json) -> dict[str, Json]:
@@ -80,12 +100,16 @@ class Endpoint:
             raise FormatError(
                 f"this takes no {unknown[0]!r}", hint=f"it takes: {', '.join(self.fields) or 'nothing'}"
             )
-        fields = {
-            key: given[key] for key in given if checked.optional(key, self.fields[key].kind) is not None
-        }
-        for key in fields:
-            if self.fields[key].kind is list:
+        fields = {}
+        for key, declared in self.fields.items():
+            value: Json = (checked.required if declared.required else checked.optional)(key, declared.kind)
+            if value is None:
+                continue
+            if declared.kind is list and declared.item is None:
                 checked.strings(key)
+            if declared.choices and value not in declared.choices:
+                raise FormatError(f"'{key}' should be one of: {', '.join(declared.choices)}")
+            fields[key] = value
         return fields
 
     def _query(self, request: web.Request) -> dict[str, Json]:
@@ -107,6 +131,11 @@ def shape(**properties: Json) -> Json:
         "properties": {name: _schema(kind) for name, kind in properties.items()},
         "required": list(properties),
     }
+
+
+def open_shape(**properties: Json) -> Json:
+    """An object with further keys, which are not ours to promise: a node's, or those of Puppet's formats."""
+    return shape(**properties) | {"additionalProperties": True}
 
 
 def list_of(item: Json) -> Json:

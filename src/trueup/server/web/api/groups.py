@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from trueup.model.values import Json
 from trueup.server.classification.groups import Group
 from trueup.server.errors import NotFoundError
@@ -9,11 +11,12 @@ from trueup.server.operators import Role
 from trueup.server.store import groups
 from trueup.server.store.database import Transaction
 from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
+from trueup.server.web.api.paging import by_name, listing
 
 
 async def list_groups(call: Call) -> Json:
     """Every group."""
-    return [_describe(*group) for group in (await call.parts.store.read(groups.load)).items()]
+    return by_name(call, await call.parts.store.read(groups.load), _describe)
 
 
 async def show_group(call: Call) -> Json:
@@ -21,23 +24,29 @@ async def show_group(call: Call) -> Json:
     return _describe(call.name, await call.parts.store.read(_definition, call.name))
 
 
-async def put_group(call: Call) -> Json:
+async def set_group(call: Call) -> Json:
     """Create a group, or replace all of its definition."""
     described = _describe(call.name, call.fields)
-    await call.parts.store.write(groups.put, call.name, call.fields)
+    await call.change("set group", lambda transaction: groups.put(transaction, call.name, call.fields))
     return described
 
 
-async def pin(call: Call) -> Json:
+async def change_pins(call: Call) -> Json:
     """Pin nodes to a group, or unpin them."""
     pinned, unpinned = call.fields.get("add", []), call.fields.get("remove", [])
-    return await call.parts.store.write(_change_pins, call.name, pinned, unpinned)
+    detail = ", ".join([*(f"pinned {node}" for node in pinned), *(f"unpinned {node}" for node in unpinned)])
+    change = partial(_change_pins, name=call.name, pinned=pinned, unpinned=unpinned)
+    return await call.change("change pins", change, detail=detail)
 
 
 async def remove_group(call: Call) -> Json:
     """Delete a group."""
-    if not await call.parts.store.write(groups.remove, call.name):
-        raise _unknown(call.name)
+
+    def remove(transaction: Transaction) -> None:
+        if not groups.remove(transaction, call.name):
+            raise _unknown(call.name)
+
+    await call.change("remove group", remove)
     return {}
 
 
@@ -117,9 +126,9 @@ _GROUP = shape(
 )
 
 ENDPOINTS = [
-    Endpoint("GET", "/groups", Role.VIEWER, list_groups, list_of(_GROUP)),
+    listing("/groups", Role.VIEWER, list_groups, _GROUP),
     Endpoint("GET", "/groups/{name}", Role.VIEWER, show_group, _GROUP),
-    Endpoint("PUT", "/groups/{name}", Role.ADMIN, put_group, _GROUP, _FIELDS),
-    Endpoint("POST", "/groups/{name}/pins", Role.ADMIN, pin, _GROUP, _PIN_FIELDS),
+    Endpoint("PUT", "/groups/{name}", Role.ADMIN, set_group, _GROUP, _FIELDS),
+    Endpoint("POST", "/groups/{name}/pins", Role.ADMIN, change_pins, _GROUP, _PIN_FIELDS),
     Endpoint("DELETE", "/groups/{name}", Role.ADMIN, remove_group, shape()),
 ]

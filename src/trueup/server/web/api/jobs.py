@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from fnmatch import fnmatchcase
+from functools import partial
 
 from trueup.model.diagnostics import FormatError
-from trueup.model.jobs import Plan
+from trueup.model.jobs import INPUT_METHODS, KINDS, PHASES, Plan
 from trueup.model.values import Json
 from trueup.server.classification.members import members
 from trueup.server.documents import iso_time
@@ -14,13 +15,12 @@ from trueup.server.operators import Role
 from trueup.server.store import jobs, nodes
 from trueup.server.store.database import Transaction
 from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
-
-_LISTED = 50
+from trueup.server.web.api.paging import Window, listing
 
 
 async def start_job(call: Call) -> Json:
     """Start a job on the nodes that match all of `nodes`, `group` and `query` that are given."""
-    plan, store = Plan.from_wire(call.fields.get("plan")), call.parts.store
+    plan, store = Plan.from_wire(Plan([]).to_wire() | call.fields), call.parts.store
     await call.parts.check_ins.flush()
     known = [node.name for node in await store.read(nodes.summaries)]
     if unknown := plan.helpers.difference(known):
@@ -36,8 +36,11 @@ async def start_job(call: Call) -> Json:
 async def list_jobs(call: Call) -> Json:
     """The latest jobs, newest first."""
 
+    window = Window.of(call)
+
     def read(transaction: Transaction) -> Json:
-        return [_describe(transaction, job) for job in jobs.latest(transaction, _LISTED)]
+        found = jobs.latest(transaction, window.wanted, after=window.after)
+        return window.page(found, lambda job: (job.started_at, job.id), partial(_describe, transaction))
 
     return await call.parts.store.read(read)
 
@@ -56,7 +59,7 @@ async def show_job(call: Call) -> Json:
         turns = [
             turn._asdict() | {"results": [result.to_wire() for result in turn.results]}
             for turn in jobs.turns(
-                transaction, call.name, min(call.fields.get("after", -1), found[0].revision)
+                transaction, call.name, min(call.fields.get("since_revision", -1), found[0].revision)
             )
         ]
         return _describe(transaction, found[0]) | {"steps": steps, "turns": turns}
@@ -99,12 +102,13 @@ def _matching(known: list[str], pattern: str) -> list[str]:
 
 def _describe(transaction: Transaction, job: jobs.Job) -> Json:
     times = {"started_at": iso_time(job.started_at), "ended_at": iso_time(job.ended_at)}
-    return job._asdict() | times | {"counts": jobs.counts(transaction, job.id)}
+    plain = {name: getattr(job, name) for name in ("id", "summary", "stopped", "revision")}
+    return plain | times | {"started_by": job.operator, "counts": jobs.counts(transaction, job.id)}
 
 
 _JOB = {
     "id": "string",
-    "operator": "string",
+    "started_by": "string",
     "summary": "string",
     "started_at": "time",
     "ended_at": "time?",
@@ -118,19 +122,35 @@ _DETAILS = shape(
     steps=list_of(shape(phase="string", action="string", host="string?")),
     turns=list_of(shape(node="string", state="string", results=list_of(_RESULT))),
 )
+_ACTION = shape(
+    kind={"enum": list(KINDS)},
+    name="string",
+    timeout="number",
+    input_method={"enum": list(INPUT_METHODS)},
+    arguments=list_of("string"),
+    files="object",
+    parameters="object",
+    retry="boolean",
+) | {"required": ["kind", "name", "timeout", "input_method"]}
+_STEP = shape(phase={"enum": list(PHASES)}, action=_ACTION, host="string?") | {
+    "required": ["phase", "action"]
+}
 _STARTED = shape(id="string?", nodes=list_of("string"))
 _START_FIELDS = {
-    "plan": Field(dict, "The steps and the batching; see docs/operations.md."),
+    "steps": Field(list, "What is done for each node, in order.", required=True, item=_STEP),
+    "batch": Field(str, "How many nodes, or what share, take their turn at once."),
+    "max_failures": Field(str, "How many nodes, or what share, may fail before the rest is left out."),
+    "agent_wait": Field(int, "Seconds for which an agent may be away before it counts as unreachable."),
     "nodes": Field(list, "Names or globs."),
     "group": Field(str, "A node group."),
     "query": Field(str, "PQL whose rows have a certname."),
     "preview": Field(bool, "Only say which nodes match."),
 }
-_SHOW_FIELDS = {"after": Field(int, "Only the turns that changed after this revision of the job.")}
+_SHOW_FIELDS = {"since_revision": Field(int, "Only the turns that changed after this revision of the job.")}
 
 ENDPOINTS = [
-    Endpoint("POST", "/jobs", Role.OPERATOR, start_job, _STARTED, _START_FIELDS, audits_itself=True),
-    Endpoint("GET", "/jobs", Role.OPERATOR, list_jobs, list_of(shape(**_JOB))),
+    Endpoint("POST", "/jobs", Role.OPERATOR, start_job, _STARTED, _START_FIELDS),
+    listing("/jobs", Role.OPERATOR, list_jobs, shape(**_JOB)),
     Endpoint("GET", "/jobs/{name}", Role.OPERATOR, show_job, _DETAILS, _SHOW_FIELDS),
-    Endpoint("DELETE", "/jobs/{name}", Role.OPERATOR, stop_job, shape(), audits_itself=True),
+    Endpoint("POST", "/jobs/{name}/stop", Role.OPERATOR, stop_job, shape()),
 ]

@@ -9,6 +9,7 @@ from trueup.model.values import Json
 from trueup.server.ca import registrar
 from trueup.server.documents import iso_time
 from trueup.server.errors import NotFoundError
+from trueup.server.node_records import describe_pause
 from trueup.server.operators import Role
 from trueup.server.presence import states
 from trueup.server.redaction import redacted_catalog
@@ -16,14 +17,17 @@ from trueup.server.store import catalogs, nodes, presence
 from trueup.server.store.database import Transaction
 from trueup.server.store.nodes import NodeSummary
 from trueup.server.store.presence import Sighting
-from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
+from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, open_shape, shape
+from trueup.server.web.api.paging import Window, listing
 
 _MAX_CHECKED = 100
 
 
 async def list_nodes(call: Call) -> Json:
     """Every node that has checked in, with how its latest run went."""
-    return [_describe(*node) for node in await _with_presence(call)]
+    return Window.of(call).sorted_page(
+        await _with_presence(call), lambda node: (0, node[0].name), lambda node: _describe(*node)
+    )
 
 
 async def show_node(call: Call) -> Json:
@@ -35,17 +39,18 @@ async def show_node(call: Call) -> Json:
 
 
 async def check_convergence(call: Call) -> Json:
-    """For each of the nodes, why the current code is not live on it, or null if it is. It may compile."""
-    waker, names = call.parts.waker, call.fields.get("nodes", [])
+    """Whether the current code is live on each of the nodes, and if not then why. It may compile."""
+    waker, names = call.parts.waker, call.fields["nodes"]
     if waker is None:
         raise NotFoundError("this server does not compile, so it cannot tell")
     if len(names) > _MAX_CHECKED:
         raise LimitError(f"ask about at most {_MAX_CHECKED} nodes at a time")
-    return {
+    lags = {
         node.name: await states.lag(waker.previews, node, sighting, waker.changed_at)
         for name in names
         for node, sighting in await _with_presence(call, name)
     }
+    return {"items": [{"node": name, "converged": not lag, "reason": lag} for name, lag in lags.items()]}
 
 
 async def show_facts(call: Call) -> Json:
@@ -72,13 +77,19 @@ async def show_classification(call: Call) -> Json:
     trusted = await call.parts.store.read(nodes.trusted, call.name)
     if trusted is None:
         raise _unknown(call.name)
-    return (await call.parts.classifier.classify(trusted, facts))._asdict()
+    chosen = await call.parts.classifier.classify(trusted, facts)
+    plain = ("environment", "agent_environment", "classes", "parameters", "groups", "playbook", "data_bags")
+    return {name: getattr(chosen, name) for name in plain} | {
+        "run_list": chosen.chef.run_list if chosen.chef else [],
+        "chef_environment": chosen.chef.environment if chosen.chef else None,
+        "attributes": chosen.chef.attributes if chosen.chef else {},
+    }
 
 
 async def remove_node(call: Call) -> Json:
     """Revoke a node's certificates, withdraw its exported resources, and delete its data."""
     await call.parts.check_ins.flush()
-    await call.parts.store.write(_remove, call.name)
+    await call.change("remove node", lambda transaction: _remove(transaction, call.name))
     return {}
 
 
@@ -101,7 +112,7 @@ def _describe(summary: NodeSummary, sighting: Sighting | None) -> Json:
         **{field: iso_time(node[field]) for field in ("facts_at", "catalog_at", "report_at")},
         "state": states.connection_state(summary, sighting),
         "connected_at": iso_time(sighting.since if sighting and sighting.until > time.time() else None),
-        "pauses": [pause._asdict() for pause in states.pauses(sighting)],
+        "pauses": list(map(describe_pause, states.pauses(sighting))),
     }
 
 
@@ -114,7 +125,7 @@ _NODE = shape(
     **dict.fromkeys(["environment", "code_id", "report_id", "status", "configuration_version"], "string?"),
     state={"enum": ["connected", "paused", "polling", "silent"]},
     connected_at="time?",
-    pauses=list_of(shape(subject="string", until="number", reason="string", by="string")),
+    pauses=list_of(shape(subject="string", ends_at="time", reason="string", by="string")),
     **dict.fromkeys(["facts_at", "catalog_at", "report_at"], "time?"),
     **dict.fromkeys(["noop", "cached_catalog"], "boolean?"),
     **dict.fromkeys(["resources", "changed", "corrected", "pending", "failed"], "integer?"),
@@ -125,22 +136,24 @@ _CLASSIFICATION = shape(
     classes="object",
     parameters="object",
     groups=list_of("string"),
+    playbook="string?",
+    run_list=list_of("string"),
+    chef_environment="string?",
+    attributes="object",
+    data_bags=list_of("string"),
 )
-_CATALOG = shape(name="string", environment="string", resources=list_of("object"), edges=list_of("object"))
+_CONVERGENCE = shape(items=list_of(shape(node="string", converged="boolean", reason="string?")))
+_CONVERGENCE_FIELDS = {"nodes": Field(list, f"At most {_MAX_CHECKED} names.", required=True)}
+_CATALOG = open_shape(
+    name="string", environment="string", resources=list_of("object"), edges=list_of("object")
+)
 
 ENDPOINTS = [
-    Endpoint("GET", "/nodes", Role.VIEWER, list_nodes, list_of(_NODE)),
-    Endpoint(
-        "POST",
-        "/convergence",
-        Role.VIEWER,
-        check_convergence,
-        shape(),
-        {"nodes": Field(list, "Their names.")},
-    ),
+    listing("/nodes", Role.VIEWER, list_nodes, _NODE),
+    Endpoint("POST", "/convergence", Role.VIEWER, check_convergence, _CONVERGENCE, _CONVERGENCE_FIELDS),
     Endpoint("GET", "/nodes/{name}", Role.VIEWER, show_node, _NODE),
     Endpoint("DELETE", "/nodes/{name}", Role.OPERATOR, remove_node, shape()),
-    Endpoint("GET", "/nodes/{name}/facts", Role.VIEWER, show_facts, shape()),
+    Endpoint("GET", "/nodes/{name}/facts", Role.VIEWER, show_facts, open_shape()),
     Endpoint("GET", "/nodes/{name}/catalog", Role.VIEWER, show_catalog, _CATALOG),
     Endpoint("GET", "/nodes/{name}/classification", Role.VIEWER, show_classification, _CLASSIFICATION),
 ]

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 from trueup.model.diagnostics import FormatError
 from trueup.model.values import Json
 from trueup.plan.document import OUTCOMES
 from trueup.server.documents import iso_time
 from trueup.server.errors import NotFoundError
 from trueup.server.operators import Role
-from trueup.server.plans.request import PlanRequest
+from trueup.server.plans.request import LIVE_CHOICES, PlanRequest
 from trueup.server.store import plans
 from trueup.server.store.database import Transaction
 from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
+from trueup.server.web.api.paging import Window, listing
 
-_LISTED = 50
 _MAX_WAIT_SECONDS = 3600
 
 
@@ -22,7 +24,7 @@ async def start_plan(call: Call) -> Json:
     fields, planner = call.fields, call.parts.planner
     if planner is None:
         raise NotFoundError("this server compiles no code, so it cannot plan")
-    if not (fields.get("before") and fields.get("after")):
+    if not (fields["before"] and fields["after"]):
         raise FormatError("a plan needs 'before' and 'after'")
     if not 0 < fields.get("wait", 1) <= _MAX_WAIT_SECONDS:
         raise FormatError("'wait' should be between a second and an hour")
@@ -31,7 +33,9 @@ async def start_plan(call: Call) -> Json:
 
 async def list_plans(call: Call) -> Json:
     """The latest plans, newest first."""
-    return [_describe(summary) for summary in await call.parts.store.read(plans.latest, _LISTED)]
+    window = Window.of(call)
+    found = await call.parts.store.read(plans.latest, window.wanted, window.after)
+    return window.page(found, lambda plan: (plan.started_at, plan.id), _describe)
 
 
 async def show_plan(call: Call) -> Json:
@@ -42,24 +46,27 @@ async def show_plan(call: Call) -> Json:
         if not found:
             raise NotFoundError(f"there is no plan {call.name}")
         plan = plans.get(transaction, call.name) if found[0].state == "done" else None
-        return _describe(found[0]) | {"plan": plan and plan.to_wire()}
+        return _describe(found[0]) | {"result": plan and plan.to_wire()}
 
     return await call.parts.store.read(read)
 
 
 def _describe(summary: plans.PlanSummary) -> Json:
     times = {"started_at": iso_time(summary.started_at), "ended_at": iso_time(summary.ended_at)}
-    return summary._asdict() | times | {"before": summary.before._asdict(), "after": summary.after._asdict()}
+    described = (
+        summary._asdict() | times | {"before": summary.before._asdict(), "after": summary.after._asdict()}
+    )
+    return {"started_by": described.pop("operator"), **described}
 
 
 _VERSION = shape(name="string", commit_id="string?")
 _SUMMARY = {
     "id": "string",
-    "operator": "string",
+    "started_by": "string",
     "environment": "string",
     "before": _VERSION,
     "after": _VERSION,
-    "state": "string",
+    "state": {"enum": list(get_args(plans.State))},
     "error": "string?",
     "started_at": "time",
     "ended_at": "time?",
@@ -81,19 +88,17 @@ _PLAN = shape(
     compiles="integer",
 ) | {"type": ["object", "null"]}
 _START_FIELDS = {
-    "before": Field(str, "An environment, branch, tag or commit."),
-    "after": Field(str, "Another. It need not be deployed."),
+    "before": Field(str, "An environment, branch, tag or commit.", required=True),
+    "after": Field(str, "Another. It need not be deployed.", required=True),
     "environment": Field(str, "Whose nodes to plan for."),
     "nodes": Field(list, "Only those with these names or globs."),
-    "live": Field(str, "Whose agents make a noop run: none, needed (the default) or all."),
+    "live": Field(str, "Whose agents make a noop run; by default, those needed.", choices=LIVE_CHOICES),
     "wait": Field(int, "Seconds to wait for an agent that is not connected."),
     "compile_all": Field(bool, "Skip no node."),
 }
 
 ENDPOINTS = [
-    Endpoint(
-        "POST", "/plans", Role.OPERATOR, start_plan, shape(id="string"), _START_FIELDS, audits_itself=True
-    ),
-    Endpoint("GET", "/plans", Role.VIEWER, list_plans, list_of(shape(**_SUMMARY))),
-    Endpoint("GET", "/plans/{name}", Role.VIEWER, show_plan, shape(**_SUMMARY, plan=_PLAN)),
+    Endpoint("POST", "/plans", Role.OPERATOR, start_plan, shape(id="string"), _START_FIELDS),
+    listing("/plans", Role.VIEWER, list_plans, shape(**_SUMMARY)),
+    Endpoint("GET", "/plans/{name}", Role.VIEWER, show_plan, shape(**_SUMMARY, result=_PLAN)),
 ]

@@ -11,18 +11,18 @@ from trueup.server.operators import Role
 from trueup.server.store import reports
 from trueup.server.store.database import Transaction
 from trueup.server.store.reports import ReportSummary
-from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
+from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, open_shape, shape
+from trueup.server.web.api.paging import Window, listing
 
-DEFAULT_LIMIT, MAX_LIMIT = 20, 10_000
+_STATUSES = ["unchanged", "changed", "failed"]
 _MAX_EVENTS = 100
 
 
 async def list_reports(call: Call) -> Json:
     """The latest reports, each with the first of its changes and failures."""
-    limit = call.fields.get("limit", DEFAULT_LIMIT)
-    if not 0 < limit <= MAX_LIMIT:
-        raise FormatError(f"'limit' should be between 1 and {MAX_LIMIT}")
-    return await call.parts.store.read(_list, limit, call.fields.get("node"), call.fields.get("status"))
+    return await call.parts.store.read(
+        _list, Window.of(call), call.fields.get("node"), call.fields.get("status")
+    )
 
 
 async def show_report(call: Call) -> Json:
@@ -30,13 +30,13 @@ async def show_report(call: Call) -> Json:
     return await call.parts.store.read(_find, call.name)
 
 
-def _list(transaction: Transaction, limit: int, node: str | None, status: str | None) -> Json:
-    return [
-        summary._asdict()
-        | {"started_at": iso_time(summary.started_at), "received_at": iso_time(summary.received_at)}
-        | {"events": _events(transaction, summary)[:_MAX_EVENTS]}
-        for summary in reports.summaries(transaction, limit=limit, node=node, status=status)
-    ]
+def _list(transaction: Transaction, window: Window, node: str | None, status: str | None) -> Json:
+    def describe(summary: ReportSummary) -> Json:
+        times = {"started_at": iso_time(summary.started_at), "received_at": iso_time(summary.received_at)}
+        return summary._asdict() | times | {"events": _events(transaction, summary)[:_MAX_EVENTS]}
+
+    found = reports.summaries(transaction, limit=window.wanted, after=window.after, node=node, status=status)
+    return window.page(found, lambda summary: (summary.started_at, summary.id), describe)
 
 
 def _events(transaction: Transaction, summary: ReportSummary) -> list[Json]:
@@ -73,17 +73,16 @@ _SUMMARY = shape(
     **dict.fromkeys(["configuration_version", "code_id"], "string?"),
     **dict.fromkeys(["noop", "cached_catalog", "partial"], "boolean"),
     **dict.fromkeys(["resources", "changed", "corrected", "pending", "failed", "drifted"], "integer"),
-    status={"enum": ["unchanged", "changed", "failed"]},
+    status={"enum": _STATUSES},
     seconds="number",
     events=list_of(shape(resource="string?", property="string?", status="string", message="string")),
 )
 _LIST_FIELDS = {
     "node": Field(str, "Only this node's"),
-    "status": Field(str, "Only those that are unchanged, changed or failed"),
-    "limit": Field(int, f"How many; {DEFAULT_LIMIT} by default and {MAX_LIMIT} at most"),
+    "status": Field(str, "Only those with this status", choices=_STATUSES),
 }
 
 ENDPOINTS = [
-    Endpoint("GET", "/reports", Role.VIEWER, list_reports, list_of(_SUMMARY), _LIST_FIELDS),
-    Endpoint("GET", "/reports/{name}", Role.VIEWER, show_report, shape(host="string", time="time")),
+    listing("/reports", Role.VIEWER, list_reports, _SUMMARY, _LIST_FIELDS),
+    Endpoint("GET", "/reports/{name}", Role.VIEWER, show_report, open_shape(host="string", time="time")),
 ]

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import get_args
 
-from trueup.model.diagnostics import FormatError
 from trueup.model.values import Json
 from trueup.server.classification.members import members
 from trueup.server.documents import iso_time
@@ -17,14 +15,15 @@ from trueup.server.store import nodes, rollouts
 from trueup.server.store.rollouts import Summary
 from trueup.server.web.api.deployments import git_of
 from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, shape
-
-_LISTED = 50
+from trueup.server.web.api.paging import Window, by_name, listing
 
 
 async def list_rollouts(call: Call) -> Json:
     """The latest rollouts, newest first."""
-    found = await call.parts.store.read(rollouts.latest, _LISTED, call.fields.get("environment"))
-    return list(map(_summary, found))
+    window, environment = Window.of(call), call.fields.get("environment")
+    after = window.after[1] if window.after else None
+    found = await call.parts.store.read(rollouts.latest, window.wanted, environment, after)
+    return window.page(found, lambda rollout: (0, rollout.id), _summary)
 
 
 async def show_rollout(call: Call) -> Json:
@@ -37,9 +36,7 @@ async def show_rollout(call: Call) -> Json:
 async def start_rollout(call: Call) -> Json:
     """Move an environment to a commit in waves. A protected one takes no policy but its own."""
     git, fields = git_of(call), dict(call.fields)
-    environment, commit = fields.pop("environment", None), fields.pop("commit", None)
-    if environment is None:
-        raise FormatError("a rollout needs an 'environment'")
+    environment, commit = fields.pop("environment"), fields.pop("commit", None)
     policy = await _policy(call, fields) if fields else None
     return _describe(await git.roll_out(call.operator.name, environment, commit, policy))
 
@@ -58,18 +55,18 @@ async def abort_rollout(call: Call) -> Json:
 async def list_protections(call: Call) -> Json:
     """The protected environments, each with its policy."""
     policies = await call.parts.store.read(rollouts.policies)
-    return [{"environment": name, **policy.to_wire()} for name, policy in policies.items()]
+    return by_name(call, policies, _protection)
 
 
-async def protect(call: Call) -> Json:
+async def protect_environment(call: Call) -> Json:
     """Have each new commit of the environment start a rollout with this policy, in place of going live."""
     git_of(call)
     policy = await _policy(call, call.fields)
     await call.parts.store.write(rollouts.protect, call.operator.name, call.name, policy)
-    return {"environment": call.name, **policy.to_wire()}
+    return _protection(call.name, policy)
 
 
-async def unprotect(call: Call) -> Json:
+async def unprotect_environment(call: Call) -> Json:
     """Let the environment's commits go live at once again."""
     await call.parts.store.write(rollouts.unprotect, call.operator.name, call.name)
     return {}
@@ -78,18 +75,18 @@ async def unprotect(call: Call) -> Json:
 async def show_freeze(call: Call) -> Json:
     """Whether the fleet is frozen, and if so by whom and why."""
     found = await call.parts.store.read(rollouts.frozen)
-    details = found._asdict() | {"since": iso_time(found.since)} if found else {}
-    return {"frozen": bool(found), **dict.fromkeys(rollouts.Freeze._fields), **details}
+    operator, reason, since = found or (None, None, None)
+    return {"frozen": bool(found), "frozen_by": operator, "frozen_at": iso_time(since), "reason": reason}
 
 
-async def freeze(call: Call) -> Json:
+async def freeze_fleet(call: Call) -> Json:
     """Let no environment move, and no rollout begin, widen or end. Going back still works."""
     git_of(call)
     await call.parts.store.write(rollouts.freeze, call.operator.name, call.fields.get("reason", ""))
     return await show_freeze(call)
 
 
-async def unfreeze(call: Call) -> Json:
+async def unfreeze_fleet(call: Call) -> Json:
     """End the freeze."""
     await call.parts.store.write(rollouts.unfreeze, call.operator.name)
     return await show_freeze(call)
@@ -104,6 +101,10 @@ async def _policy(call: Call, fields: Json) -> Policy:
     return policy
 
 
+def _protection(environment: str, policy: Policy) -> Json:
+    return {"environment": environment, **policy.to_wire()}
+
+
 def _summary(rollout: Summary | Rollout) -> dict[str, Json]:
     times = {"started_at": iso_time(rollout.started_at), "ended_at": iso_time(rollout.ended_at)}
     return {name: getattr(rollout, name) for name in _SUMMARY} | times
@@ -112,6 +113,8 @@ def _summary(rollout: Summary | Rollout) -> dict[str, Json]:
 def _describe(rollout: Rollout) -> Json:
     return _summary(rollout) | {
         **{name: getattr(rollout, name) for name in _PLAIN_DETAILS},
+        "plan_id": rollout.plan,
+        "job_id": rollout.job,
         "policy": rollout.policy.to_wire(),
         "waves": list(map(_wave, rollout.waves)),
         "leftovers": [leftover._asdict() for leftover in rollout.leftovers],
@@ -136,7 +139,7 @@ _POLICY_FIELDS = {
     "approval": Field(bool, "Whether another operator must approve it."),
 }
 _START_FIELDS = {
-    "environment": Field(str, "The environment to move."),
+    "environment": Field(str, "The environment to move.", required=True),
     "commit": Field(str, "A commit, tag or branch; by default, the head of the environment's branch."),
     **_POLICY_FIELDS,
 }
@@ -163,34 +166,33 @@ _PLAIN_DETAILS = {
     "approved_by": "string?",
     "reason": "string?",
     "gate": "string?",
-    "plan": "string?",
-    "job": "string?",
     "notes": list_of("string"),
 }
 _NODE = shape(name="string", state={"enum": list(get_args(NodeState))}, detail="string")
 _ROLLOUT = shape(
     **_SUMMARY,
     **_PLAIN_DETAILS,
+    plan_id="string?",
+    job_id="string?",
     policy=shape(**_POLICY),
     waves=list_of(shape(name="string", opened_at="time?", counts="object", nodes=list_of(_NODE))),
     leftovers=list_of(shape(resource="string", why="string", nodes=list_of("string"))),
 )
 _PROTECTION = shape(environment="string", **_POLICY)
-_FREEZE = shape(frozen="boolean", operator="string?", reason="string?", since="time?")
+_FREEZE = shape(frozen="boolean", frozen_by="string?", frozen_at="time?", reason="string?")
 _ONLY = {"environment": Field(str, "Only this environment's.")}
 _REASON = {"reason": Field(str, "Why, for the other operators.")}
-_change = partial(Endpoint, audits_itself=True)
 
 ENDPOINTS = [
-    Endpoint("GET", "/rollouts", Role.VIEWER, list_rollouts, list_of(shape(**_SUMMARY)), _ONLY),
-    _change("POST", "/rollouts", Role.OPERATOR, start_rollout, _ROLLOUT, _START_FIELDS),
+    listing("/rollouts", Role.VIEWER, list_rollouts, shape(**_SUMMARY), _ONLY),
+    Endpoint("POST", "/rollouts", Role.OPERATOR, start_rollout, _ROLLOUT, _START_FIELDS),
     Endpoint("GET", "/rollouts/{name}", Role.VIEWER, show_rollout, _ROLLOUT),
-    _change("POST", "/rollouts/{name}/approve", Role.OPERATOR, approve_rollout, _ROLLOUT),
-    _change("POST", "/rollouts/{name}/abort", Role.OPERATOR, abort_rollout, _ROLLOUT, _REASON),
-    Endpoint("GET", "/protections", Role.VIEWER, list_protections, list_of(_PROTECTION)),
-    _change("PUT", "/protections/{name}", Role.ADMIN, protect, _PROTECTION, _POLICY_FIELDS),
-    _change("DELETE", "/protections/{name}", Role.ADMIN, unprotect, shape()),
+    Endpoint("POST", "/rollouts/{name}/approve", Role.OPERATOR, approve_rollout, _ROLLOUT),
+    Endpoint("POST", "/rollouts/{name}/abort", Role.OPERATOR, abort_rollout, _ROLLOUT, _REASON),
+    listing("/protections", Role.VIEWER, list_protections, _PROTECTION),
+    Endpoint("PUT", "/protections/{name}", Role.ADMIN, protect_environment, _PROTECTION, _POLICY_FIELDS),
+    Endpoint("DELETE", "/protections/{name}", Role.ADMIN, unprotect_environment, shape()),
     Endpoint("GET", "/freeze", Role.VIEWER, show_freeze, _FREEZE),
-    _change("PUT", "/freeze", Role.OPERATOR, freeze, _FREEZE, _REASON),
-    _change("DELETE", "/freeze", Role.OPERATOR, unfreeze, _FREEZE),
+    Endpoint("PUT", "/freeze", Role.OPERATOR, freeze_fleet, _FREEZE, _REASON),
+    Endpoint("DELETE", "/freeze", Role.OPERATOR, unfreeze_fleet, _FREEZE),
 ]
