@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -37,9 +37,7 @@ class _Declarations(dict[bytes, Declaration]):
 
 def declared_type(scope: Context, name: str, path: str) -> ResourceType:
     declaration = _declaration(scope, name, path)
-    attributes = set(declaration.attributes)
-    if declaration.takes_provider and _has_providers(scope, name):
-        attributes.add("provider")
+    has_providers = cache(partial(_has_providers, scope, name)) if declaration.takes_provider else None
     keys, patterns = declaration.key_attributes, declaration.title_patterns
     parse_title = None
     if patterns is None:
@@ -48,7 +46,8 @@ def declared_type(scope: Context, name: str, path: str) -> ResourceType:
         parse_title = partial(parse_title_in_ruby, scope, name)
     elif len(keys) != 1 or patterns != (("(.*)", regexps.MULTILINE, keys),):
         parse_title = partial(_parse_title, patterns)
-    return ResourceType(name, frozenset(attributes), keys, parse_title, declaration.isomorphic)
+    attributes = frozenset(declaration.attributes)
+    return ResourceType(name, attributes, keys, parse_title, declaration.isomorphic, has_providers)
 
 
 def state_of(scope: Context, reads: tuple[Read, ...]) -> bytes:
