@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NoReturn
 
 from trueup.model.diagnostics import FormatError, TrueupError
@@ -136,10 +137,19 @@ def getvar(scope: Scope, arguments: Sequence[Value], block: Lambda | None) -> Va
     _check_count("getvar", arguments, 1, 2)
     path, default = [*arguments, None][:2]
     name, _, rest = path.partition(".") if isinstance(path, str) else ("", "", "")
-    if not re.fullmatch(r"(?:::)?(?:[a-z]\w*::)*[a-z_]\w*", name, re.ASCII):
+    if not _is_variable_name(name):
         raise TrueupError("getvar() takes a String that starts with the name of a variable")
     value = scope.variable_at(name, dotted_keys(rest))
-    return default if value is MISSING else scope.call("get", [value, rest, default], block)
+    if value is MISSING:
+        return default
+    if rest or block:
+        return scope.call("get", [value, rest, default], block)
+    return default if value is None else value
+
+
+@lru_cache(maxsize=1024)
+def _is_variable_name(name: str) -> bool:
+    return re.fullmatch(r"(?:::)?(?:[a-z]\w*::)*[a-z_]\w*", name, re.ASCII) is not None
 
 
 def call(scope: Scope, arguments: Sequence[Value], block: Lambda | None) -> Value:

@@ -25,7 +25,7 @@ from trueup.puppet.context import MISSING
 from trueup.puppet.environment import Environment
 from trueup.puppet.evaluator.budget import Budget
 from trueup.puppet.evaluator.calls import TypeCheck, evaluate_body
-from trueup.puppet.evaluator.code import Routine, Unit, constant
+from trueup.puppet.evaluator.code import Constant, Routine, Unit
 from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.modules import Modules
 from trueup.puppet.node import Node
@@ -99,6 +99,10 @@ class Compilation:
                 return
         raise LimitError(f"defined types declare one another deeper than the limit of {_MOST_ROUNDS}")
 
+    def release(self) -> None:
+        """Ends its use. All its parts refer back to it, so only a search for cycles would free them."""
+        vars(self).clear()
+
     def class_variable(self, class_name: str, name: str) -> Value:
         """`$class_name::name`, from that class or one that it inherits from."""
         definition = self.definitions.loaded(class_name.lower())
@@ -122,7 +126,7 @@ class Compilation:
         resource.tags = {"class": None}
         container = Container(resource, main, None)
         top = Scope(self, container, None, {"module_name": "", "title": "main", "name": "main"})
-        container.global_scope = container.active_scope = top
+        container.global_scope = top
 
         stage = Resource(Ref("Stage", "main"), _STAGE, {"name": "main"}, main)
         stage.tags = {"stage": None}
@@ -183,4 +187,4 @@ class Compilation:
 
 
 def _empty_class(name: str) -> Routine:
-    return Routine("class", name, Location("built in"), (), constant(None))
+    return Routine("class", name, Location("built in"), (), Constant(None))

@@ -48,7 +48,7 @@ class Compiler:
         self, node: Node, *, fleet: Fleet | None = None, on_message: Listener | None = None
     ) -> CompileResult:
         """Raises TrueupError. `on_message` hears each message at once, so also those before an error."""
-        # Nearly all that a compile makes lives to its end, and is then freed in one sweep of young objects.
+        # Nearly all that a compile makes lives to its end, so a search for garbage would find none.
         was_collecting = gc.isenabled()
         gc.disable()
         try:
@@ -75,7 +75,9 @@ def _compile(run: Compilation) -> CompileResult:
     with run.supervised():
         run.evaluate(run.definitions.load_main())
         finish(run)
-        return _result(run)
+        result = _result(run)
+    run.release()
+    return result
 
 
 def _result(run: Compilation) -> CompileResult:

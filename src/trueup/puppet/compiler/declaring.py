@@ -10,7 +10,6 @@ from trueup.model.refs import Ref, capitalize_name
 from trueup.model.values import Value
 from trueup.puppet.compiler.passed_references import CHANGEABLE, as_passed
 from trueup.puppet.compiler.resources import Container, Definition, Resource
-from trueup.puppet.context import MISSING
 from trueup.puppet.evaluator.calls import apply_defaults, check_by_name, evaluate_body
 from trueup.puppet.evaluator.code import Site
 from trueup.puppet.evaluator.scope import Scope
@@ -119,11 +118,11 @@ def evaluate(run: Compilation, resource: Resource, match: Value = None) -> None:
 def _evaluate_from(scope: Scope, resource: Resource) -> None:
     """A class that is declared in a lambda of the node or the top scope sees that lambda's variables."""
     container = scope.container
-    before, container.active_scope = container.active_scope, scope
+    before, container.declaring_scope = container.declaring_scope, scope
     try:
         evaluate(scope.run, resource)
     finally:
-        container.active_scope = before
+        container.declaring_scope = before
 
 
 def _ref(definition: Definition) -> Ref:
@@ -139,7 +138,8 @@ def _declare_class(scope: Scope, title: str, parameters: dict[str, Value], site:
 
 
 def _new_scope(run: Compilation, resource: Resource, definition: Definition) -> Scope:
-    parent, outer = resource.container, resource.container.global_scope.container.active_scope
+    parent = resource.container
+    outer = parent.global_scope.container.declaring_scope or parent.global_scope
     if definition.parent and (inherited := run.catalog.find(_ref(definition.parent))):
         evaluate(run, inherited)
         if definition.parent not in run.scopes:
@@ -147,7 +147,7 @@ def _new_scope(run: Compilation, resource: Resource, definition: Definition) -> 
         outer = run.scopes[definition.parent]
         parent = outer.container
     container = Container(resource, definition, parent)
-    scope = container.active_scope = Scope(run, container, outer, {})
+    scope = Scope(run, container, outer, {})
     container.global_scope = scope if definition.routine.kind == "node" else parent.global_scope
     return scope
 
@@ -178,15 +178,14 @@ def _bind_parameters(scope: Scope, resource: Resource, definition: Definition) -
 
 
 def _look_up_parameters(scope: Scope, resource: Resource, definition: Definition) -> None:
-    if not definition.routine.parameters:
+    unset = [name for name in definition.routine.names if resource.parameters.get(name) is None]
+    if not unset:
         return
-    from trueup.puppet.hiera.parameters import lookup_parameter  # many manifests need no Hiera
+    from trueup.puppet.hiera.parameters import lookup_parameters  # many manifests need no Hiera
 
-    for parameter in definition.routine.parameters:
-        if resource.parameters.get(parameter.name) is None:
-            value = lookup_parameter(scope, f"{definition.name}::{parameter.name}")
-            if value is not MISSING and (value is not None or parameter.default is None):
-                resource.set(parameter.name, value)
+    for name, value in lookup_parameters(scope, definition.name, unset):
+        if value is not None or name in definition.routine.required:
+            resource.set(name, value)
 
 
 def _place_in_stage(run: Compilation, resource: Resource) -> None:

@@ -55,7 +55,7 @@ class Container:
     """One evaluation of a class, a defined type or a node."""
 
     __slots__ = (
-        "active_scope",
+        "declaring_scope",
         "defaults",
         "definition",
         "global_scope",
@@ -64,7 +64,6 @@ class Container:
         "resource",
     )
 
-    active_scope: Scope  # its own, or that of the lambda in it that is declaring a class
     global_scope: Scope  # the node's or the top: all that a class or template used here sees
 
     def __init__(self, resource: Resource, definition: Definition, parent: Container | None) -> None:
@@ -73,6 +72,7 @@ class Container:
         self.parent = parent  # the class that it inherits from, or else whatever declared it
         self.defaults: dict[str, dict[str, Setting]] = {}
         self.has_members = False
+        self.declaring_scope: Scope | None = None  # its own or a lambda's, while that evaluates a class
 
     def defaults_for(self, type_name: str) -> dict[str, Setting]:
         found: dict[str, Setting] = {}
@@ -147,8 +147,11 @@ class Resource:
         return self.site and self.site.of(attribute)
 
     def accepts(self, attribute: str) -> bool:
-        own = self.type.routine.names if isinstance(self.type, Definition) else self.type.attributes
-        return attribute in own or attribute in METAPARAMETERS or attribute == "name"
+        if attribute in METAPARAMETERS or attribute == "name":
+            return True
+        if isinstance(self.type, Definition):
+            return attribute in self.type.routine.names
+        return self.type.has_attribute(attribute)
 
     def set(self, attribute: str, value: Value) -> None:
         self.parameters[attribute] = value

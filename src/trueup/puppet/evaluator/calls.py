@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Deferred, Value
 from trueup.puppet.context import MISSING, Context, Lambda
-from trueup.puppet.evaluator.code import Parameter, Routine, TypeExpression
+from trueup.puppet.evaluator.code import Constant, Parameter, Routine, TypeExpression
 from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.containers import ArrayType
@@ -97,7 +97,11 @@ def apply_defaults(routine: Routine, scope: Scope) -> dict[str, Value]:
     budget.enter()
     try:
         for name, default in routine.defaults:
-            if variables.get(name) is None:
+            if variables.get(name) is not None:
+                continue
+            if type(default) is Constant:
+                variables[name] = defaults[name] = default.value
+            else:
                 variables[name] = defaults[name] = default(scope)
                 scope.match = None
     finally:

@@ -110,5 +110,13 @@ class Unit(NamedTuple):
     warnings: tuple[Diagnostic, ...]
 
 
-def constant(value: Value) -> Body:
-    return lambda _scope: value
+class Constant:
+    """A body that is only a literal, as most defaults are."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def __call__(self, _scope: Scope) -> Value:
+        return self.value

@@ -174,7 +174,7 @@ class ModuleBuilder:
 
     def _constant(self, value: object) -> ast.expr:
         if repr(value) not in self._constants:
-            self._constants[repr(value)] = self._global(py.call("constant", py.constant(value))).id
+            self._constants[repr(value)] = self._global(py.call("Constant", py.constant(value))).id
         return py.name(self._constants[repr(value)])
 
     def _global(self, value: ast.expr) -> ast.Name:

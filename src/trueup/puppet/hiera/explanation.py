@@ -9,6 +9,8 @@ from typing import NamedTuple
 from trueup.model.values import Json, Value
 from trueup.puppet.hiera.keys import NOT_FOUND
 
+_NO_STEP = contextlib.nullcontext()
+
 
 class Step(NamedTuple):
     text: str
@@ -23,7 +25,7 @@ class Observer:
 
     def step(self, text: str) -> contextlib.AbstractContextManager[None]:
         """What is heard inside the `with` block is part of this step."""
-        return contextlib.nullcontext()
+        return _NO_STEP
 
     def note(self, text: str, value: Value = NOT_FOUND) -> None:
         pass

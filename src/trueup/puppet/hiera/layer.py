@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from trueup.model.diagnostics import TrueupError
@@ -34,18 +34,18 @@ class Layer:
         self._watched: dict[str, Value] = {}
         self._key_sets: list[Container[str] | None] | None = None
 
-    def may_hold(self, root: str, search: Search) -> bool:
-        """False when a search is sure to fail. Most are: each parameter of each class is looked up."""
+    def may_hold(self, roots: Sequence[str], search: Search) -> set[str]:
+        """The keys for which a search is not sure to fail."""
         if self._key_sets is None or self._watched:
             places = self._resolve(search)
             if self._key_sets is None:
                 self._key_sets = [
                     each.source.keys(search) for _, level in places for each in level if each.source
                 ]
-        for keys in self._key_sets:  # noqa: SIM110 (a generator would double the cost)
-            if keys is None or root in keys:
-                return True
-        return False
+        held: set[str] = set()
+        for keys in self._key_sets:
+            held.update(roots if keys is None else filter(keys.__contains__, roots))
+        return held
 
     def find(self, key: Key, search: Search, merge: Merge) -> Value:
         observer = search.observer
@@ -72,7 +72,7 @@ class Layer:
             return Layer(self.title, self.config, levels, None).find(
                 key, search._replace(extra_paths=()), merge
             )
-        if not observer.is_listening and not self.may_hold(key.root, search):
+        if not observer.is_listening and not self.may_hold((key.root,), search):
             return NOT_FOUND
         with observer.step(f"{self.title} ({self.config.path})"):
             return merge.over(self._resolve(search), in_level)

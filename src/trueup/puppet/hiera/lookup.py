@@ -62,12 +62,9 @@ class Hiera:
         if search.global_only:
             layers, fallback = (self._global,) if self._global else (), None
         all_options = self._options.get(layers) or self._options_of(layers, search)
-        if not (search.observer.is_listening or search.extra_paths or fallback):
-            for layer in layers:
-                if layer.may_hold(key.root, search):
-                    break
-            else:
-                return NOT_FOUND
+        is_plain = not (search.observer.is_listening or search.extra_paths or fallback)
+        if is_plain and not any(layer.may_hold((key.root,), search) for layer in layers):
+            return NOT_FOUND
         options = all_options.for_key(key.root)
         with search.observer.step(f"looking up {name!r}"):
             if options:
@@ -81,6 +78,15 @@ class Hiera:
                 value = convert(value, options["convert_to"], name, search.scope)
             search.observer.note("not found" if value is NOT_FOUND else "result", value)
         return value
+
+    def worth_finding(self, module: str | None, roots: list[str], search: Search) -> list[str]:
+        """Those of a module's keys that a layer may hold. Few of a class's parameters have any data."""
+        layers, fallback = self._stacks.get(module) or self._stack(module)
+        self._options_of(layers, search)  # faulty options are an error even where no key is found
+        if fallback:
+            return roots
+        held = {root for layer in layers for root in layer.may_hold(roots, search)}
+        return [root for root in roots if root in held]
 
     def explain_options(self, name: str, search: Search) -> None:
         """Tell the observer of all the `lookup_options` in the layers that can hold a key."""
