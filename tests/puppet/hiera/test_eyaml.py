@@ -72,6 +72,16 @@ def test_what_was_decrypted_is_kept_from_view(tmp_path, keys, plain):
     assert "hunter" not in str(result.messages)
 
 
+def test_a_secret_in_a_title_is_warned_of_without_being_shown(tmp_path, keys):
+    site = site_with(tmp_path, keys, f"password: {keys.encrypt('hunter2')}")
+    result = site.compile(
+        'notify { safe: message => lookup(password) }\nnotify { "as ${lookup(password)}": }'
+    )
+    [warning] = result.messages
+    assert (warning.severity, warning.location.line) == ("warning", 2)
+    assert warning.message.startswith("the title of Notify[as [redacted]] holds decrypted text")
+
+
 def test_the_key_may_come_from_the_environment(tmp_path, keys, monkeypatch):
     monkeypatch.setenv("EYAML_KEY", base64.b64encode(keys.pem).decode())
     site = site_with(

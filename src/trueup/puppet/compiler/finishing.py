@@ -8,7 +8,7 @@ from trueup.model import values
 from trueup.model.catalog import CatalogResource
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref
-from trueup.model.values import SCALARS, Value
+from trueup.model.values import Value
 from trueup.puppet.compiler.catalog import implied_by_title
 from trueup.puppet.compiler.compilation import Compilation
 from trueup.puppet.compiler.declaring import UNDECLARED_PARAMETERS
@@ -21,6 +21,9 @@ from trueup.puppet.types.wire import parameter_to_catalog
 
 _NAMED_MAIN = (Ref("Stage", "main"), Ref("Class", "main"))  # Puppet keeps their names as parameters
 _KINDS = {"class": "class", "define": "defined_type", "node": "unknown"}
+_NO_NAMES: frozenset[str] = frozenset()
+_NEVER_CONVERTED = frozenset({str, bool, int})
+_SHORTEST_TELLING_SECRET = 4  # a shorter one is in many titles by chance
 
 
 def finish(run: Compilation) -> None:
@@ -41,14 +44,23 @@ def finish(run: Compilation) -> None:
 def to_catalog_resource(run: Compilation, resource: Resource) -> CatalogResource:
     run.working_on = resource.location
     parameters = _parameters(resource)
-    secret: frozenset[str] = frozenset()
-    if secrets := run.recorder.secrets:
-        secret |= {name for name, value in parameters.items() if _holds_any(value, secrets)}
+    secret = _secret_parameters(run, resource, parameters) if run.recorder.secrets else _NO_NAMES
     kind = _KINDS[resource.type.routine.kind] if isinstance(resource.type, Definition) else "compilable_type"
     is_exported = resource.exported and resource.virtual
     return CatalogResource(
         resource.ref, parameters, list(resource.tags), resource.location, is_exported, kind, secret
     )
+
+
+def _secret_parameters(run: Compilation, resource: Resource, parameters: dict[str, Value]) -> frozenset[str]:
+    secrets = run.recorder.secrets
+    if any(len(secret) >= _SHORTEST_TELLING_SECRET and secret in resource.ref.title for secret in secrets):
+        message = (
+            f"the title of {resource.ref} holds decrypted text, which reports and logs will show: "
+            "give the resource another title, and the text to an attribute"
+        )
+        run.messages.log("warning", message, resource.location, once=True)
+    return frozenset(name for name, value in parameters.items() if _holds_any(value, secrets))
 
 
 def _check_parameters(run: Compilation, resource: Resource) -> None:
@@ -60,7 +72,7 @@ def _check_parameters(run: Compilation, resource: Resource) -> None:
     if resource.type.attributes.issuperset(resource.parameters):
         return
     for name in resource.parameters:
-        if name not in resource.type.attributes and name not in UNDECLARED_PARAMETERS:
+        if not resource.accepts(name):
             from difflib import get_close_matches
 
             similar = get_close_matches(name, resource.type.attributes | UNDECLARED_PARAMETERS, n=1)
@@ -100,7 +112,7 @@ def _parameters(resource: Resource) -> dict[str, Value]:
         if len(resource_type.key_attributes) == 1:
             namevar = resource_type.key_attributes[0]
     given = {
-        name: value if type(value) in SCALARS else _converted(name, value)
+        name: value if type(value) in _NEVER_CONVERTED else _converted(name, value)
         for name, value in resource.parameters.items()
         if value is not None
     }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Deferred, Rich, Sensitive, from_wire, to_wire
 from trueup.puppet.types.inference import type_name
@@ -11,16 +13,19 @@ from trueup.puppet.types.operators import flatten
 from trueup.puppet.types.references import ClassType, ResourceType
 from trueup.puppet.types.values import DEFAULT, MAX_INTEGER, MIN_INTEGER, Regexp, RichValue, Value
 
+_TEXT = frozenset({str})
 _WRITTEN_AS_TEXT = frozenset({"Regexp", "Timespan", "Timestamp", "SemVer", "SemVerRange", "URI"})
 
 
 def parameter_to_catalog(value: Value) -> Value:
     """`to_catalog` for the whole value of a parameter: an array that holds references is also flattened."""
-    if isinstance(value, list) and any(isinstance(item, list) for item in value):
+    if isinstance(value, list):
+        if _TEXT.issuperset(map(type, value)):
+            return list(value)
         flat = flatten(value)
         if any(isinstance(item, (ResourceType, ClassType)) for item in flat):
             value = flat
-    return to_catalog(value)
+    return _convert(value, references_as_text=True)
 
 
 def to_catalog(value: Value) -> Value:
@@ -29,7 +34,11 @@ def to_catalog(value: Value) -> Value:
 
 
 def _convert(value: Value, references_as_text: bool) -> Value:
-    if value is None or isinstance(value, (str, bool, float, bytes)):
+    if value is None or isinstance(value, (str, bool, bytes)):
+        return value
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise TrueupError("NaN and Infinity cannot be put in a catalog, since JSON has no such numbers")
         return value
     if isinstance(value, int):
         if not MIN_INTEGER <= value <= MAX_INTEGER:
@@ -49,6 +58,8 @@ def _convert(value: Value, references_as_text: bool) -> Value:
 
 
 def _hash(value: dict[Value, Value], references_as_text: bool) -> Value:
+    if _TEXT.issuperset(map(type, value)):
+        return {key: _convert(item, references_as_text) for key, item in value.items()}
     pairs = [(_convert(k, references_as_text), _convert(v, references_as_text)) for k, v in value.items()]
     if not all(key is None or isinstance(key, (str, int, float)) for key, _ in pairs):
         return Rich("Hash", {"__pvalue": [to_wire(part) for pair in pairs for part in pair]})
