@@ -3,21 +3,23 @@
 import subprocess
 import sys
 
+from trueup.dialect.disk_cache import DiskCache
 from trueup.ruby.interpreter import Interpreter
 from trueup.ruby.sources import CodeCache
 from trueup.ruby.world import World
 
 RUN_AND_LIST_IMPORTS = """
 import sys
+from trueup.dialect.disk_cache import DiskCache
 from trueup.ruby.interpreter import CodeCache, Interpreter, World
-rt = Interpreter(CodeCache(sys.argv[1]), World())
+rt = Interpreter(CodeCache(DiskCache(sys.argv[1])), World())
 print(rt.render("<%= Set[1].size + 1 %>", "t.erb", rt.main), "tree_sitter" in sys.modules,
       any(name.startswith("trueup.ruby.compiler") for name in sys.modules))
 """
 
 
 def evaluate(directory, source, file="a.rb"):
-    rt = Interpreter(CodeCache(directory), World())
+    rt = Interpreter(CodeCache(DiskCache(str(directory))), World())
     return rt.inspect(rt.evaluate(source, file))
 
 
@@ -30,20 +32,3 @@ def test_a_warm_run_imports_no_parser_or_compiler(tmp_path):
 def test_the_same_content_is_stored_once_but_knows_each_files_name(tmp_path):
     assert [evaluate(tmp_path, "__FILE__", file) for file in ("a.rb", "b.rb")] == ['"a.rb"', '"b.rb"']
     assert len(list(tmp_path.iterdir())) == 1
-
-
-def test_a_damaged_entry_is_compiled_again(tmp_path):
-    evaluate(tmp_path, "'right'")
-    [entry] = tmp_path.iterdir()
-    entry.write_bytes(entry.read_bytes().replace(b"right", b"wrong"))
-    assert evaluate(tmp_path, "'right'") == '"right"'
-
-
-def test_entries_are_private(tmp_path):
-    evaluate(tmp_path / "cache", "1")
-    assert all(path.stat().st_mode & 0o077 == 0 for path in tmp_path.rglob("*"))
-
-
-def test_a_cache_that_cannot_be_written_does_no_harm(tmp_path):
-    (tmp_path / "file").touch()
-    assert evaluate(tmp_path / "file" / "cache", "1 + 1") == "2"

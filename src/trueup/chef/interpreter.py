@@ -19,6 +19,7 @@ from trueup.chef.node.merging import LEVELS
 from trueup.chef.node.node import Node
 from trueup.chef.settings import DEFAULT_ENVIRONMENT, ChefRun
 from trueup.chef.world import ChefWorld
+from trueup.dialect.disk_cache import DiskCache
 from trueup.engine.driver import Driver
 from trueup.engine.redaction import Redactor
 from trueup.host.files import replace_file
@@ -55,7 +56,7 @@ class ChefRuby(Interpreter):
         self.kinds = Kinds()
         self._autoloads = classes.autoloads()
         self._classes = classes.native_classes()
-        cache = CodeCache(settings.cache_dir)
+        cache = CodeCache(DiskCache(settings.cache_dir))
         super().__init__(cache, self.host, classes=self._classes, require_hook=_provide)
         self.object_class.autoloads = {
             **(self.object_class.autoloads or {}),

@@ -10,7 +10,7 @@ from trueup.model.refs import Ref
 from trueup.model.values import Value
 
 if TYPE_CHECKING:
-    from trueup.puppet.disk_cache import DiskCache
+    from trueup.dialect.disk_cache import DiskCache
     from trueup.puppet.environment import Environment
     from trueup.puppet.modules import Modules
     from trueup.puppet.options import CompileOptions

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import marshal
-import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from types import CodeType
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from trueup.model.diagnostics import LimitError, Location, TrueupError, UnsupportedError
 from trueup.ruby import contexts, definitions, global_variables, operations, procs, values
@@ -21,8 +18,7 @@ Program = Callable[..., Value]  # (rt, self, cx, block, binding)
 TEMPLATE_BUFFER = "_erbout"
 ERUBIS = "erubis"  # in place of a trim mode: the template is in that dialect
 _KEPT_PROGRAMS = 8192
-_KEPT_FILES = 20_000
-_NAME_LENGTH = 64
+_MAKERS = ("ruby/compiler",)
 _LARGEST_SOURCE = 10_000_000
 _SHOWN_COLUMNS = 200
 _RECURSION_LIMIT = 10_000
@@ -48,12 +44,17 @@ class Source(NamedTuple):
     variables: tuple[str, ...] = ()  # those that exist before it runs
 
 
+class Store(Protocol):
+    """Keeps code between processes, for as long as the files in the folders of its `makers` stay the same."""
+
+    def get(self, makers: tuple[str, ...], source: bytes, make: Callable[[], CodeType]) -> CodeType: ...
+
+
 class CodeCache:
     """Holds nothing that Ruby code can change, so all the interpreters of a process share one."""
 
-    def __init__(self, directory: str | os.PathLike[str] | None = None) -> None:
-        """Only its owner may be able to write to the directory: what is found there is run."""
-        self._directory = directory
+    def __init__(self, store: Store | None = None) -> None:
+        self._store = store
         self._programs: dict[Source, Program] = {}
         # A Ruby call takes several Python frames, and Python's default would stop honest recursion.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
@@ -78,42 +79,10 @@ class CodeCache:
         return program
 
     def _code(self, source: Source) -> CodeType:
-        if self._directory is None:
+        if self._store is None:
             return _compile(source)
-        import hashlib
-
-        key = repr((_compiler_version(), source.trim_mode, source.variables)) + source.text
-        path = os.path.join(self._directory, hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest())
-        with suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
-            digest, data = file.read(32), file.read()
-            if hashlib.sha256(data).digest() == digest:
-                return marshal.loads(data)  # type: ignore[no-any-return]
-        code = _compile(source)
-        data = marshal.dumps(code)
-        _store(path, hashlib.sha256(data).digest() + data)
-        return code
-
-
-def _store(path: str, data: bytes) -> None:
-    """A cache that cannot be written only makes the next run slower."""
-    temporary = f"{path}.{os.getpid()}"
-    try:
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(data)
-        os.replace(temporary, path)
-        if path.endswith("00"):  # one time in 256
-            _prune(os.path.dirname(path))
-    except OSError:
-        with suppress(OSError):
-            os.unlink(temporary)
-
-
-def _prune(directory: str) -> None:
-    with os.scandir(directory) as entries:
-        ours = [entry for entry in entries if len(entry.name) == _NAME_LENGTH]
-    for entry in sorted(ours, key=lambda entry: entry.stat().st_mtime)[:-_KEPT_FILES]:
-        os.unlink(entry.path)
+        key = repr((source.trim_mode, source.variables)) + source.text
+        return self._store.get(_MAKERS, key.encode("utf-8", "surrogatepass"), lambda: _compile(source))
 
 
 def _compile(source: Source) -> CodeType:
@@ -143,13 +112,3 @@ def _support() -> dict[str, Value]:
     return {
         name: value for module in _SUPPORT_MODULES for name, value in vars(module).items() if name[0] != "_"
     }
-
-
-@cache
-def _compiler_version() -> str:
-    """Changes with Python and with any file of the compiler, which need not be imported for it."""
-    with os.scandir(os.path.join(os.path.dirname(__file__), "compiler")) as entries:
-        files = [
-            (each.name, each.stat().st_mtime_ns, each.stat().st_size) for each in entries if each.is_file()
-        ]
-    return repr((sys.version, sorted(files)))

@@ -1,11 +1,12 @@
+import os
 import subprocess
 import sys
 
 import pytest
 
 from tests.puppet.site_builder import Site
+from trueup.dialect.disk_cache import DiskCache
 from trueup.model.diagnostics import TrueupError
-from trueup.puppet.disk_cache import DiskCache
 
 MAKERS = ("puppet/syntax",)
 
@@ -32,6 +33,19 @@ def test_a_doubtful_entry_is_a_miss(tmp_path, spoil):
     cached(tmp_path / "cache", "first")
     spoil(*(tmp_path / "cache").iterdir())
     assert cached(tmp_path / "cache", "second") == "second"
+
+
+def test_entries_are_private(tmp_path):
+    cached(tmp_path / "cache", "made")
+    assert [path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")] == [0, 0]
+
+
+def test_a_full_folder_keeps_the_entries_that_were_used_last(tmp_path):
+    for name, read, written in (("stale", 2, 2), ("in use", 9, 1), ("new", 3, 3)):
+        (tmp_path / name).write_bytes(bytes(100))
+        os.utime(tmp_path / name, (read, written))
+    DiskCache(str(tmp_path), most_bytes=250).get(MAKERS, b"source", lambda: "made")
+    assert [(tmp_path / name).exists() for name in ("stale", "in use", "new")] == [False, True, True]
 
 
 def test_a_folder_that_cannot_be_made_is_no_error(tmp_path):

@@ -7,9 +7,9 @@ from functools import lru_cache
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast
 
+from trueup.dialect.disk_cache import DiskCache
 from trueup.model.diagnostics import Diagnostic, Location
 from trueup.puppet.compiler import statements
-from trueup.puppet.disk_cache import DiskCache
 from trueup.puppet.evaluator import calls, clock, code, runtime
 from trueup.puppet.evaluator.code import Unit
 from trueup.puppet.evaluator.places import PATH_VARIABLE

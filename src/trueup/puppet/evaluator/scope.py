@@ -14,9 +14,9 @@ from trueup.puppet.evaluator.places import current_location
 from trueup.puppet.node import RESERVED_VARIABLES
 
 if TYPE_CHECKING:
+    from trueup.dialect.disk_cache import DiskCache
     from trueup.puppet.compiler.compilation import Compilation
     from trueup.puppet.compiler.resources import Container
-    from trueup.puppet.disk_cache import DiskCache
     from trueup.puppet.environment import Environment
     from trueup.puppet.modules import Modules
     from trueup.puppet.options import CompileOptions

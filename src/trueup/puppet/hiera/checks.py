@@ -7,8 +7,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from trueup.dialect.disk_cache import DiskCache
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError
-from trueup.puppet.disk_cache import DiskCache
 from trueup.puppet.hiera.config import Config, Level, Place
 from trueup.puppet.hiera.data_files import ConfigLoader, YamlLoader, load_json, place_of
 from trueup.puppet.hiera.globs import expand_braces

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from trueup.dialect.disk_cache import DiskCache
 from trueup.model.diagnostics import Location
 from trueup.model.values import Value
-from trueup.puppet.disk_cache import DiskCache
 from trueup.puppet.hiera.config import Config, Place, locate, read_config
 from trueup.puppet.hiera.interpolation import needs_interpolation
 from trueup.puppet.hiera.keys import HieraError

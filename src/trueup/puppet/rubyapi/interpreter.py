@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from trueup.dialect.disk_cache import DiskCache
 from trueup.model.diagnostics import LimitError, TrueupError, UnsupportedError
 from trueup.model.values import Value
 from trueup.puppet.context import MISSING, Context
@@ -33,9 +34,9 @@ _NATIVE_FEATURES = (
 )  # often required, and never a module's
 
 
-class _CodeCaches(dict[str | None, CodeCache]):
-    def __missing__(self, folder: str | None) -> CodeCache:
-        return self.setdefault(folder, CodeCache(folder))
+class _CodeCaches(dict[DiskCache, CodeCache]):
+    def __missing__(self, store: DiskCache) -> CodeCache:
+        return self.setdefault(store, CodeCache(store))
 
 
 class PuppetRuby(Interpreter):
@@ -53,7 +54,7 @@ class PuppetRuby(Interpreter):
         self.files = RecordedWorld(top)
         limits = top.options.limits
         super().__init__(
-            top.per_compiler(_CodeCaches)[top.options.cache_dir],
+            top.per_compiler(_CodeCaches)[top.disk_cache],
             world or self.files,
             limits=Limits(steps=limits.ruby_steps if self.counts_steps else None, size=limits.string_size),
             classes=self.native_classes,

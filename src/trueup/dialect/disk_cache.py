@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 _FORMAT = 1
 _CHECKSUM_BYTES = 16
+_MOST_BYTES = 256 * 1024 * 1024
+_WRITES_BETWEEN_PRUNINGS = 256
 _PACKAGE_ROOT = os.path.dirname(os.path.dirname(__file__))
 
 
@@ -23,9 +25,11 @@ class DiskCache:
     Entries are run as code, so none is believed unless the folder and the file belong to this user alone.
     """
 
-    def __init__(self, folder: str | None) -> None:
+    def __init__(self, folder: str | None, most_bytes: int = _MOST_BYTES) -> None:
         self._folder = folder if folder and _claim(folder) else None
         self._versions: dict[tuple[str, ...], bytes] = {}
+        self._most_bytes = most_bytes
+        self._writes = 0
 
     def get(self, makers: tuple[str, ...], source: bytes, make: Callable[[], T]) -> T:
         """What `make` returns for `source`; it must be something that `marshal` can write.
@@ -40,6 +44,10 @@ class DiskCache:
         if (stored := _read(path)) is not None:
             return cast("T", marshal.loads(stored))
         product = make()
+        if not self._writes % _WRITES_BETWEEN_PRUNINGS:
+            with contextlib.suppress(OSError):  # another process may be at it too
+                _prune(self._folder, self._most_bytes)
+        self._writes += 1
         with contextlib.suppress(OSError, ValueError):
             _write(path, marshal.dumps(product))  # type: ignore[arg-type]
         return product
@@ -82,6 +90,17 @@ def _read(path: str) -> bytes | None:
         return None
     payload = data[_CHECKSUM_BYTES:]
     return payload if data[:_CHECKSUM_BYTES] == _checksum(payload) else None
+
+
+def _prune(folder: str, most_bytes: int) -> None:
+    """Keeps the entries that were used last. Most file systems note a read once a day, which is enough."""
+    with os.scandir(folder) as entries:
+        files = [(entry.path, entry.stat(follow_symlinks=False)) for entry in entries]
+    files.sort(key=lambda file: max(file[1].st_atime, file[1].st_mtime), reverse=True)
+    for path, status in files:
+        most_bytes -= status.st_size
+        if most_bytes < 0:
+            os.unlink(path)
 
 
 def _write(path: str, payload: bytes) -> None:
