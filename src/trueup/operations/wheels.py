@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import importlib.metadata
-import importlib.util
+import sysconfig
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
@@ -36,8 +36,9 @@ def gather_wheels(folder: str | None, scratch: Path) -> Wheels:
 
 
 def _bundled_pip() -> list[Path]:
-    found = importlib.util.find_spec("ensurepip")
-    return list(Path(found.origin).parent.glob("_bundled/pip-*.whl")) if found and found.origin else []
+    """The one that ensurepip would install. Distributions keep it outside the standard library."""
+    folder = sysconfig.get_config_var("WHEEL_PKG_DIR") or f"{sysconfig.get_path('stdlib')}/ensurepip/_bundled"
+    return sorted(Path(folder).glob("pip-*.whl"))[-1:]
 
 
 def _own_wheel(folder: Path) -> Path:
