@@ -143,3 +143,8 @@ def test_a_damaged_document_is_read_or_refused_but_never_crashes(is_report, plac
 )
 def test_references_have_one_spelling(text, ref):
     assert Ref.parse(text) == ref
+
+
+def test_the_resources_that_a_stock_agent_leaves_out_of_its_report_still_count():
+    wire = {**report_wire.to_wire(sample_report()), "resource_statuses": {}}
+    assert report_wire.from_wire(wire).unlisted == len(sample_report().resources) > 0

@@ -107,6 +107,7 @@ class Report(Fields):
     # Set only when the engine reaches its end, so a run that aborts anywhere counts as failed.
     completed: bool = False
     resources: list[ResourceResult] = fresh(factory=list)
+    unlisted: int = 0  # a stock agent counts the resources that it left unchanged, and does not list them
     logs: list[LogEntry] = fresh(factory=list)
     timings: dict[str, float] = fresh(factory=dict)  # seconds by phase, and "total"
 

@@ -22,6 +22,7 @@ REPORT_FORMAT = 12
 
 # Puppet does not report `--tags`. But it adds this to every catalog, with no schedule and none of their tags.
 _ALWAYS_APPLIED = Ref("Filebucket", "puppet")
+_MAX_RESOURCES = 10_000_000  # a greater count is not believed
 
 
 def to_wire(report: Report) -> Json:
@@ -60,6 +61,7 @@ def from_wire(data: Json) -> Report:
     fields = Document(data, "the report")
     version = fields.raw("configuration_version")
     results = [_result_from_wire(status) for status in fields.mapping("resource_statuses").values() if status]
+    total = _metric_from_wire(fields, "resources").get("total", 0)
     # Puppet also fails a run for causes that no resource shows, such as a dependency cycle.
     aborted = fields.optional("status", str) == "failed" and not any(result.failed for result in results)
     return Report(
@@ -77,8 +79,9 @@ def from_wire(data: Json) -> Report:
         by_tags=fields.flag("by_tags") or any(it.skipped and it.ref == _ALWAYS_APPLIED for it in results),
         completed=fields.flag("transaction_completed") and not aborted,
         resources=results,
+        unlisted=int(total) - len(results) if len(results) < total <= _MAX_RESOURCES else 0,
         logs=[_log_from_wire(entry) for entry in fields.items("logs")],
-        timings=_timings_from_wire(fields.mapping("metrics")),
+        timings=_metric_from_wire(fields, "time"),
     )
 
 
@@ -200,7 +203,7 @@ def _metrics(report: Report) -> Json:
     results = report.resources
     events = Counter(event.status for result in results for event in result.events)
     resources = {
-        "total": len(results),
+        "total": len(results) + report.unlisted,
         "skipped": sum(result.skipped for result in results),
         "failed": sum(result.failed for result in results),
         "failed_to_restart": sum(result.refresh_failed for result in results),
@@ -226,12 +229,12 @@ def _metrics(report: Report) -> Json:
     }
 
 
-def _timings_from_wire(metrics: dict[str, Json]) -> dict[str, float]:
-    rows = Document(metrics.get("time", {}), "a report's timings").items("values")
+def _metric_from_wire(report: Document, group: str) -> dict[str, float]:
+    rows = Document(report.mapping("metrics").get(group, {}), "a report's metrics").items("values")
     try:
-        return {str(name): float(seconds) for name, _label, seconds in rows}
+        return {str(name): float(value) for name, _label, value in rows}
     except (TypeError, ValueError, OverflowError) as error:
-        raise FormatError("each of a report's timings should be a name, a label and a number") from error
+        raise FormatError("each of a report's metrics should be a name, a label and a number") from error
 
 
 def _location_to_wire(location: Location | None) -> dict[str, Json]:

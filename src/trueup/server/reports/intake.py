@@ -74,7 +74,7 @@ def summarise(report: Report) -> ReportSummary:
         noop=report.noop,
         cached_catalog=report.cached_catalog_status != "not_used",
         seconds=seconds if 0 <= seconds <= _MAX_RUN_SECONDS else 0.0,
-        resources=len(results),
+        resources=len(results) + report.unlisted,
         changed=sum(result.changed for result in results),
         corrected=sum(result.changed and result.corrective for result in results),
         pending=sum(result.pending for result in results),
