@@ -80,7 +80,9 @@ def test_an_imported_ca_keeps_its_nodes_and_can_be_extended(fleet, tmp_path, tru
     assert "certificates: 1, revocations: 1, waiting requests: 1" in trueup(
         "ca", "import", tmp_path, state_dir=state
     )
-    assert "--force" in trueup("ca", "import", tmp_path, state_dir=state, status=1)
+    trueup("ca", "import", tmp_path, state_dir=state)  # again, as after a rehearsal
+    PuppetCa(tmp_path / "other/ca")
+    assert "--force" in trueup("ca", "import", tmp_path / "other", state_dir=state, status=1)
 
     server = Server(fleet, tmp_path / "code")
     assert "a server is running" in trueup("ca", "import", tmp_path, "--force", state_dir=state, status=1)

@@ -54,11 +54,8 @@ def import_ca(folder: Path, layout: Layout, storage: Storage, *, force: bool = F
 
 def _store(transaction: Transaction, found: PuppetCa, *, force: bool) -> None:
     authority.lock(transaction)
-    if certificates.certificates(transaction) and not force:
-        raise CertificateError(
-            "the present CA has signed certificates, which would stop working",
-            hint="--force replaces it anyway",
-        )
+    if not force:
+        _check_nothing_is_lost(transaction, found)
     certificates.forget_all(transaction)
     certificates.put_certificates(transaction, found.issued)
     expiries = {record.serial: record.expires_at for record in found.issued}
@@ -70,6 +67,21 @@ def _store(transaction: Transaction, found: PuppetCa, *, force: bool) -> None:
     for request in found.requests:
         certificates.put_request(transaction, request.name, request.pem)
     authority.install(transaction, found.authority, found.parent_lists, list_number(found.revocation_list))
+
+
+def _check_nothing_is_lost(transaction: Transaction, found: PuppetCa) -> None:
+    """The same CA may be imported again, as after a rehearsal."""
+    revoked = {f"{entry.serial_number:x}" for entry in found.revocation_list}
+    present = certificates.authority(transaction)
+    is_same = present and load_key(present.key).public_key() == found.authority.chain[0].public_key()
+    known = revoked | {record.serial for record in found.issued} if is_same else set()
+    hint = "--force replaces the present CA anyway"
+    if lost := [
+        record.name for record in certificates.certificates(transaction) if record.serial not in known
+    ]:
+        raise CertificateError(f"certificates would be lost, such as that of {lost[0]}", hint=hint)
+    if is_same and any(entry.serial not in revoked for entry in certificates.revocations(transaction)):
+        raise CertificateError("the present CA has revoked certificates that would work again", hint=hint)
 
 
 def _read_ca(given: Path) -> PuppetCa:
