@@ -2,6 +2,7 @@
 
 import os
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 
 from trueup.engine.redaction import Redactor
@@ -18,16 +19,16 @@ class LockedVault(TrueupError):
 
 
 def is_encrypted(data: bytes) -> bool:
-    return data.startswith(_HEADER)
+    return data.startswith((_HEADER, BOM_UTF8 + _HEADER))
 
 
 def read_password(source: str) -> bytes:
     """From a file, a program or the terminal, written as for `--vault-id`: `[LABEL@]FILE` or `prompt`."""
     label, _, path = ("", "", source) if os.path.exists(source) else source.rpartition("@")
     if path == "prompt":
-        from getpass import getpass
+        from trueup.host.passwords import ask_password
 
-        return getpass(f"Vault password ({label}): " if label else "Vault password: ").encode()
+        return ask_password(f"Vault password ({label})" if label else "Vault password").encode()
     path = os.path.abspath(os.path.expanduser(path))
     with open(path, "rb") as file:
         content = file.read()
@@ -42,7 +43,8 @@ def read_password(source: str) -> bytes:
 
 class Vault:
     def __init__(self, passwords: Sequence[bytes] = ()) -> None:
-        self._passwords = passwords
+        # To ansible-vault, the byte-order mark of a password's file is a part of the password.
+        self._passwords = dict.fromkeys(form for each in passwords for form in (each, each.removeprefix(BOM_UTF8)))
         self._opened: dict[bytes, bytes] = {}
         self._redactor = Redactor()
         self._lock = threading.Lock()  # hosts run side by side

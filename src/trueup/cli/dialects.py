@@ -4,6 +4,7 @@ import argparse
 import enum
 from collections.abc import Mapping
 
+from trueup.cli.recipe_options import names_cookbooks
 from trueup.cli.settings import flag_of
 from trueup.model.diagnostics import TrueupError
 
@@ -51,7 +52,7 @@ INVENTORY_FLAGS = (
 )
 
 
-def dialect_of(path: str | None) -> Dialect:
+def _dialect_of(path: str | None) -> Dialect:
     name = path or ""
     return ANSIBLE if name.endswith((".yml", ".yaml")) else CHEF if name.endswith(".rb") else PUPPET
 
@@ -63,11 +64,13 @@ def describe_flags(parser: argparse.ArgumentParser, serves: Mapping[str, Dialect
             action.help = f"{action.help} [{_in_words(dialects)}]"
 
 
-def refuse_other_flags(args: argparse.Namespace, serves: Mapping[str, Dialect], dialect: Dialect) -> None:
-    """A standing setting is no mistake: it is there for the other code that the same command runs."""
-    for name in args.flags_given:
-        if dialect not in serves[name]:
-            raise TrueupError(f"{name} is for {_in_words(serves[name])}, not for {_in_words(dialect)}")
+def chosen_dialect(args: argparse.Namespace, serves: Mapping[str, Dialect]) -> Dialect:
+    """That of the code which the arguments name. Flags that do not serve it are refused."""
+    dialect = CHEF if args.file is None and names_cookbooks(args) else _dialect_of(args.file)
+    for flag, served in serves.items():
+        if dialect not in served and flag in args.flags_given:
+            raise TrueupError(f"{flag} is for {_in_words(served)}, not for {_in_words(dialect)}")
+    return dialect
 
 
 def _in_words(dialects: Dialect) -> str:

@@ -64,7 +64,7 @@ def inventory_of(args: argparse.Namespace, config: "Config") -> "Inventory":
 
 def keywords_of(args: argparse.Namespace) -> dict[str, Value]:
     """What holds for every host unless a play or the host's variables say otherwise."""
-    from getpass import getpass
+    from trueup.host.passwords import ask_password
 
     given = {
         "connection": args.connection,
@@ -72,7 +72,7 @@ def keywords_of(args: argparse.Namespace) -> dict[str, Value]:
         "key_file": args.private_key,
         "become": args.become,
         "become_user": args.become_user,
-        "become_password": getpass("sudo password: ") if args.ask_become_pass else None,
+        "become_password": ask_password("sudo password") if args.ask_become_pass else None,
     }
     return {name: value for name, value in given.items() if value}
 
@@ -86,10 +86,10 @@ def connections_of(args: argparse.Namespace, *others: str) -> "tuple[list[str], 
     for warning in config.warnings:
         output.print_diagnostic(warning)
     inventory, keywords = inventory_of(args, config), {**config.keywords, **keywords_of(args)}
+    if not inventory.hosts:
+        raise TrueupError("the inventory is empty", hint="name hosts with -i FILE, or such as -i web1,web2,")
     if not (names := inventory.select("all", args.limit)):
-        raise TrueupError(
-            f"no host matches the limit '{args.limit}'" if args.limit else "the inventory is empty"
-        )
+        raise TrueupError(f"no host matches the limit '{args.limit}'")
     if unknown := set(others) - inventory.hosts.keys() - {"localhost"}:
         raise TrueupError(f"the inventory has no host {min(unknown)}")
     return names, {name: connection_of(inventory, name, keywords) for name in (*names, *others)}

@@ -7,6 +7,7 @@ from collections import Counter
 from trueup.cli import output
 from trueup.model.batching import ENDINGS
 from trueup.model.jobs import Taken
+from trueup.model.wording import some_of
 from trueup.push.batches import Tally
 
 _NAMED = 10  # hosts of each ending
@@ -29,9 +30,9 @@ class StepPrinter:
         heading = f"{node}{step}: {result.status}" + (f": {result.message}" if result.message else "")
         lines = [f"    {line}" for text in (result.stdout, result.stderr) for line in text.splitlines()]
         with self._turn:
-            output.print_text(heading, "green" if result.status == "ok" else "red")
+            output.print_news(heading, "green" if result.status == "ok" else "red")
             if lines:
-                output.print_text("\n".join(lines))
+                output.print_news("\n".join(lines))
 
     def conclude(self, tally: Tally) -> int:
         """Gives the exit code."""
@@ -48,13 +49,12 @@ class StepPrinter:
 
 def print_tally(tally: Tally) -> None:
     if tally.stopped:
-        output.print_text(f"stopped early: {tally.stopped}", "red", sys.stderr)
+        output.print_news(f"stopped early: {tally.stopped}", "red", sys.stderr)
     counts = Counter(tally.endings.values())
     parts = [f"{counts[ending]} {ending}{_names(tally, ending)}" for ending in ENDINGS if counts[ending]]
-    output.print_text("; ".join(parts), "bold")
+    output.print_news("; ".join(parts), "bold")
 
 
 def _names(tally: Tally, ending: str) -> str:
     names = [name for name, own in tally.endings.items() if own == ending]
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return "" if ending == "ok" else f": {', '.join(names[:_NAMED])}{more}"
+    return "" if ending == "ok" else f": {some_of(names, _NAMED)}"

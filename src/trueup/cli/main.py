@@ -113,7 +113,13 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name not in (*COMMANDS, *_FOR_TRUEUP_ITSELF):
         raise _unknown_command(name)
     args = command_parser(name).parse_with_settings(rest, COMMANDS)
-    return int(args.run(args) or 0)
+    try:
+        return int(args.run(args) or 0)
+    except (PermissionError, FileExistsError, NotADirectoryError) as error:
+        if "state_dir" not in args or not f"{error.filename}/".startswith(f"{args.state_dir}/"):
+            raise
+        hint = "run this as the state folder's owner, or name another folder with --state-dir"
+        raise TrueupError(explain(error).message, hint=hint) from error
 
 
 def _overview() -> str:
@@ -126,6 +132,8 @@ def _overview() -> str:
 def _unknown_command(name: str) -> TrueupError:
     from difflib import get_close_matches
 
+    if name.startswith("-"):
+        return TrueupError(f"a command must come before {name}", hint="'trueup --help' lists the commands")
     similar = get_close_matches(name, COMMANDS, n=1)
     hint = f"did you mean 'trueup {similar[0]}'?" if similar else "'trueup --help' lists the commands"
     return TrueupError(f"there is no command {name!r}", hint=hint)

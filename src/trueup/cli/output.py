@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TextIO
 
 from trueup.model.diagnostics import Diagnostic
@@ -15,9 +16,13 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0
 
 
 def prepare_streams() -> None:
+    """One that the caller closed is opened anew, so that no file of a run can take its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def printable(text: str) -> str:
@@ -33,9 +38,15 @@ def print_text(text: str, colour: str | None = None, stream: TextIO | None = Non
     print(text, file=stream, flush=True)
 
 
+def print_news(text: str, colour: str | None = None, stream: TextIO | None = None) -> None:
+    """Of work under way. A log on a full disk, or a reader who has left, must not end it halfway."""
+    with suppress(OSError):
+        print_text(text, colour, stream)
+
+
 def print_diagnostic(diagnostic: Diagnostic, prefix: str = "") -> None:
     text = f"{prefix}{diagnostic.severity.capitalize()}: {diagnostic.render()}"
-    print_text(text, _SEVERITY_COLOURS.get(diagnostic.severity), sys.stderr)
+    print_news(text, _SEVERITY_COLOURS.get(diagnostic.severity), sys.stderr)
 
 
 def print_json(data: Json) -> None:

@@ -27,7 +27,7 @@ def apply_playbook(args: argparse.Namespace) -> int:
 
 
 def _job(args: argparse.Namespace) -> PlaybookRun:
-    run = playbook_run(args, args.manifest)._replace(state_dir=args.state_dir, watch=args.watch)
+    run = playbook_run(args)._replace(state_dir=args.state_dir, watch=args.watch)
     if run.inventory.hosts:
         return run
     name = args.certname or "localhost"

@@ -28,7 +28,7 @@ def add_playbook_options(parser: argparse.ArgumentParser) -> None:
     add("--force-handlers", action="store_true", help="run notified handlers even on a host that failed")
 
 
-def playbook_run(args: argparse.Namespace, path: str) -> "PlaybookRun":
+def playbook_run(args: argparse.Namespace) -> "PlaybookRun":
     from trueup.ansible.config import load_config
     from trueup.ansible.extra_variables import extra_variables
     from trueup.ansible.running.settings import PlaybookRun
@@ -36,7 +36,7 @@ def playbook_run(args: argparse.Namespace, path: str) -> "PlaybookRun":
     config = load_config()
     inventory = inventory_of(args, config)
     return PlaybookRun(
-        path=path,
+        path=args.file,
         inventory=inventory,
         config=config._replace(force_handlers=args.force_handlers or config.force_handlers),
         extra_variables=extra_variables(args.extra_vars or (), inventory.loader),
@@ -54,12 +54,12 @@ def playbook_run(args: argparse.Namespace, path: str) -> "PlaybookRun":
 
 
 def playbook_outcomes(
-    args: argparse.Namespace, path: str, open_target: "Callable[[Connection], Target]"
+    args: argparse.Namespace, open_target: "Callable[[Connection], Target]"
 ) -> "dict[str, HostOutcome]":
     """Runs the playbook, with live progress and a recap."""
     from trueup.ansible.run import run_playbook
     from trueup.cli import playbook_output
 
-    outcomes = run_playbook(playbook_run(args, path), open_target, playbook_output.OBSERVER)
+    outcomes = run_playbook(playbook_run(args), open_target, playbook_output.OBSERVER)
     playbook_output.print_recap(outcomes)
     return outcomes

@@ -3,6 +3,7 @@
 from trueup.cli import output
 from trueup.cli.server_options import ago
 from trueup.model.values import Json
+from trueup.model.wording import some_of
 from trueup.server.rollouts.policy import Policy
 
 _COLOURS = {"done": "green", "halted": "red", "returning": "red", "waiting": "yellow"}
@@ -15,7 +16,7 @@ def print_overview(overview: Json) -> None:
             f"{freeze['frozen_by']} froze the fleet {ago(freeze['frozen_at'])}: {freeze['reason']}", "yellow"
         )
     for policy in overview["protections"]:
-        output.print_text(f"{policy['environment']} is protected: {Policy.from_wire(policy)}")
+        print_protection(policy)
     rows = (
         [
             it["id"],
@@ -28,6 +29,10 @@ def print_overview(overview: Json) -> None:
         for it in overview["rollouts"]
     )
     output.print_table(["id", "environment", "commit", "started", "state", "progress"], rows)
+
+
+def print_protection(protection: Json) -> None:
+    output.print_text(f"{protection['environment']} is protected: {Policy.from_wire(protection)}")
 
 
 def print_rollout(rollout: Json) -> None:
@@ -70,7 +75,7 @@ def _wave_rows(waves: Json) -> list[list[object]]:
         for node in wave["nodes"]:
             alike.setdefault((node["state"], node["detail"]), []).append(node["name"])
         for (state, detail), names in sorted(alike.items()):
-            nodes = ": ".join(filter(None, (_names(names), detail)))
+            nodes = ": ".join(filter(None, (some_of(names, _NAMED), detail)))
             rows.append([wave["name"], ago(wave["opened_at"]), state, nodes])
     return rows
 
@@ -78,12 +83,8 @@ def _wave_rows(waves: Json) -> list[list[object]]:
 def _print_leftovers(leftovers: Json) -> None:
     if leftovers:
         output.print_text("Going back did not undo these:", "yellow")
-        rows = ([it["resource"], it["why"], _names(it["nodes"])] for it in leftovers)
+        rows = ([it["resource"], it["why"], some_of(it["nodes"], _NAMED)] for it in leftovers)
         output.print_table(["resource", "why", "nodes"], rows)
     else:
         output.print_text("The reports show no change that going back left in place.")
     output.print_text("Whatever a service or a package's scripts did in the meantime stays done.")
-
-
-def _names(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")

@@ -3,6 +3,7 @@
 import argparse
 import functools
 import operator
+import os
 from collections.abc import Callable, Mapping
 
 from trueup.cli import options
@@ -41,7 +42,9 @@ def add_run_options(parser: argparse.ArgumentParser, *, on_this_host: bool = Tru
         metavar="TIME",
         help="wait this long if another run is in progress (default: fail at once)",
     )
-    group.add_argument("--report", metavar="FILE", help="also write the run's report there, as JSON")
+    group.add_argument(
+        "--report", type=_writable, metavar="FILE", help="also write the run's report there, as JSON"
+    )
     group.add_argument(
         "--detailed-exitcodes",
         action="store_true",
@@ -112,6 +115,14 @@ def exit_code_of_all(args: argparse.Namespace, reports: Mapping[str, Report]) ->
     if codes == {1}:
         return 1
     return functools.reduce(operator.or_, (_FAILED if code == 1 else code for code in codes), 0)
+
+
+def _writable(path: str) -> str:
+    """Found out afterwards, it would make a run that changed the host look like one that never began."""
+    place = path if os.path.exists(path) else os.path.dirname(os.path.abspath(path))
+    if os.path.isdir(path) or not os.access(place, os.W_OK):
+        raise argparse.ArgumentTypeError(f"{path} cannot be written")
+    return path
 
 
 def _write_report(args: argparse.Namespace, build: Callable[[Callable[[Report], Json]], Json]) -> None:

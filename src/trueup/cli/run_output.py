@@ -1,14 +1,13 @@
 """Show a run as it goes, and sum it up."""
 
 import sys
-from contextlib import suppress
-from typing import TextIO
 
 from trueup.cli import output
 from trueup.model.diagnostics import Diagnostic
 from trueup.model.report import Culprit, LogEntry, Report, ResourceResult
+from trueup.model.wording import some_of
 
-_EVENT_STYLES = {
+EVENT_STYLES = {
     "success": ("changed", "green"),
     "noop": ("would change", "cyan"),
     "failure": ("FAILED", "red"),
@@ -25,10 +24,9 @@ class RunPrinter:
 
     def message(self, message: Diagnostic) -> None:
         if message.severity == "notice":
-            _show(f"{self._prefix}Notice: {message.render()}")
+            output.print_news(f"{self._prefix}Notice: {message.render()}")
         elif message.severity not in self._hidden:
-            with suppress(OSError):
-                output.print_diagnostic(message, self._prefix)
+            output.print_diagnostic(message, self._prefix)
 
     def log(self, entry: LogEntry) -> None:
         text = entry.message if entry.source == "trueup" else f"{entry.source}: {entry.message}"
@@ -38,20 +36,20 @@ class RunPrinter:
 
 def print_result(result: ResourceResult, prefix: str = "") -> None:
     for event in result.events:
-        word, colour = _EVENT_STYLES[event.status]
+        word, colour = EVENT_STYLES[event.status]
         subject = f"{result.ref} {event.property}" if event.property else str(result.ref)
         if event.status == "failure":
             place = f" ({result.location})" if result.location else ""
-            _show(f"{prefix}{word} {subject}: {event.message}{place}", colour, sys.stderr)
+            output.print_news(f"{prefix}{word} {subject}: {event.message}{place}", colour, sys.stderr)
         else:
             drift = " (drift)" if event.corrective else ""
-            _show(f"{prefix}{word} {subject}: {event.message}{drift}", colour)
+            output.print_news(f"{prefix}{word} {subject}: {event.message}{drift}", colour)
         if event.diff:
-            _show("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
+            output.print_news("\n".join(f"    {line}" for line in event.diff.removesuffix("\n").split("\n")))
     if result.uncertain:
-        _show(f"{prefix}uncertain {result.ref}: {result.uncertain}", "cyan")
+        output.print_news(f"{prefix}uncertain {result.ref}: {result.uncertain}", "cyan")
     if result.culprit:
-        _show(f"    drifted by {describe_culprit(result.culprit)}")
+        output.print_news(f"    drifted by {describe_culprit(result.culprit)}")
 
 
 def describe_culprit(culprit: Culprit | None) -> str:
@@ -64,7 +62,7 @@ def describe_culprit(culprit: Culprit | None) -> str:
 
 
 def print_summary(report: Report) -> None:
-    _show(summary(report), "red" if report.status == "failed" else "bold")
+    output.print_news(summary(report), "red" if report.status == "failed" else "bold")
 
 
 def summary(report: Report) -> str:
@@ -94,11 +92,4 @@ def summary(report: Report) -> str:
 
 
 def _names(results: list[ResourceResult]) -> str:
-    more = f" and {len(results) - _NAMED} more" if len(results) > _NAMED else ""
-    return f": {', '.join(str(result.ref) for result in results[:_NAMED])}{more}" if results else ""
-
-
-def _show(text: str, colour: str | None = None, stream: TextIO | None = None) -> None:
-    """A log on a full disk, or a reader who has left, must not end a run halfway."""
-    with suppress(OSError):
-        output.print_text(text, colour, stream)
+    return f": {some_of([result.ref for result in results], _NAMED)}" if results else ""

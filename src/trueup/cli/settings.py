@@ -11,6 +11,11 @@ from trueup.model.diagnostics import Location, TrueupError
 
 _HELP_WIDTH = 110
 _SHARED_KEYS = ("state-dir", "api", "api-token", "api-ca")  # all that may stand outside a command's section
+# An unset shell variable would otherwise mean the current folder, every node, or a check that always passes.
+_NEVER_EMPTY = (
+    *("FILE", "DIR", "PATH", "COMMAND", "ID", "NAME"),
+    *("INVENTORY", "PATTERN", "NODE", "NODES", "GROUP", "PQL"),
+)
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -66,6 +71,8 @@ class SettingsParser(argparse.ArgumentParser):
         return namespace, rest
 
     def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
+        if arg_strings == [""] and action.metavar in _NEVER_EMPTY:
+            raise argparse.ArgumentError(action, "it is empty")
         if action.option_strings:
             self._flags_given.append(flag_of(action))
         return super()._get_values(action, arg_strings)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from trueup.model.diagnostics import FormatError, Location
+from trueup.model.diagnostics import FormatError, Location, TrueupError
 from trueup.model.documents import Document
 from trueup.model.drift import Drift, drifts_in
 from trueup.model.report import Report
@@ -30,6 +30,21 @@ class DriftJournal:
                 full = file.tell() > MAX_FILE_BYTES
             if full:
                 os.replace(self._path, self._older)
+
+    def overwritten(self, prefix: str) -> bytes:
+        """The content that a repair replaced. `prefix` is the start of the entry's id."""
+        from trueup.host.backups import Backups
+
+        found = [drift for drift in self.entries() if drift.id.startswith(prefix)]
+        if len(found) != 1:
+            raise TrueupError(
+                f"{len(found)} entries of this host's journal start with {prefix}",
+                hint="on the node that drifted, `trueup drift --local` lists them",
+            )
+        if found[0].kept is None:
+            raise TrueupError(f"no content was kept when {found[0].resource} drifted")
+        backups = Backups(os.path.dirname(self._path))
+        return backups.content(backups.find(found[0].kept))
 
     def entries(self) -> Iterator[Drift]:
         """Oldest first."""

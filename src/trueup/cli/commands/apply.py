@@ -23,6 +23,7 @@ from trueup.host.signals import Signals
 from trueup.model.diagnostics import TrueupError
 from trueup.puppet.apply import LocalRun, apply_locally
 from trueup.puppet.environment import Environment
+from trueup.puppet.text_files import as_text
 
 FLAGS = {
     **dialects.SHARED_FLAGS,
@@ -39,7 +40,7 @@ FLAGS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "manifest",
+        "file",
         nargs="?",
         metavar="FILE",
         help="a playbook, a recipe, a manifest, a folder of manifests, or - for standard input",
@@ -57,9 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    is_run_list = args.manifest is None and recipe_options.names_cookbooks(args)
-    dialect = CHEF if is_run_list else dialects.dialect_of(args.manifest)
-    dialects.refuse_other_flags(args, FLAGS, dialect)
+    dialect = dialects.chosen_dialect(args, FLAGS)
     if not args.watch:
         options.refuse_flags(args, ("--interval", "--drift"), "needs --watch")
     if dialect is ANSIBLE:
@@ -116,11 +115,11 @@ def _keep_watch(
 
 
 def _environment(args: argparse.Namespace) -> Environment:
-    if args.manifest is not None and args.execute is not None:
+    if args.file is not None and args.execute is not None:
         raise TrueupError("give either a FILE or -e CODE, not both")
-    if args.manifest is None and args.execute is None and args.code is None:
+    if args.file is None and args.execute is None and args.code is None:
         raise TrueupError("there is nothing to apply", hint="give a FILE, -e CODE or --code DIR")
-    if args.manifest == "-":
-        code = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
+    if args.file == "-":
+        code = as_text("standard input", sys.stdin.buffer.read())
         return code_options.environment(args)._replace(code=code)
-    return code_options.environment(args, args.manifest)._replace(code=args.execute)
+    return code_options.environment(args, args.file)._replace(code=args.execute)

@@ -18,7 +18,7 @@ from trueup.puppet.compiler.standalone import compilers_catalog, read_catalog, r
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("node", help="the node's certificate name")
+    parser.add_argument("node", metavar="NODE", help="the node's certificate name")
     parser.add_argument("--manifest", metavar="PATH", help="the main manifest: a file, or a folder of them")
     parser.add_argument("--facts", metavar="FILE", help="the node's facts, as JSON or YAML (default: none)")
     parser.add_argument("--compare", metavar="FILE", help="show differences from this catalog of Puppet's")

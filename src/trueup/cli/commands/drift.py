@@ -18,8 +18,6 @@ from trueup.cli import options, output
 from trueup.cli.run_output import describe_culprit
 from trueup.cli.server_options import add_api_options, api
 from trueup.cli.settings import only_as_flags
-from trueup.host.backups import Backups
-from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Culprit
 from trueup.model.values import Json
 from trueup.server.layout import Layout
@@ -47,9 +45,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.recover:
-        sys.stdout.buffer.write(_overwritten(args.state_dir, args.recover))
+        sys.stdout.buffer.write(DriftJournal(args.state_dir).overwritten(args.recover))
         return 0
-    if not args.local and (args.api or os.path.exists(Layout(args.state_dir).control_socket)):
+    # A server that is down is an error: its host's own journal would say that all is well.
+    of_the_fleet = not args.local and (args.api or os.path.exists(Layout(args.state_dir).root))
+    if of_the_fleet:
         drifts = api(args).items("drift", node=args.node, limit=args.last)
     else:
         entries = (
@@ -59,9 +59,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         output.print_json(drifts)
     else:
-        output.print_text(
-            "\n\n".join(_shown(drift, diff=args.diff) for drift in drifts) or "nothing has drifted"
-        )
+        nothing = "nothing has drifted" + ("" if of_the_fleet else " on this host")
+        output.print_text("\n\n".join(_shown(drift, diff=args.diff) for drift in drifts) or nothing)
     return 0
 
 
@@ -76,13 +75,3 @@ def _shown(drift: Json, *, diff: bool) -> str:
         [when, drift["node"], drift["resource"], _ACTIONS.get(drift["action"], drift["action"])]
     )
     return heading + "\n" + textwrap.indent("\n".join(details), "    ")
-
-
-def _overwritten(state_dir: str, prefix: str) -> bytes:
-    found = [drift for drift in DriftJournal(state_dir).entries() if drift.id.startswith(prefix)]
-    if len(found) != 1:
-        raise TrueupError(f"{len(found)} entries of this host's journal start with {prefix}")
-    if found[0].kept is None:
-        raise TrueupError(f"no content was kept when {found[0].resource} drifted")
-    backups = Backups(state_dir)
-    return backups.content(backups.find(found[0].kept))

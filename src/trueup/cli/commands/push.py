@@ -42,14 +42,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    is_run_list = args.file is None and recipe_options.names_cookbooks(args)
-    dialect = CHEF if is_run_list else dialects.dialect_of(args.file)
-    dialects.refuse_other_flags(args, FLAGS, dialect)
+    dialect = dialects.chosen_dialect(args, FLAGS)
     if dialect is ANSIBLE:
-        outcomes = playbook_options.playbook_outcomes(args, args.file, Sessions().open)
+        outcomes = playbook_options.playbook_outcomes(args, Sessions().open)
         reports = {name: outcome.report for name, outcome in outcomes.items()}
     else:
-        from trueup.cli.manifest_push import push_to_inventory
+        from trueup.cli.batch_push import push_to_inventory
 
         reports = push_to_inventory(args, is_chef=dialect is CHEF)
     return run_options.exit_code_of_all(args, reports)

@@ -13,7 +13,6 @@ from trueup.model import report_wire
 from trueup.model.values import Json
 
 _EVENTS_SHOWN = 10
-_EVENT_WORDS = {"success": "changed", "noop": "would change", "failure": "FAILED", "audit": "audit"}
 _COLOURS = {"changed": "green", "failed": "red"}
 
 
@@ -54,9 +53,8 @@ def _list(runs: Json) -> None:
             _COLOURS.get(run["status"]),
         )
         for event in run["events"][:_EVENTS_SHOWN]:
-            subject = " ".join(
-                filter(None, [_EVENT_WORDS[event["status"]], event["resource"], event["property"]])
-            )
+            word, _ = run_output.EVENT_STYLES[event["status"]]
+            subject = " ".join(filter(None, [word, event["resource"], event["property"]]))
             output.print_text("    " + " ".join(f"{subject}: {event['message']}".split()))
         if len(run["events"]) > _EVENTS_SHOWN:
             output.print_text(f"    and more: trueup reports --show {run['id'][:10]}", "dim")

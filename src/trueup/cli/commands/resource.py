@@ -29,7 +29,9 @@ from trueup.resources.resource import Resource
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("type", type=str.lower, metavar="TYPE", help="such as user or package")
     parser.add_argument("title", nargs="?", metavar="TITLE", help="which one (default: all that exist)")
-    parser.add_argument("attributes", nargs="*", type=_assignment, metavar="NAME=VALUE", help="what to set")
+    parser.add_argument(
+        "attributes", nargs="*", default=[], type=_assignment, metavar="NAME=VALUE", help="what to set"
+    )
     parser.add_argument("--noop", action="store_true", help="say what would change, and stop")
     parser.add_argument(
         "--diff", "--show_diff", action="store_true", help="show how a file's content changes"

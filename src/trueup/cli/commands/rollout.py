@@ -12,7 +12,7 @@ import math
 from trueup.cli import options, output
 from trueup.cli.actions import Actions
 from trueup.cli.batch_options import share
-from trueup.cli.rollout_output import print_overview, print_rollout
+from trueup.cli.rollout_output import print_overview, print_protection, print_rollout
 from trueup.cli.server_options import add_api_options, api
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
@@ -134,8 +134,7 @@ def _protect(args: argparse.Namespace) -> None:
     Example:
       trueup rollout protect production --waves 10%,50%,100% --approval
     """
-    api(args).call("PUT", "protections", args.environment, **_policy(args))
-    output.print_text(f"{args.environment} is protected")
+    print_protection(api(args).call("PUT", "protections", args.environment, **_policy(args)))
 
 
 def _unprotect(args: argparse.Namespace) -> None:

@@ -41,7 +41,7 @@ def push_to_inventory(args: argparse.Namespace, *, is_chef: bool) -> dict[str, R
     tally = in_batches(hosts, batching(args), args.forks, take_turn)
     for name, ending in tally.endings.items():
         recap = summary(reports[name]) if ending in ("ok", "failed") else ending
-        output.print_text(f"{name}: {recap}", None if ending == "ok" else "red")
+        output.print_news(f"{name}: {recap}", None if ending == "ok" else "red")
     print_tally(tally)
     return {name: reports[name] for name in connections if name in reports}
 
@@ -50,9 +50,7 @@ def _recipe_push(args: argparse.Namespace) -> Callable[..., HostPush]:
     from trueup.cli.recipe_apply import recipe_job
     from trueup.push.recipes import Kitchen, RecipePush
 
-    return functools.partial(
-        RecipePush, Kitchen(recipe_job(args, args.file, run_options.engine_options(args)))
-    )
+    return functools.partial(RecipePush, Kitchen(recipe_job(args, run_options.engine_options(args))))
 
 
 def _job(args: argparse.Namespace) -> ManifestJob:
