@@ -4,8 +4,8 @@ import ssl
 from collections.abc import Sequence
 from contextlib import closing
 
-from trueup.agent.addresses import Address
 from trueup.agent.connection import Connection, Reply
+from trueup.model.addresses import Address
 from trueup.pki.tokens import EnrolmentToken
 
 _REPLY_SECONDS = 30  # nothing here waits for a compile

@@ -7,11 +7,10 @@ from trueup.agent.connection import ServerError
 from trueup.agent.mirror import Wanted, mirror
 from trueup.agent.routes import Routes, Versioned
 from trueup.agent.state import AgentState
-from trueup.model.files import FileMetadata, FileQuery
+from trueup.model.files import PLUGIN_MOUNTS, FileMetadata, FileQuery
 
 # The copy is laid out as one module.
 FOLDER = "plugins"
-_MOUNTS = {"plugins": "lib", "pluginfacts": "facts.d"}
 _QUERY = FileQuery(
     links="follow",
     source_permissions="use",  # external facts may be programs
@@ -23,7 +22,7 @@ _QUERY = FileQuery(
 
 def sync_plugins(state: AgentState, routes: Routes, environment: str) -> bool:
     """False, and nothing is touched, if the server has no such environment."""
-    for mount in _MOUNTS:
+    for mount in PLUGIN_MOUNTS:
         record = f"{mount}.json"
         kept = state.read_json(record)
         known = Versioned(kept["listing"], kept.get("etag")) if "listing" in kept else None
@@ -49,7 +48,7 @@ def _match(state: AgentState, routes: Routes, environment: str, mount: str, list
             raise ServerError(f"the plugin {name} changed on the server while it was fetched")
         return content
 
-    mirror(state, f"{FOLDER}/{_MOUNTS[mount]}", wanted, fetch)
+    mirror(state, f"{FOLDER}/{PLUGIN_MOUNTS[mount]}", wanted, fetch)
 
 
 def _mode(entry: FileMetadata) -> int:

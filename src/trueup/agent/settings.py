@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from trueup.agent.addresses import Address
+from trueup.model.addresses import Address
 from trueup.pki.tokens import EnrolmentToken
 
 

@@ -66,10 +66,7 @@ class NodeWorld(World):
         return read()
 
     def environment(self) -> dict[str, str]:
-        # trueup's own settings may hold an enrolment token.
-        variables = {name: value for name, value in os.environ.items() if not name.startswith("TRUEUP_")}
-        folders = filter(None, [*variables.get("PATH", "").split(":"), *commands.SYSTEM_PATH])
-        return {**variables, "PATH": ":".join(dict.fromkeys(folders))}
+        return {**commands.without_settings(os.environ), "PATH": ":".join(commands.search_path(os.environ))}
 
     def output(self, stream: str, data: bytes) -> None:
         if text := data.decode(errors="surrogateescape").rstrip("\n"):

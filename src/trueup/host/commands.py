@@ -81,12 +81,22 @@ class Completed(NamedTuple):
         return self
 
 
+def search_path(variables: Mapping[str, str]) -> list[str]:
+    """The folders of their PATH, and then the system's usual ones, which cron and sudo leave out."""
+    return list(dict.fromkeys(filter(None, [*variables.get("PATH", "").split(":"), *SYSTEM_PATH])))
+
+
+def without_settings(variables: Mapping[str, str]) -> dict[str, str]:
+    """For other people's code: trueup's own variables may hold a token or a database's password."""
+    return {name: value for name, value in variables.items() if not name.startswith("TRUEUP_")}
+
+
 def which(program: str, path: Sequence[str] | None = None) -> str | None:
     """Where a program is: on `path`, or else on PATH and in the system's usual directories."""
     if "/" in program:
         candidates = [program]
     else:
-        directories = [*os.environ.get("PATH", "").split(":"), *SYSTEM_PATH] if path is None else path
+        directories = search_path(os.environ) if path is None else path
         candidates = [os.path.join(directory, program) for directory in directories if directory]
     return next((file for file in candidates if os.access(file, os.X_OK) and os.path.isfile(file)), None)
 

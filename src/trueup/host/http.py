@@ -179,12 +179,12 @@ def chunks_of(response: Response) -> Iterator[bytes]:
         raise NoAnswer(f"{response.url} ended {missing} bytes early")
 
 
-def content_of(response: Response) -> bytes:
+def content_of(response: Response, limit: int = _SMALL_LIMIT) -> bytes:
     content = bytearray()
     for chunk in chunks_of(response):
         content += chunk
-        if len(content) > _SMALL_LIMIT:
-            raise LimitError(f"the answer of {response.url} is larger than {_SMALL_LIMIT >> 20} MiB")
+        if len(content) > limit:
+            raise LimitError(f"the answer of {response.url} is larger than {limit >> 20} MiB")
     return bytes(content)
 
 

@@ -8,6 +8,9 @@ from typing import NamedTuple, Protocol
 from trueup.model.documents import Document
 from trueup.model.values import Json
 
+# What agents fetch before a run: each mount merges this folder of every module.
+PLUGIN_MOUNTS = {"plugins": "lib", "pluginfacts": "facts.d"}
+
 
 class FileMetadata(NamedTuple):
     """One file, directory or link, as Puppet's file server describes it."""

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from trueup.host.commands import without_settings
 from trueup.model.diagnostics import TrueupError
 
 _PATIENCE = 60  # seconds
@@ -20,9 +21,7 @@ class LocalFleet:
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         settings = root / "trueup.toml"
         settings.touch()
-        self._environment = {
-            name: text for name, text in os.environ.items() if not name.startswith("TRUEUP_")
-        }
+        self._environment = without_settings(os.environ)
         self._environment |= {"TRUEUP_CONFIG": str(settings), "XDG_CACHE_HOME": str(root / "cache")}
 
     def __enter__(self) -> "LocalFleet":

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import TrueupError
-from trueup.model.files import FileMetadata, FileQuery
+from trueup.model.files import PLUGIN_MOUNTS, FileMetadata, FileQuery
 from trueup.model.values import walk
 from trueup.puppet.environment import Environment
 from trueup.puppet.file_cache import FileCache
@@ -21,7 +21,6 @@ from trueup.puppet.plugins import module_folders
 ROOT = "/<environment>"
 
 _WHOLE_TREE = FileQuery(source_permissions="use", recurse=True)
-_PLUGIN_MOUNTS = {"plugins": "lib", "pluginfacts": "facts.d"}
 _PLUGINS = _WHOLE_TREE._replace(links="follow", ignore=(".svn", "CVS", ".git", ".hg", "__pycache__"))
 
 
@@ -66,7 +65,7 @@ class Code:
         """What plugin sync brings, by the path in a module: each file's URL and description."""
         return {
             f"{folder}/{entry.relative_path}": (f"{mount}/{entry.relative_path}", entry)
-            for mount, folder in _PLUGIN_MOUNTS.items()
+            for mount, folder in PLUGIN_MOUNTS.items()
             for entry in self.listing(mount, _PLUGINS)
             if entry.type == "file"
         }

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from trueup.engine.nodes import Step, Vertex
 from trueup.engine.refreshes import Refreshes
 from trueup.model.refs import Ref
+from trueup.model.wording import some_of
 from trueup.plan.differences import differing_attributes
 from trueup.plan.document import Change, Detail
 from trueup.plan.prospect import Item, Prospect
@@ -114,7 +115,7 @@ def rewirings(before: Graph, after: Graph, clean: Callable[[str], str]) -> Itera
                 "no longer refreshes": sorted(targets[0] - targets[1]),
             }
             details = tuple(
-                Detail(words, after=clean(_listed(refs))) for words, refs in lists.items() if refs
+                Detail(words, after=clean(some_of(refs, _NAMED))) for words, refs in lists.items() if refs
             )
             if details:
                 yield Change(clean(str(ref)), "reordered", details)
@@ -127,8 +128,3 @@ def _acts(old: Item | None, new: Item) -> bool:
     if resource.type_name == "exec":
         return not resource.values.get("refreshonly")
     return old is None or not _MANNERS.issuperset(differing_attributes(old, new))
-
-
-def _listed(refs: Sequence[Ref]) -> str:
-    more = f" and {len(refs) - _NAMED} more" if len(refs) > _NAMED else ""
-    return ", ".join(map(str, refs[:_NAMED])) + more

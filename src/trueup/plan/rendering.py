@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from trueup.plan.document import OUTCOMES, Change, Group, Plan, count_nodes, summary
+from trueup.model.wording import some_of
+from trueup.plan.document import OUTCOMES, Change, Plan, count_nodes, summary
 
 # GitHub takes 65,536 characters in a comment.
 MAX_MARKDOWN_CHARACTERS = 60_000
@@ -44,15 +45,12 @@ def _summary(plan: Plan) -> str:
 
 def _sections(plan: Plan) -> Iterator[tuple[str, list[str]]]:
     for group in plan.groups:
-        heading = f"{count_nodes(len(group.nodes))} {OUTCOMES[group.outcome]}: {_names(group)}"
+        heading = (
+            f"{count_nodes(len(group.nodes))} {OUTCOMES[group.outcome]}: {some_of(group.nodes, _NAMED_NODES)}"
+        )
         yield heading, [*_lines(group.problem or ""), *_change_lines(group.changes)]
     if plan.plugins:
         yield "Plugins: they go to every node", list(_change_lines(plan.plugins))
-
-
-def _names(group: Group) -> str:
-    more = len(group.nodes) - _NAMED_NODES
-    return ", ".join(group.nodes[:_NAMED_NODES]) + (f" and {more} more" if more > 0 else "")
 
 
 def _change_lines(changes: Sequence[Change]) -> Iterator[str]:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 
 from trueup.host import file_metadata
 from trueup.model.diagnostics import TrueupError
-from trueup.model.files import FileMetadata, FileQuery
+from trueup.model.files import PLUGIN_MOUNTS, FileMetadata, FileQuery
 
 # These mounts lay one folder of every module over each other; the first module wins.
-_MERGED_MOUNTS = {"plugins": "lib", "pluginfacts": "facts.d", "locales": "locales"}
+_MERGED_MOUNTS = {**PLUGIN_MOUNTS, "locales": "locales"}
 # These take a module's name as the first part of the path.
 _MODULE_MOUNTS = {"modules": "files", "scripts": "scripts", "tasks": "tasks"}
 BUILT_IN_MOUNTS = (*_MODULE_MOUNTS, *_MERGED_MOUNTS)

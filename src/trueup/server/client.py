@@ -7,13 +7,13 @@ import http.client
 import json
 import socket
 from collections.abc import Callable
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
+from trueup.model.addresses import Address
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
 from trueup.server.errors import UnavailableError
 from trueup.server.layout import Layout
-from trueup.server.settings import DEFAULT_PORT
 
 MAX_PAGE_SIZE = 10_000
 _TIMEOUT_SECONDS = 120
@@ -95,13 +95,9 @@ def _connect_remotely(address: str, ca_file: str | None) -> http.client.HTTPConn
     import ssl
 
     try:
-        url = urlsplit(address if "//" in address else f"https://{address}")
-        if url.scheme != "https" or not url.hostname:
-            raise ValueError("write HOST, HOST:PORT or https://HOST:PORT")
+        host, port = Address.parse(address)
         context = ssl.create_default_context(cafile=ca_file)
-        connection = http.client.HTTPSConnection(
-            url.hostname, url.port or DEFAULT_PORT, timeout=_TIMEOUT_SECONDS, context=context
-        )
+        connection = http.client.HTTPSConnection(host, port, timeout=_TIMEOUT_SECONDS, context=context)
         connection.connect()
     except ssl.SSLCertVerificationError as error:
         hint = "--api-ca names the CA's certificate, which is server/ca.pem in the server's state folder"

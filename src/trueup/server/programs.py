@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from subprocess import PIPE
 from typing import NamedTuple
 
+from trueup.host.commands import without_settings
 from trueup.model.diagnostics import TrueupError
 
 TIME_LIMIT = 30.0
@@ -52,7 +53,7 @@ class Program:
                 stdin=source,
                 stdout=PIPE,
                 stderr=PIPE,
-                env={name: value for name, value in os.environ.items() if not name.startswith("TRUEUP_")},
+                env=without_settings(os.environ),
                 start_new_session=True,
             )
         try:

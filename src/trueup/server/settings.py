@@ -6,11 +6,11 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from trueup.model.addresses import DEFAULT_PORT
 from trueup.model.diagnostics import TrueupError
 
 DAY = 86400.0
 MIB = 1024 * 1024
-DEFAULT_PORT = 8140
 CONSOLE_PORT = 8443
 SERVICES = ("ca", "files", "compile", "reports")
 

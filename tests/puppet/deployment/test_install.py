@@ -118,7 +118,7 @@ def test_a_failure_changes_nothing(forge, install, control):
     forge.publish("acme-a", "1.0.0", {"v": "old"})
     install("mod 'acme-a', '1.0.0'")
     forge.publish("acme-a", "2.0.0", {"v": "new"})
-    with pytest.raises(TrueupError, match=r"Puppetfile:2: cannot fetch"):
+    with pytest.raises(TrueupError, match=r"Puppetfile:2: .* answered 404"):
         install("mod 'acme-a', '2.0.0'\nmod 'acme-gone', '1.0.0'")
     assert (control / "modules/a/v").read_text() == "old"
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from tests.engine.harness import declare, failures, messages
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Sensitive
+from trueup.resources.lines import NumberedLines
 from trueup.resources.types.mount.parsed import Fstab
-from trueup.resources.types.records import Lines
 from trueup.resources.types.yumrepo.inifile import RepoFiles
 
 ME = pwd.getpwuid(os.geteuid()).pw_name
@@ -69,7 +69,7 @@ def test_what_does_not_fit_one_line_fails_alone(node, file, kind, title, attribu
 @given(st.lists(st.sampled_from([b"\n", b"\r\n", b"\r", b" ", b"#", b"::1 b", b"\xff", b"\x0c", BOM])))
 def test_other_bytes_survive(node, file, pieces):
     before = b"".join(pieces)
-    assert bytes(Lines(before)) == before
+    assert bytes(NumberedLines(before)) == before
     file.write_bytes(before)
     node.apply(declare("host", "a", ip="::2", target=str(file)))
     assert file.read_bytes().startswith(before)

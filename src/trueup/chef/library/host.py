@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 from trueup.chef.library.mixins import Mixin
-from trueup.host.commands import SYSTEM_PATH
+from trueup.host.commands import search_path
 from trueup.ruby.kernel.environment import variables
 from trueup.ruby.values import Proc, RArray, RString, Value, symbol, truthy
 
@@ -34,10 +34,6 @@ _SCRIPTS = {
 }
 
 
-def search_path(rt: ChefRuby) -> list[str]:
-    return list(dict.fromkeys(filter(None, [*variables(rt).get("PATH", "").split(":"), *SYSTEM_PATH])))
-
-
 def _exists(rt: ChefRuby, path: str) -> bool:
     return rt.world.access(path, os.F_OK)
 
@@ -55,7 +51,7 @@ def _where(
     extra_path: Value = None,
     block: Proc | None = None,
 ) -> RArray:
-    folders = dict.fromkeys([*_texts(rt, prepend_path), *search_path(rt), *_texts(rt, extra_path)])
+    folders = dict.fromkeys([*_texts(rt, prepend_path), *search_path(variables(rt)), *_texts(rt, extra_path)])
     paths = (f"{folder.rstrip('/')}/{rt.to_s(name).lstrip('/')}" for name in programs for folder in folders)
     found = (RString(path) for path in paths if rt.world.access(path, os.X_OK) and not os.path.isdir(path))
     return RArray(path for path in found if block is None or truthy(block.call(path)))
@@ -94,7 +90,7 @@ def _is_reboot_pending(rt: ChefRuby, self: Value) -> bool:
     return _exists(rt, "/var/run/reboot-required")
 
 
-HOST.helper("default_paths", "sanitized_path")(lambda rt, self: RString(":".join(search_path(rt))))
+HOST.helper("default_paths", "sanitized_path")(lambda rt, self: RString(":".join(search_path(variables(rt)))))
 HOST.helper("kitchen?")(lambda rt, self, node=None: "TEST_KITCHEN" in variables(rt))
 HOST.helper("ci?")(lambda rt, self, node=None: "CI" in variables(rt))
 HOST.helper("file_exist?")(lambda rt, self, path: _exists(rt, rt.absolute(rt.to_s(path))))

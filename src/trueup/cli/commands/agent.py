@@ -11,7 +11,6 @@ import argparse
 import functools
 import os
 
-from trueup.agent.addresses import Address
 from trueup.agent.agent import Agent
 from trueup.agent.pull import RunOptions
 from trueup.agent.settings import AgentSettings
@@ -20,6 +19,7 @@ from trueup.cli.fact_options import add_fact_options, fact_options
 from trueup.cli.settings import only_as_flags
 from trueup.cli.watch_options import add_watch_options, vigil_settings
 from trueup.host.signals import Signals
+from trueup.model.addresses import Address
 from trueup.pki.tokens import EnrolmentToken
 
 _DAEMON_CERTIFICATE_WAIT = 15

@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 
 from trueup.cli import options, output
 from trueup.cli.server_options import add_storage_options
+from trueup.model.addresses import DEFAULT_PORT
 from trueup.model.diagnostics import TrueupError
 from trueup.server import settings
 from trueup.server.settings import (
@@ -332,7 +333,7 @@ def _console_address(text: str) -> tuple[str, int] | str:
     return text if text == "off" else _listen_address(text, settings.CONSOLE_PORT)
 
 
-def _listen_address(text: str, default_port: int = settings.DEFAULT_PORT) -> tuple[str, int]:
+def _listen_address(text: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
     found = re.fullmatch(
         r"(?:\[([0-9A-Fa-f:.]+)\]|([^:]*))(?::(\d+))?", f":{text}" if text.isdecimal() else text
     )

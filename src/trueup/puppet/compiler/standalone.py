@@ -60,7 +60,7 @@ def _as_binary(value: Value) -> Value:
 def _read_document(path: str) -> Json:
     with open(path, "rb") as file:
         text = as_text(path, file.read())
-    if path.endswith((".yaml", ".yml")):
+    if path.lower().endswith((".yaml", ".yml")):
         from trueup.ruby.formats import yaml_load
 
         text = text.replace(_SERVER_FACTS_TAG, "", 1)

@@ -1,16 +1,15 @@
 """Fetch releases from a Puppet Forge, by its v3 API."""
 
 import hashlib
-import http.client
 import io
 import json
+import os
 import shutil
 import tarfile
-import urllib.request
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-from trueup import __version__
+from trueup.host import http
 from trueup.model.diagnostics import LimitError, TrueupError
 from trueup.model.documents import Document
 from trueup.puppet.deployment.puppetfile import DEFAULT_FORGE
@@ -60,20 +59,13 @@ class Forge:
         try:
             return Document(json.loads(self._get(route)), f"the Forge's answer to {route}")
         except ValueError as error:
-            raise TrueupError(f"{self._url}{route} did not answer with JSON") from error
+            raise TrueupError(
+                f"{http.without_credentials(self._url)}{route} did not answer with JSON"
+            ) from error
 
     def _get(self, route: str) -> bytes:
-        request = urllib.request.Request(self._url + route, headers={"User-Agent": f"trueup/{__version__}"})
-        try:
-            with urllib.request.urlopen(request, timeout=_TIMEOUT) as response:
-                body: bytes = response.read(MAX_ARCHIVE_BYTES + 1)
-        except (OSError, http.client.HTTPException) as error:
-            raise TrueupError(
-                f"cannot fetch {self._url}{route}: {getattr(error, 'reason', error)}"
-            ) from error
-        if len(body) > MAX_ARCHIVE_BYTES:
-            raise LimitError(f"{self._url}{route} is over the limit of {MAX_ARCHIVE_BYTES >> 20} MiB")
-        return body
+        with http.Client(os.environ, _TIMEOUT).open(self._url + route) as response:
+            return http.content_of(http.require_success(response), MAX_ARCHIVE_BYTES)
 
 
 def _extract(archive: tarfile.TarFile, name: str, target: Path) -> None:

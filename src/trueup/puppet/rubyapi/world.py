@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from trueup.host.commands import without_settings
 from trueup.puppet.context import Context
 from trueup.puppet.rubyapi.declarations import Read
 from trueup.ruby.world import World
@@ -55,10 +56,7 @@ class RecordedWorld(World):
         return cast("os.stat_result", _WatchedStatus(super().stat(path), self._recorder.volatile))
 
     def environment(self) -> dict[str, str]:
-        # trueup's own settings may hold the server's credentials.
-        return {
-            name: value for name, value in super().environment().items() if not name.startswith("TRUEUP_")
-        }
+        return without_settings(super().environment())
 
     def output(self, stream: str, data: bytes) -> None:
         if text := data.decode(errors="replace").rstrip("\n"):

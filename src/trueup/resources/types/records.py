@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from trueup.host.files import Permissions, overwrite, read_file
 from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
+from trueup.resources.lines import NumberedLines
 from trueup.resources.provider import Change, Failure, Provider, R
 from trueup.resources.triggers import PathChanged
 
@@ -19,54 +20,13 @@ if TYPE_CHECKING:
 
 Fields = dict[str, Any]
 
-_BYTE_ORDER_MARK = "\ufeff"
-
-
-class Lines:
-    """A text that is edited by line number. Numbers stay valid until the text is put together again."""
-
-    def __init__(self, content: bytes) -> None:
-        text = content.decode(errors="surrogateescape")
-        self._mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
-        *whole, unfinished = text.removeprefix(self._mark).split("\n")
-        self._lines = [f"{line}\n" for line in whole] + ([unfinished] if unfinished else [])
-        self._ending = "\r\n" if whole and whole[0].endswith("\r") else "\n"
-
-    def __iter__(self) -> Iterator[str]:
-        return (line.rstrip("\r\n") for line in self._lines)
-
-    def __getitem__(self, number: int) -> str:
-        return self._lines[number].rstrip("\r\n")
-
-    def __len__(self) -> int:
-        return len(self._lines)
-
-    def __bytes__(self) -> bytes:
-        return (self._mark + "".join(self._lines)).encode(errors="surrogateescape")
-
-    def replace(self, number: int, *lines: str) -> None:
-        self._lines[number] = self._joined(lines)
-
-    def add_after(self, number: int, *lines: str) -> None:
-        if self._lines[number] and not self._lines[number].endswith("\n"):
-            self._lines[number] += self._ending
-        self._lines[number] += self._joined(lines)
-
-    def append(self, *lines: str) -> None:
-        if self._lines:
-            self.add_after(len(self._lines) - 1)
-        self._lines.append(self._joined(lines))
-
-    def _joined(self, lines: Iterable[str]) -> str:
-        return "".join(line + self._ending for line in lines)
-
 
 class RecordFile(Provider[R]):
     name = "parsed"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._files: dict[Hashable, tuple[Lines, dict[Hashable, dict[int, Fields]]]] = {}
+        self._files: dict[Hashable, tuple[NumberedLines, dict[Hashable, dict[int, Fields]]]] = {}
 
     def watch(self, resource: R) -> list[PathChanged]:
         return [PathChanged(resource.values["target"])]
@@ -123,7 +83,7 @@ class RecordFile(Provider[R]):
         """Those of the resource's file, by key and then by line number."""
         place = self.place(resource)
         if place not in self._files:
-            lines = Lines(self.load(resource))
+            lines = NumberedLines(self.load(resource))
             index: dict[Hashable, dict[int, Fields]] = {}
             for number, line in enumerate(lines):
                 if fields := self.parse(line.strip()):
@@ -166,7 +126,7 @@ class RecordFile(Provider[R]):
         except (OSError, TrueupError) as error:
             yield from (Failure(resource, str(error)) for resource in resources)
 
-    def _edit(self, lines: Lines, resource: R) -> None:
+    def _edit(self, lines: NumberedLines, resource: R) -> None:
         if resource.is_absent():
             for number in self.lines_of(resource):
                 lines.replace(number)

@@ -28,7 +28,7 @@ from trueup.ansible.modules.packages.package import package_named
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
 from trueup.resources.kinds import Kind
-from trueup.resources.types.records import Lines
+from trueup.resources.lines import NumberedLines
 from trueup.resources.types.yumrepo.sections import normalised, parse_sections
 
 _BY_HAND = "run dnf in a command"
@@ -158,7 +158,7 @@ class YumRepository(PlacesFiles, more=_SETTINGS):
     def run(self) -> None:
         path = os.path.join(self.reposdir, f"{self.file or self.name}.repo")
         self.result.update(repo=self.name, state=self.state)
-        lines = Lines((read_text(self.task, path) or "").encode(errors="surrogateescape"))
+        lines = NumberedLines((read_text(self.task, path) or "").encode(errors="surrogateescape"))
         sections = {name: section.settings for name, section in parse_sections(lines).items()}
         wanted = self._settings() if self.state == "present" else None
         if wanted == sections.pop(self.name, None):

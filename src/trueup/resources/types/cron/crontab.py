@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from trueup.host.accounts import find_user, user_name
 from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError
+from trueup.resources.lines import NumberedLines
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.triggers import PathChanged
 from trueup.resources.types.cron.declaration import TIME_FIELDS, Cron
 from trueup.resources.types.cron.table import PUPPET_LABEL, Job, format_job, parse_jobs
-from trueup.resources.types.records import Lines
 
 if TYPE_CHECKING:
     from trueup.resources.context import Context
@@ -29,7 +29,7 @@ class Crontab(Provider[Cron]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._tables: dict[tuple[str, str], tuple[Lines, list[Job]]] = {}
+        self._tables: dict[tuple[str, str], tuple[NumberedLines, list[Job]]] = {}
 
     def watch(self, resource: Cron) -> list[PathChanged]:
         return [PathChanged(f"{spool}/{_owner(resource)}") for spool in _SPOOLS]
@@ -52,9 +52,9 @@ class Crontab(Provider[Cron]):
                 )
                 yield found.but(user=_owner(cron))
 
-    def _table(self, user: str, label: str = PUPPET_LABEL) -> tuple[Lines, list[Job]]:
+    def _table(self, user: str, label: str = PUPPET_LABEL) -> tuple[NumberedLines, list[Job]]:
         if (user, label) not in self._tables:
-            lines = Lines(read_table(self.context, user))
+            lines = NumberedLines(read_table(self.context, user))
             self._tables[user, label] = lines, list(parse_jobs(lines, label))
         return self._tables[user, label]
 
@@ -146,7 +146,7 @@ def _users_with_tables() -> list[str]:
     return sorted(name for name in os.listdir(spool) if os.path.isfile(f"{spool}/{name}") and find_user(name))
 
 
-def _edit(lines: Lines, cron: Cron, jobs: list[Job]) -> None:
+def _edit(lines: NumberedLines, cron: Cron, jobs: list[Job]) -> None:
     old = jobs[-1].fields if jobs else {}
     fields = {**old, **({"special": "absent"} if cron.has_times else {}), **cron.values}
     replacement = [] if cron.is_absent() else format_job(cron.name, fields)

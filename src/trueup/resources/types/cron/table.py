@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trueup.model.diagnostics import TrueupError
+from trueup.resources.lines import NumberedLines
 from trueup.resources.types.cron.declaration import TIME_FIELDS
-from trueup.resources.types.records import Fields, Lines
+from trueup.resources.types.records import Fields
 
 PUPPET_LABEL = "Puppet Name"
 
@@ -19,7 +20,7 @@ class Job(NamedTuple):
     numbers: list[int]  # of its name's line, its variables' lines and, last, its own
 
 
-def parse_jobs(lines: Lines, label: str = PUPPET_LABEL) -> Iterator[Job]:
+def parse_jobs(lines: NumberedLines, label: str = PUPPET_LABEL) -> Iterator[Job]:
     name = None
     numbers: list[int] = []
     for number, line in enumerate(line.strip() for line in lines):

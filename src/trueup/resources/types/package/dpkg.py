@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from trueup.host.commands import SYSTEM_PATH, Command, Completed
+from trueup.host.commands import Command, Completed, search_path
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.provider import Change, Failure
 from trueup.resources.triggers import PathChanged
@@ -89,7 +89,7 @@ class Dpkg(PackageManager):
         locks = (os.path.join(self.admin_dir, name) for name in ("lock-frontend", "lock"))
         dpkg_database.wait_for_locks(locks, self.lock_wait)
         # dpkg needs the sbin folders, which cron's PATH lacks.
-        env = {**_NO_QUESTIONS, "PATH": ":".join([*os.get_exec_path(), *SYSTEM_PATH])}
+        env = {**_NO_QUESTIONS, "PATH": ":".join(search_path(os.environ))}
         return self.context.run(
             Command(argv, TRANSACTION_TIMEOUT, env=env, stdin=stdin, merge_output=True, secret=secret)
         )

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from trueup.host import files
 from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
+from trueup.resources.lines import NumberedLines
 from trueup.resources.provider import Change, Failure, Provider
 from trueup.resources.triggers import PathChanged
-from trueup.resources.types.records import Lines, store_file
+from trueup.resources.types.records import store_file
 from trueup.resources.types.yumrepo import sections
 from trueup.resources.types.yumrepo.declaration import Yumrepo
 
@@ -134,5 +135,5 @@ class RepoFiles(Provider[Yumrepo]):
             files.remove(entry)
 
 
-def _lines(path: str) -> Lines:
-    return Lines(files.read_file(path) or b"")
+def _lines(path: str) -> NumberedLines:
+    return NumberedLines(files.read_file(path) or b"")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from trueup.resources.types.records import Lines
+from trueup.resources.lines import NumberedLines
 
 
 class Section(NamedTuple):
@@ -19,7 +19,7 @@ class Section(NamedTuple):
         return max((numbers[-1] for numbers in self.numbers.values()), default=self.heading)
 
 
-def parse_sections(lines: Lines) -> dict[str, Section]:
+def parse_sections(lines: NumberedLines) -> dict[str, Section]:
     sections: dict[str, Section] = {}
     section, key = None, None
     for number, line in enumerate(lines):
@@ -48,7 +48,7 @@ def setting_lines(settings: Mapping[str, str | None]) -> list[str]:
     return [line for text in texts for line in text.replace("\n", "\n       ").split("\n")]
 
 
-def update(lines: Lines, section: Section, settings: Mapping[str, str | None]) -> None:
+def update(lines: NumberedLines, section: Section, settings: Mapping[str, str | None]) -> None:
     """A setting that is None is removed."""
     for key in settings.keys() & section.numbers.keys():
         first, *rest = section.numbers[key]
@@ -59,6 +59,6 @@ def update(lines: Lines, section: Section, settings: Mapping[str, str | None]) -
         lines.add_after(section.last, *added)
 
 
-def remove(lines: Lines, section: Section) -> None:
+def remove(lines: NumberedLines, section: Section) -> None:
     for number in (section.heading, *(number for numbers in section.numbers.values() for number in numbers)):
         lines.replace(number)
