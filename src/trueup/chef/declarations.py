@@ -6,17 +6,25 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from trueup.model.diagnostics import TrueupError
+
 if TYPE_CHECKING:
-    from trueup.chef.interpreter import ChefRuby
     from trueup.chef.job import Job
     from trueup.ruby.methods import Methods
-    from trueup.ruby.values import Value
 
 ACTION_PREFIX = "action_"
 
 
+def spelled(value: object) -> str:
+    """As Ruby's `to_s` has it."""
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
 class Prop:
-    """A property. Within an action it reads as a plain Python value, with any `lazy` already evaluated."""
+    """A property. Within an action it reads as a plain Python value, with any `lazy` already evaluated.
+
+    A hash's keys are then strings. So are a list's items, unless it is `nested`.
+    """
 
     name = ""
 
@@ -30,8 +38,8 @@ class Prop:
         aliases: Sequence[str] = (),
         equal_to: Sequence[Any] = (),
         required: bool | Sequence[str] = False,
-        coerce: Callable[[ChefRuby, Value], Value] | None = None,
         secret: bool = False,
+        nested: bool = False,
         unsupported: bool = False,
     ) -> None:
         self.types = types.split()  # Ruby classes, `true`, `false` and `:symbols`; none allows anything
@@ -41,15 +49,24 @@ class Prop:
         self.aliases = aliases
         self.equal_to = equal_to  # plain values; a Symbol counts as its name
         self.required = required  # by every action, or by those named
-        self.coerce = coerce  # from Ruby's value to Ruby's value, before the checks
         self.secret = secret
+        self.nested = nested
         self.unsupported = unsupported  # setting it is an error, and `doc` says why
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name.removesuffix("_")
 
     def __get__(self, instance: BuiltIn | None, owner: type) -> Any:
-        return self if instance is None else instance.job.value(self.name)
+        if instance is None:
+            return self
+        rt, value = instance.job.rt, instance.job.value(self.name)
+        if isinstance(value, dict):
+            return {spelled(key): item for key, item in value.items()}
+        if not isinstance(value, list) or self.nested:
+            return value
+        if any(isinstance(item, list | dict) or (isinstance(item, str) and "\0" in item) for item in value):
+            raise TrueupError(f"'{self.name}' must be a flat list of text")
+        return [rt.to_s(rt.to_ruby(item)) for item in value]
 
 
 class BuiltIn:

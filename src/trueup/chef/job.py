@@ -85,6 +85,7 @@ class Job:
 
     def change(self, events: Sequence[Event], make: Callable[[], object], *, is_code: bool = True) -> None:
         if not self.noop:
+            self._runner.before_change()
             make()
             self.driver.host_changed()
             self.record(events)

@@ -18,6 +18,7 @@ from trueup.dialect.run import Run
 from trueup.engine.driver import Driver
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options, Services
+from trueup.engine.walk import RunStopped
 from trueup.host import commands
 from trueup.model.diagnostics import TrueupError, explain
 from trueup.model.refs import Ref
@@ -52,7 +53,9 @@ def is_rehearsal(options: Options) -> bool:
 class _Session:
     def __init__(self, settings: ChefRun, run: Run) -> None:
         self._run = run
-        self.services = Services(settings.facts, on_log=self._pass_on, run=self._run_command)
+        self.services = Services(
+            settings.facts, on_log=self._pass_on, run=self._run_command, before_change=self._before_change
+        )
         self.driver = Driver(settings.state_dir, self.services, run.options)
         run.secrets = self.driver.redactor
         ledger = Ledger(run, self.driver.redactor)
@@ -65,19 +68,23 @@ class _Session:
         try:
             with run.timing("config_retrieval"), rt.guard():
                 try:
+                    self.runner.debts.open()
                     _compile(rt)
                 except OSError as unreadable:  # which the guard would take for a fault of our Ruby
                     raise TrueupError(explain(unreadable).message) from None
         except TrueupError as error:
             self._report(error)
             return False
+        is_cut_short = False
         try:
             with run.timing("catalog_application"), rt.guard():
                 self.runner.converge(rt.root)
             run.report.completed = True
         except TrueupError as error:
+            is_cut_short = isinstance(error, RunStopped)
             self._report(error)
             self._list_the_rest()
+        self.runner.debts.close(is_cut_short=is_cut_short)
         return True
 
     def _report(self, error: TrueupError) -> None:
@@ -100,6 +107,9 @@ class _Session:
     def _log(self, level: str, message: str) -> None:
         self.runner.ledger.log(level, message)
 
+    def _before_change(self) -> None:
+        self.runner.before_change()
+
     def _pass_on(self, entry: LogEntry) -> None:
         self.runner.ledger.pass_on(entry)
 
@@ -121,12 +131,14 @@ def _compile(rt: ChefRuby) -> None:
     shelf = Shelf([*beside[:1], *settings.cookbook_paths, *beside[1:]], rt)
     expansion = _expand(rt)
     own = None if home is None else shelf.at(home) if is_whole else Cookbook(home)
-    names = [split_recipe(recipe)[0] for recipe in expansion.recipes]
-    cookbooks = shelf.in_load_order([*names, *([own.name] if own and is_whole else [])], expansion.pins)
+    names = {split_recipe(recipe)[0]: place for recipe, place in expansion.recipes.items()}
+    names |= {own.name: None} if own and is_whole else {}
+    cookbooks = shelf.in_load_order(names, expansion.pins)
     rt.node.assign("automatic", {"cookbooks": {each.name: {"version": each.version} for each in cookbooks}})
     rt.loader.load(cookbooks)
-    for recipe in expansion.recipes:
-        rt.loader.include_recipe(recipe, rt.root)
+    for recipe, place in expansion.recipes.items():
+        with run_lists.placed_at(place), rt.guard():
+            rt.loader.include_recipe(recipe, rt.root)
     if own and settings.recipe_file:
         rt.cookbooks.setdefault(own.name, own)
         name = os.path.basename(settings.recipe_file).removesuffix(".rb")
@@ -156,7 +168,7 @@ def _expand(rt: ChefRuby) -> Expansion:
     for prefix, policies in (("env", [environment]), ("role", expansion.policies)):
         node.assign(f"{prefix}_default", *(each.defaults for each in policies))
         node.assign(f"{prefix}_override", *(each.overrides for each in policies))
-    node.assign("automatic", _standing_facts(settings, expansion.recipes, expansion.roles))
+    node.assign("automatic", _standing_facts(settings, list(expansion.recipes), expansion.roles))
     return expansion
 
 

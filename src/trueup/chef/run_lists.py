@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -54,11 +55,9 @@ class Policy:
 
 @dataclass
 class Expansion:
-    recipes: list[str] = field(default_factory=list)  # as they were written
+    recipes: dict[str, Location | None] = field(default_factory=dict)  # as and where they were written
     roles: list[str] = field(default_factory=list)
-    policies: list[Policy] = field(
-        default_factory=list
-    )  # of the roles, in the order that their attributes apply
+    policies: list[Policy] = field(default_factory=list)  # of the roles, in the order that they apply
     pins: list[tuple[str, Constraint]] = field(default_factory=list)
 
 
@@ -68,6 +67,16 @@ def split_recipe(name: str) -> tuple[str, str]:
     return cookbook, recipe or "default"
 
 
+@contextlib.contextmanager
+def placed_at(location: Location | None) -> Iterator[None]:
+    """An error that has no place of its own gets that of the role which led to it."""
+    try:
+        yield
+    except TrueupError as error:
+        error.location = error.location or location
+        raise
+
+
 def expand(run_list: Iterable[str], environment: str, role: Callable[[str], Policy]) -> Expansion:
     expansion = Expansion()
 
@@ -75,11 +84,12 @@ def expand(run_list: Iterable[str], environment: str, role: Callable[[str], Poli
         for item in (Item.parse(text, location) for text in items):
             if item.version:
                 expansion.pins.append((split_recipe(item.name)[0], Constraint.parse(item.version, location)))
-            if item.kind == "recipe" and item.name not in expansion.recipes:
-                expansion.recipes.append(item.name)
-            elif item.kind == "role" and item.name not in expansion.roles:
+            if item.kind == "recipe":
+                expansion.recipes.setdefault(item.name, location)
+            elif item.name not in expansion.roles:
                 expansion.roles.append(item.name)
-                policy = role(item.name)
+                with placed_at(location):
+                    policy = role(item.name)
                 usual = policy.run_lists.get(DEFAULT_ENVIRONMENT, ())
                 visit(policy.run_lists.get(environment, usual), policy.location)
                 expansion.policies.append(policy)

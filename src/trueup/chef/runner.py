@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from trueup.chef import umasks
+from trueup.chef.command_options import seconds
+from trueup.chef.debts import Debts
 from trueup.chef.doubts import Doubts
 from trueup.chef.dsl.contexts import BEFORE, DELAYED, IMMEDIATE, Notification, RunContext
 from trueup.chef.dsl.ivars import ivars
@@ -35,6 +37,7 @@ class Runner:
         self.driver = driver
         self.ledger = ledger
         self.doubts = Doubts(self)
+        self.debts = Debts(self)
         self.lasting: dict[Declared, Job] = {}  # the last action of each resource that left a state to watch
         self._run = run
         self.jobs: list[Job] = []  # those under way, innermost last
@@ -58,6 +61,8 @@ class Runner:
             self._take_turns(context)
         except TrueupError as error:
             errors.append(error)
+        else:
+            self.debts.queue_inherited(context)
         errors += self.deliver_delayed(context)
         for further in errors[1:]:
             if not self.report_failure(further):
@@ -70,6 +75,7 @@ class Runner:
         errors = []
         for notification in context.delayed:  # it grows meanwhile
             try:
+                self.debts.pay(context, notification, is_held=self._is_held(notification.target))
                 self._deliver(context, notification)
             except TrueupError as error:
                 errors.append(error)
@@ -147,6 +153,14 @@ class Runner:
         for notification in context.sent_by(resource, DELAYED):
             target = notification.target
             (target.context if isinstance(target, Declared) else context).queue(notification)
+        self.debts.promise([resource])  # Ruby may have made the change without saying so first
+
+    def before_change(self) -> None:
+        self.debts.promise(job.resource for job in self.jobs)
+
+    def _is_held(self, target: Declared | str) -> bool:
+        hold = self._run.options.hold
+        return bool(hold and isinstance(target, Declared) and hold(self.ledger.describe(target)))
 
     def _deliver(self, context: RunContext, notification: Notification) -> None:
         target = self._target(context, notification)
@@ -226,10 +240,12 @@ class Runner:
 
     def _attempt(self, job: Job) -> None:
         rt, resource = self.rt, job.resource
-        retries = 0 if rt.noop else rt.send(resource, "retries")
+        retries, delay = 0 if rt.noop else rt.send(resource, "retries"), 0.0
         while True:
             try:
                 with rt.guard():
+                    if retries > 0:
+                        delay = seconds("retry_delay", rt.to_s(rt.send(resource, "retry_delay")))
                     self._perform(job)
                 return
             except RubyError as error:
@@ -243,7 +259,7 @@ class Runner:
                 raise
             retries -= 1
             self.ledger.log("info", f"{job.result.ref} failed, and is tried again")
-            rt.world.sleep(rt.send(resource, "retry_delay"))
+            rt.world.sleep(delay)
             self.driver.host_changed()
 
     def _is_forgiven(self, job: Job, error: RubyError) -> bool:

@@ -8,12 +8,15 @@ from collections.abc import Iterator
 
 from trueup.model.diagnostics import TrueupError
 
+_ALL_BITS = 0o7777
+
 
 def parse(mask: str | int | None) -> int | None:
-    try:
-        return int(mask, 8) if isinstance(mask, str) else mask
-    except ValueError:
-        raise TrueupError(f"'{mask}' is not a umask", hint="write one such as '0022'") from None
+    with contextlib.suppress(ValueError):
+        bits = int(mask, 8) if isinstance(mask, str) else mask
+        if bits is None or 0 <= bits <= _ALL_BITS:
+            return bits
+    raise TrueupError(f"'{mask}' is not a umask", hint="write one such as '0022'")
 
 
 @contextlib.contextmanager

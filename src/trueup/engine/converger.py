@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ class Converger(NamedTuple):
     history: History
     journal: Journal
     backups: Backups
+    before_change: Callable[[], None] | None
 
     def converge(self, provider: Provider[Any], steps: Sequence[Step]) -> None:
         """No step may depend on another of the batch."""
@@ -122,6 +123,8 @@ class Converger(NamedTuple):
         failures: list[Failure] = []
         self.backups.latest = None
         try:
+            if self.before_change:
+                self.before_change()
             unearned = self.refreshes.promise(set().union(*targets))
             failures.extend(provider.write([plan.change for plan in plans]) or ())
         except Exception as error:

@@ -25,6 +25,9 @@ class Refreshes:
         old = [key for key, since in self._owed.items() if time.time() - since > _EXPIRY_SECONDS]
         self.cancel(key for key in old if key not in members)
 
+    def debts(self) -> list[str]:
+        return list(self._owed)
+
     def is_owed(self, step: Step) -> bool:
         return step.key in self._owed
 

@@ -152,7 +152,13 @@ class Run:
     def _walk(self, options: Options, refreshes: Refreshes) -> Walk:
         selection = Selection(options, self.inventory, self._history)
         converger = Converger(
-            self.providers, selection, refreshes, self._history, self.journal, self.context.backups
+            self.providers,
+            selection,
+            refreshes,
+            self._history,
+            self.journal,
+            self.context.backups,
+            self._services.before_change,
         )
         return Walk(self.inventory, converger, self._services.should_stop)
 

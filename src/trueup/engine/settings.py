@@ -46,3 +46,4 @@ class Services(NamedTuple):
     lib_dirs: tuple[str, ...] = ()  # modules' `lib` folders
     on_start: Callable[[Context], None] | None = None  # before the first resource is built
     run: Callable[[commands.Command], commands.Completed] = commands.run  # how providers start programs
+    before_change: Callable[[], None] | None = None  # for a dialect to note what the change will notify

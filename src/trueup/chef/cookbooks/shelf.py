@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from trueup.chef.cookbooks.cookbook import Cookbook, metadata_file
@@ -40,10 +40,12 @@ class Shelf:
         hint = f"looked in {', '.join(self._paths)}" if self._paths else "give --cookbook-path"
         raise TrueupError(f"there is no cookbook named {name}", wanted_at, hint=hint)
 
-    def in_load_order(self, names: Iterable[str], pins: Sequence[tuple[str, Constraint]]) -> list[Cookbook]:
+    def in_load_order(
+        self, names: Mapping[str, Location | None], pins: Sequence[tuple[str, Constraint]]
+    ) -> list[Cookbook]:
         """The cookbooks and all that they depend on, each after its dependencies."""
         seen: dict[str, Cookbook] = {}
-        order = [cookbook for name in names for cookbook in self._visit(name, None, seen)]
+        order = [cookbook for name, place in names.items() for cookbook in self._visit(name, place, seen)]
         for name, constraint in [*pins, *(each for book in order for each in book.metadata.dependencies)]:
             if name in seen and not constraint.allows(seen[name].version):
                 problem = f"{name} {constraint} is needed, but {seen[name].path} is {seen[name].version}"
