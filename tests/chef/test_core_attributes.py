@@ -138,5 +138,5 @@ def test_roles_and_environments_take_their_places(kitchen, tmp_path):
 def test_a_run_list_expands_depth_first_and_each_item_once():
     roles = {"a": ["x", "role[b]", "z"], "b": ["role[a]", "recipe[y@1.0]", "x"]}
     expansion = expand(["role[a]", "y"], "_default", lambda name: Policy(run_lists={"_default": roles[name]}))
-    assert (expansion.recipes, expansion.roles) == (["x", "y", "z"], ["a", "b"])
+    assert (list(expansion.recipes), expansion.roles) == (["x", "y", "z"], ["a", "b"])
     assert [(name, str(pin)) for name, pin in expansion.pins] == [("y", "= 1.0")]

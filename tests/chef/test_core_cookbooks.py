@@ -189,3 +189,19 @@ def test_the_file_cache_is_outside_the_hosts_private_state(monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     assert open_cache_dir("/var/lib/trueup") == "/var/cache/trueup"
     assert open_cache_dir("/srv/state") == "/srv/state"
+
+
+@pytest.mark.parametrize(
+    ("item", "words"),
+    [
+        ("role[gone]", "no role named gone"),
+        ("gone", "no cookbook named gone"),
+        ("site::gone", "no recipe gone"),
+        ("\\ud800", "not UTF-8"),
+    ],
+)
+def test_a_fault_in_a_role_names_its_file(kitchen, item, words):
+    role = kitchen.dir / "web.json"
+    role.write_bytes(f'\ufeff// Café\r\n{{"run_list": [" site ", "{item}"]}}\r\n'.encode())
+    [entry] = kitchen.run("", run_list=["role[web]"], role_paths=[str(kitchen.dir)]).logs
+    assert (words in entry.message, entry.location.file) == (True, str(role))

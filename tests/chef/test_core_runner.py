@@ -239,7 +239,7 @@ def test_noop_clears_away_a_temporary_folder_with_a_link_out_of_it(kitchen):
     [
         ("umask 'rwx'", "'rwx' is not a umask"),
         ("only_if 'true', umask: '9'", "'9' is not a umask"),
-        ("command []", "'command' is an empty list"),
+        ("command []", "the command is an empty list"),
     ],
 )
 def test_a_command_that_cannot_start_says_why(kitchen, line, message):

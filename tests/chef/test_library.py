@@ -20,6 +20,8 @@ AUTOMATIC = {
     "platform_family": "debian",
     "platform_version": "22.04",
     "os": "linux",
+    "cpu": {"total": 2},
+    "network": {"interfaces": {"eth0": {"routes": [{"destination": "default"}]}}},
     "kernel": {"machine": "aarch64"},
     "virtualization": {"system": "docker", "role": "guest", "systems": {"docker": "guest"}},
 }
@@ -122,3 +124,29 @@ def test_noop_holds_for_commands_edits_and_requests_that_write(run_recipe, tmp_p
             True,
         )
         server.shutdown()
+
+
+def test_a_broken_item_fails_only_those_who_read_it(run_recipe, tmp_path):
+    (tmp_path / "data_bags/users/cat.json").write_text('{"id": "cat",\n"pass": hunter2}')
+    assert run_recipe("[data_bag('users'), data_bag_item('users', 'ann')['id']]")[0] == (
+        '[["ann", "bob", "cat"], "ann"]'
+    )
+    for code in ("data_bag_item('users', 'cat')", "search(:users)"):
+        message, report = run_recipe(code)
+        assert ("hunter2" in message, report.logs[-1].location[:2]) == (
+            False,
+            (str(tmp_path / "data_bags/users/cat.json"), 2),
+        )
+
+
+def test_a_key_that_ohai_would_have_is_never_nil(run_recipe):
+    assert (
+        run_recipe("[node['network']['interfaces']['eth0']['mine'], node.dig('cpu', 'total')]")[0]
+        == "[nil, 2]"
+    )
+    for code, name in [
+        ("node['cpu'][:numa_nodes]", "cpu.numa_nodes"),
+        ("node.dig('network', 'interfaces', 'eth0', 'routes', 0, 'src')", "eth0.routes.0.src"),
+    ]:
+        assert f"{name}' is not supported" in run_recipe(code)[0]
+    assert run_recipe("node.default['cpu']['numa_nodes'] = 1; node['cpu']['numa_nodes']")[0] == "1"

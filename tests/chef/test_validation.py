@@ -9,6 +9,10 @@ property :port, Integer
 action :create do
   file(new_resource.name) { content banner }
 end
+action(:renew) { action_create if selinux_enabled? }
+class Words < Array
+  def same?(other) = all? { |word| other.include?(word) }
+end
 action_class do
   def banner = 'hello'
 end

@@ -11,7 +11,7 @@ from trueup.chef.ohai.attributes import Ohai
 from trueup.chef.run import converge, is_rehearsal
 from trueup.chef.search.documents import overlaid
 from trueup.chef.search.sharing import shared_part, without_secrets
-from trueup.chef.settings import ChefRun
+from trueup.chef.settings import ChefRun, DataBag
 from trueup.dialect.run import Run
 from trueup.engine.redaction import Redactor
 from trueup.engine.run import Engine
@@ -65,7 +65,7 @@ class AssignedRunList:
     def data_bags(self) -> list[str]:
         return self._bags
 
-    def data_bag(self, bag: str) -> dict[str, Json] | None:
+    def data_bag(self, bag: str) -> DataBag | None:
         if bag not in self._bags:
             return None
         self._copy.fetch(f"{DATA_BAGS}/{bag}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from trueup.model.diagnostics import Location, TrueupError
+from trueup.model.diagnostics import FormatError, Location
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import RObject, Value
 
@@ -25,14 +25,14 @@ class Statement(NamedTuple):
 
     def only(self, kind: type[T]) -> T:
         if len(self.arguments) != 1 or not isinstance(self.arguments[0], kind):
-            raise TrueupError(f"`{self.word}` takes {_KINDS[kind]}", self.location)
+            raise FormatError(f"`{self.word}` takes {_KINDS[kind]}", self.location)
         return self.arguments[0]
 
     def texts(self) -> list[str]:
         """Its arguments, given one by one or as a list."""
         items = [item for each in self.arguments for item in (each if isinstance(each, list) else [each])]
         if not all(isinstance(item, str) for item in items):
-            raise TrueupError(f"`{self.word}` takes strings", self.location)
+            raise FormatError(f"`{self.word}` takes strings", self.location)
         return items
 
 
@@ -47,27 +47,33 @@ class _Form(RObject):
 def read_form(rt: ChefRuby, path: str, words: Collection[str]) -> list[Statement]:
     """Ruby may use no other words. JSON holds further keys that Chef's tools add, which mean nothing."""
     if path.endswith(".json"):
-        fields = read_json(path).items()
-        return [Statement(key, [value], Location(path)) for key, value in fields if value is not None]
+        return read_json_form(path)
     form = _Form(words)
     rt.run_file(path, form)
     return form.statements
 
 
+def read_json_form(path: str) -> list[Statement]:
+    fields = read_json(path).items()
+    return [Statement(key, [value], Location(path)) for key, value in fields if value is not None]
+
+
 def read_json(path: str) -> dict[str, Any]:
+    """As in Chef, it may have comments."""
     import json
+
+    from trueup.ruby.formats import json_text
 
     try:
         with open(path, encoding="utf-8-sig") as file:
-            data = json.load(file)
-    except json.JSONDecodeError as error:
-        raise TrueupError(f"not valid JSON: {error.msg}", Location(path, error.lineno, error.colno)) from None
-    except UnicodeDecodeError:
-        raise TrueupError("the file is not UTF-8", Location(path)) from None
-    except RecursionError:
-        raise TrueupError("the JSON is nested too deeply", Location(path)) from None
+            data = json_text.load(file.read(), path)
+        json.dumps(data, ensure_ascii=False).encode()  # an escape may stand for half a character
+    except UnicodeError:
+        raise FormatError("the file is not UTF-8", Location(path)) from None
+    except OSError as error:
+        raise FormatError(f"the file cannot be read: {error.strerror}", Location(path)) from None
     if not isinstance(data, dict):
-        raise TrueupError("the file must hold one JSON object", Location(path))
+        raise FormatError("the file must hold one JSON object", Location(path))
     return data
 
 

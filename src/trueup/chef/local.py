@@ -9,8 +9,9 @@ from typing import NamedTuple
 from trueup.chef.cookbooks.cookbook import metadata_file
 from trueup.chef.forms import Statement, read_json
 from trueup.chef.library.local_sources import LocalSources
-from trueup.chef.ohai.attributes import automatic
+from trueup.chef.ohai.attributes import Ohai
 from trueup.chef.run import converge
+from trueup.chef.run_lists import Item
 from trueup.chef.settings import DEFAULT_ENVIRONMENT, ChefRun
 from trueup.dialect.run import Observer, Run
 from trueup.engine.run import Engine
@@ -57,7 +58,8 @@ def apply_here(job: LocalChef, observer: Observer) -> Run:
 def _settings(job: LocalChef, run: Run) -> ChefRun:
     attributes = read_json(job.attributes_file) if job.attributes_file else {}
     place = Location(job.attributes_file or "")
-    listed = Statement("run_list", [attributes.pop("run_list", [])], place).texts()
+    texts = Statement("run_list", [attributes.pop("run_list", [])], place).texts()
+    listed = [str(Item.parse(text, place)) for text in texts]
     environment = Statement(
         "chef_environment", [attributes.pop("chef_environment", DEFAULT_ENVIRONMENT)], place
     )
@@ -69,7 +71,7 @@ def _settings(job: LocalChef, run: Run) -> ChefRun:
         job.state_dir,
         name,
         facts,
-        automatic(facts),
+        Ohai(facts),
         LocalSources(job.data_bag_paths or beside(job, "data_bags"), job.node_paths or beside(job, "nodes")),
         job.cookbook_paths,
         job.run_list or listed,

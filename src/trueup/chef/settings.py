@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from trueup.model.diagnostics import FormatError
 from trueup.model.values import Json
 
 DEFAULT_ENVIRONMENT = "_default"
+
+DataBag = dict[str, Json | FormatError]  # by id: each item, or why it cannot be read
 
 
 class Sources(Protocol):
@@ -17,8 +20,7 @@ class Sources(Protocol):
 
     def data_bags(self) -> list[str]: ...
 
-    def data_bag(self, bag: str) -> dict[str, Json] | None:
-        """Its items, by id."""
+    def data_bag(self, bag: str) -> DataBag | None: ...
 
     def nodes(self, query: str) -> list[Json]:
         """Those that a search finds."""

@@ -7,15 +7,18 @@ import pwd
 
 from trueup.model.diagnostics import TrueupError
 
+_ID_LIMIT = 2**32
+
 
 def _is_number(account: str | int) -> bool:
-    return isinstance(account, int) or (account.isascii() and account.isdigit())
+    is_digits = isinstance(account, int) or (account.isascii() and account.isdigit())
+    return is_digits and abs(int(account)) < _ID_LIMIT
 
 
 def find_user(user: str | int) -> pwd.struct_passwd | None:
     try:
         return pwd.getpwuid(int(user)) if _is_number(user) else pwd.getpwnam(str(user))
-    except (KeyError, OverflowError):
+    except (KeyError, OverflowError, ValueError):
         return None
 
 
@@ -30,7 +33,7 @@ def find_uid(user: str | int) -> int | None:
 def find_gid(group: str | int) -> int | None:
     try:
         return int(group) if _is_number(group) else grp.getgrnam(str(group)).gr_gid
-    except KeyError:
+    except (KeyError, ValueError):
         return None
 
 

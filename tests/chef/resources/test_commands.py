@@ -69,3 +69,40 @@ def test_a_log_is_no_change_and_a_notify_group_is_one(kitchen):
         chef_sleep '0'""")
     assert ("warning", "careful") in [(entry.level, entry.message) for entry in report.logs]
     assert [path.name for path in kitchen.dir.iterdir()] == ["group"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ("timeout 'zz'", "'timeout' must be a number of seconds, not 'zz'"),
+        ("returns [0, nil]", "'returns' must be a whole number"),
+        ("command ['echo', ['a']]", "'command' must be a flat list"),
+        ("umask 2**70", "is not a umask"),
+        ('cwd "a\\0"', "cwd cannot hold a null character"),
+        ("group 2**70", "there is no group"),
+        ("retries 1; retry_delay(-1)", "'retry_delay' must be a number of seconds"),
+        ("only_if []", "empty list"),
+        ("only_if 'true', environment: 'A=1'", "`environment` of a command has a value of the wrong kind"),
+        ("only_if 'true', timeout: 'zz'", "number of seconds"),
+    ],
+)
+def test_a_value_of_the_wrong_form_is_named_at_its_line(kitchen, setting, words):
+    [entry] = kitchen.run(f"\nexecute('true') {{ {setting} }}").logs
+    assert (words in entry.message, entry.location.line) == (True, 2), entry.message
+
+
+def test_only_a_property_that_takes_nil_keeps_it(kitchen):
+    recipe = """source = apt_repository('a') { distribution nil; components nil; action :nothing }
+        node.automatic['lsb']['codename'] = 'noble'
+        puts [source.distribution, source.components].inspect"""
+    assert kitchen.printed(recipe) == ["[nil, []]"]
+
+
+def test_a_gem_is_installed_by_the_program_that_is_named(kitchen):
+    program = kitchen.dir / "gem"
+    program.write_text(f"""#!/bin/sh
+        cd {kitchen.dir}
+        if [ "$1" = install ]; then echo "$*" > asked; elif [ -e asked ]; then echo 'rake (13.1)'; fi""")
+    program.chmod(0o755)
+    kitchen.converge("""gem_package('rake') { version '>= 13'; gem_binary "#{DIR}/gem"; options '-q' }""")
+    assert kitchen.read("asked") == "install --no-document --version=>= 13 rake -q\n"

@@ -1,8 +1,9 @@
-"""remote_file, archive_file and git, from a server and a repository of the test's own."""
+"""Downloads, requests, archives and git, from a server and a repository of the test's own."""
 
 import hashlib
 import http.server
 import io
+import socket
 import subprocess
 import tarfile
 import threading
@@ -22,6 +23,11 @@ def web():
             self.send_header("ETag", "v1")
             self.end_headers()
             self.wfile.write(b"" if known else b"served")
+
+        def do_POST(self):
+            server.seen.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(204)
+            self.end_headers()
 
         def log_message(self, *arguments):
             pass
@@ -87,7 +93,42 @@ def test_an_archive_cannot_write_outside_its_destination(kitchen, name):
     assert "outside" in kitchen.failure(
         f"""archive_file("#{{DIR}}/{name}") {{ destination "#{{DIR}}/to" }}"""
     )
-    assert not (kitchen.dir / "out").exists()
+    assert [path.name for path in kitchen.dir.iterdir()] == [name]
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tgz"])
+def test_a_damaged_archive_leaves_no_destination_that_would_pass_for_done(kitchen, name):
+    archive = kitchen.dir / name
+    pack(archive, {"a": b"packed" * 50})
+    whole = archive.read_bytes()
+    archive.write_bytes(whole[:40] + bytes(20) + whole[60:])
+    recipe = f"""archive_file("#{{DIR}}/{name}") {{ destination "#{{DIR}}/to" }}"""
+    kitchen.failure(recipe)
+    archive.write_bytes(whole)
+    kitchen.converge(recipe)
+    assert kitchen.read("to/a") == "packed" * 50
+
+
+def test_net_http_reads_under_noop_and_writes_only_in_a_real_run(kitchen, web):
+    recipe = f"""require 'net/http'
+        found = Net::HTTP.get_response(URI('{web.url}/a'))
+        lost = Net::HTTP.start('127.0.0.1', {web.server_port}) {{ |http| http.get('/b', 'X-Token' => 't') }}
+        puts [found.class, found['etag'], found.body, lost.is_a?(Net::HTTPClientError), lost.code].inspect
+        Net::HTTP.post_form(URI('{web.url}/a'), 'a' => 'é')
+        http_request('words') {{ url '{web.url}/a'; action :post }}"""
+    assert '[Net::HTTPOK, "v1", "served", true, "404"]' in kitchen.printed(recipe, noop=True)
+    assert web.seen == [(200, None), (404, "t")]
+    assert kitchen.run(recipe).status == "changed"
+    assert web.seen[4:] == [b"a=%C3%A9", b"words"]
+
+
+def test_a_socket_tells_whether_a_port_is_open(kitchen, web):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        recipe = f"""[{web.server_port}, {closed.getsockname()[1]}].each do |port|
+            puts((TCPSocket.open('127.0.0.1', port) {{ 'open' }} rescue $!.class))
+        end"""
+        assert kitchen.printed(recipe) == ["open", "Errno::ECONNREFUSED"]
 
 
 def test_a_checkout_follows_its_revision(kitchen):

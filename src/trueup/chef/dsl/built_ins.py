@@ -12,12 +12,13 @@ from trueup.chef.dsl.resources import Declared
 from trueup.chef.resources.index import BUILT_INS
 from trueup.ruby.methods import Method
 from trueup.ruby.modules import RModule
-from trueup.ruby.values import RArray, RObject, Value, symbol
+from trueup.ruby.values import RArray, RObject, RString, Value, symbol
 
 if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
 _RESOURCES, _PROVIDERS = "Chef::Resource::", "Chef::Provider::"
+_ANY_BYTES = ("code", "content", "input", "message")
 
 
 def define(rt: ChefRuby, path: str) -> None:
@@ -88,8 +89,8 @@ def _property(rt: ChefRuby, prop: Prop) -> Property:
     )
     if prop.types:
         options["is"] = RArray(_pattern(rt, word) for word in prop.types)
-    if prop.coerce or prop.equal_to:
-        options["coerce"] = Supplied(lambda resource, value: _coerced(rt, prop, value))
+    if prop.equal_to:
+        options["coerce"] = Supplied(lambda resource, value: _chosen(rt, prop, value))
     if callable(prop.default):
         options["default"] = Supplied(lambda resource: rt.to_ruby(prop.default(rt, resource)))
     elif prop.default is not None:
@@ -106,7 +107,12 @@ class _BuiltInProperty(Property):
     keeps_text_default = False
 
     def takes_nil(self, rt: ChefRuby) -> bool:
-        return False
+        return None in rt.listed(self.options.get("is"))
+
+    def _accepted(self, rt: ChefRuby, owner: RObject, value: Value) -> Value:
+        if isinstance(value, RString) and self.name not in _ANY_BYTES and "\0" in value.text:
+            raise validation.invalid(rt, f"the property {self.name} cannot hold a null character")
+        return super()._accepted(rt, owner, value)
 
 
 class _Refused(Property):
@@ -130,9 +136,8 @@ def _pattern(rt: ChefRuby, word: str) -> Value:
     return symbol(word[1:]) if word.startswith(":") else rt.builtin(word)
 
 
-def _coerced(rt: ChefRuby, prop: Prop, value: Value) -> Value:
-    value = prop.coerce(rt, value) if prop.coerce else value
-    if prop.equal_to and rt.to_plain(value) not in prop.equal_to:
+def _chosen(rt: ChefRuby, prop: Prop, value: Value) -> Value:
+    if rt.to_plain(value) not in prop.equal_to:
         choices = " or ".join(rt.inspect(rt.to_ruby(each)) for each in prop.equal_to)
         raise validation.invalid(rt, f"the property {prop.name} must be {choices}, not {rt.inspect(value)}")
     return value

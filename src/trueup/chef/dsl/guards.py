@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from trueup.chef import umasks
-from trueup.host import commands
+from trueup.chef.command_options import checked, command_with
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import Proc, RArray, RObject, RString, Value, symbol, truthy
 
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
 
 GUARD = Methods()
 
-_TIME_LIMIT = 600.0
-_OPTIONS = frozenset({"cwd", "environment", "env", "user", "group", "umask", "timeout"})
 _SHELL = ("/bin/sh", "-c")
 _INTERPRETERS = {
     **dict.fromkeys(("default", "execute"), _SHELL),
@@ -33,9 +30,7 @@ class Guard(RObject):
             raise rt.error("ArgumentError", f"a guard takes a command or a block, not {rt.inspect(test)}")
         self.wanted = wanted
         self.test = test
-        self._options: dict[str, Any] = {} if options is None else rt.to_plain(rt.hash(options))
-        for name in sorted(self._options.keys() - _OPTIONS):
-            raise rt.unsupported_here(f"the option `{name}` of a guard")
+        self._options = checked({} if options is None else rt.to_plain(rt.hash(options)))
 
     def allows(self, rt: ChefRuby, resource: Declared) -> bool:
         """An answer that rests on a command which noop withheld is none, so the resource is looked at."""
@@ -50,20 +45,10 @@ class Guard(RObject):
         if interpreter not in _INTERPRETERS:
             raise rt.unsupported_here(f"the guard interpreter :{interpreter}")
         options = {**({} if interpreter == "default" else _inherited(rt, resource)), **self._options}
-        words, umask = rt.to_plain(self.test), options.get("umask")
-        variables = options.get("environment") or options.get("env") or {}
-        command = commands.Command(
-            list(map(str, words)) if isinstance(words, list) else [*_INTERPRETERS[interpreter], words],
-            float(options.get("timeout") or _TIME_LIMIT),
-            options.get("user"),
-            options.get("group"),
-            {name: None if value is None else str(value) for name, value in variables.items()},
-            options.get("cwd"),
-            umasks.parse(umask),
-            keep_locale=True,
-            secret=truthy(rt.send(resource, "sensitive")),
-        )
-        return rt.runner.probe(command)
+        words = rt.to_plain(self.test)
+        argv = list(map(str, words)) if isinstance(words, list) else [*_INTERPRETERS[interpreter], words]
+        secret = truthy(rt.send(resource, "sensitive"))
+        return rt.runner.probe(command_with(argv, options)._replace(secret=secret))
 
 
 def _usual_interpreter(rt: ChefRuby, resource: Declared) -> str:

@@ -29,7 +29,9 @@ RESOLVER.singleton("resolve")(lambda rt, self, name, *, node=None: rt.handlers.r
 EXCEPTIONS.singleton("const_missing")(lambda rt, self, name: rt.builtin(f"Chef::Exceptions::{rt.name(name)}"))
 
 UNIVERSAL.instance_methods["lazy"] = VALIDATING.instance_methods["lazy"]
-UNIVERSAL.method("tagged?")(lambda rt, self, *tags: {*map(rt.to_s, tags)} <= {*(rt.node.read("tags") or ())})
+UNIVERSAL.method("tagged?")(
+    lambda rt, self, *tags: all(rt.to_s(tag) in rt.to_plain(rt.send(rt.node, "tags")) for tag in tags)
+)
 
 declare_accessors(RECIPE.method, "cookbook_name", "recipe_name", "run_context", "params")
 RECIPE.method("node")(lambda rt, self: rt.node)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from trueup.chef.library.mixins import Mixin
+from trueup.chef.settings import DataBag
 from trueup.model.diagnostics import FormatError
 from trueup.model.values import Json, walk
 from trueup.ruby.errors import RubyError
@@ -29,7 +30,7 @@ def _not_found(rt: ChefRuby, message: str) -> RubyError:
     return failure(rt, 404, message)
 
 
-def _bag(rt: ChefRuby, name: str) -> dict[str, Json]:
+def _bag(rt: ChefRuby, name: str) -> DataBag:
     items = rt.settings.sources.data_bag(name)
     if items is None:
         raise _not_found(rt, f"cannot read the data bag '{name}': {rt.settings.sources.why_missing}")
@@ -37,7 +38,6 @@ def _bag(rt: ChefRuby, name: str) -> dict[str, Json]:
 
 
 SOURCES.singleton("bags")(lambda rt, self: rt.to_ruby(rt.settings.sources.data_bags()))
-SOURCES.singleton("ids")(lambda rt, self, bag: rt.to_ruby(list(_bag(rt, rt.to_s(bag)))))
 
 
 @SOURCES.singleton("item")
@@ -45,7 +45,13 @@ def _item(rt: ChefRuby, self: Value, bag: Value, name: Value) -> Value:
     item = _bag(rt, rt.to_s(bag)).get(rt.to_s(name))
     if item is None:
         raise _not_found(rt, f"the data bag '{rt.to_s(bag)}' has no item '{rt.to_s(name)}'")
-    return rt.to_ruby(item)
+    return rt.to_ruby(_sound(item))
+
+
+def _sound(item: Json | FormatError) -> Json:
+    if isinstance(item, FormatError):
+        raise item
+    return item
 
 
 @SOURCES.singleton("decrypt")
@@ -64,6 +70,7 @@ def _decrypt(rt: ChefRuby, self: Value, value: Value, secret: Value, label: Valu
 
 
 @DATA_QUERY.helper("data_bag")
+@SOURCES.singleton("ids")
 def _data_bag(rt: ChefRuby, self: Value, bag: Value) -> Value:
     return rt.to_ruby(list(_bag(rt, rt.to_s(bag))))
 
@@ -117,6 +124,8 @@ def _query(
             rt, rt.to_s(index), "*:*" if query is None else rt.text(query), asked.get("filter_result")
         )
     except FormatError as error:
+        if error.location:  # the fault is in a file, and not in the query
+            raise
         raise rt.error(
             "Chef::Exceptions::InvalidSearchQuery",
             f"{error.message}; {error.hint}" if error.hint else error.message,
@@ -139,7 +148,7 @@ def _rows(rt: ChefRuby, index: str, query: str, wanted: dict[str, Sequence[str]]
         raise rt.unsupported("searching for clients")
     if index in ("role", "environment"):
         return search_results.definitions(rt, index, query, wanted)
-    return search_results.items(rt, index, _bag(rt, index), query, wanted)
+    return search_results.items(rt, index, map(_sound, _bag(rt, index).values()), query, wanted)
 
 
 QUERY.method("initialize", private=True)(lambda rt, self, url=None: None)

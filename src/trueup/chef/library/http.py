@@ -1,10 +1,13 @@
-"""Chef::HTTP and its simple kinds. A noop run sends only requests that read."""
+"""Chef::HTTP, and the part of Net::HTTP that sends. A noop run sends only requests that read."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from trueup.host import http
 from trueup.ruby.errors import RubyError
 from trueup.ruby.kernel.environment import variables
 from trueup.ruby.methods import Methods
@@ -14,9 +17,11 @@ if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
 HTTP = Methods()
+EXCHANGE = Methods()
 FAILURE = Methods()
 
 _SECONDS = 300
+_SILENCES = {"refused": "Errno::ECONNREFUSED", "timed out": "Net::ReadTimeout"}  # by a word of the message
 
 
 @HTTP.method("initialize", private=True)
@@ -41,7 +46,7 @@ def _request(
         url = f"{base.rstrip('/')}/{url.lstrip('/')}" if url else base
     if urlsplit(url).scheme not in ("http", "https"):
         raise rt.error("ArgumentError", "Chef::HTTP needs an http:// or https:// URL")
-    if method not in ("GET", "HEAD") and rt.host.withholds(method.lower(), urlsplit(url).hostname or ""):
+    if _is_withheld(rt, method, url):
         return RString("")
     fields = {**rt.to_plain(_kept(rt, self, "@headers")), **rt.to_plain(headers or RHash())}
     speaks_json = rt.is_a(self, "Chef::HTTP::SimpleJSON")
@@ -54,17 +59,47 @@ def _request(
 
 
 def _send(rt: ChefRuby, method: str, url: str, fields: dict[str, object], data: bytes | None) -> bytes:
-    from trueup.host import http
-
     client = http.Client(variables(rt), _SECONDS, use_netrc=False, follow_redirects="safe")
+    with _answer(rt, client, url, method, fields, data) as response:
+        if (status := http.status_of(response)) >= 300:
+            raise failure(rt, status, f'{status} "{response.reason}" from {urlsplit(url).hostname}')
+        return http.content_of(response)
+
+
+@EXCHANGE.method("exchange")
+def _exchange(rt: ChefRuby, self: Value, *arguments: Value) -> Value:
+    """For Net::HTTP: the status, its reason, the headers and the body."""
+    method, url, fields, body, seconds, verifies, authority = map(rt.to_plain, arguments)
+    if _is_withheld(rt, method, url):
+        return rt.to_ruby([200, "OK", {}, ""])
+    client = http.Client(
+        variables(rt), seconds, verifies, use_netrc=False, ca_path=authority, follow_redirects="no"
+    )
+    with _answer(rt, client, url, method, fields, body and RString(body).to_bytes()) as response:
+        content = RString.from_bytes(http.content_of(response), UTF_8)
+        return rt.to_ruby([http.status_of(response), response.reason, dict(response.headers), content])
+
+
+@EXCHANGE.method("refuse")
+def _refuse(rt: ChefRuby, self: Value, status: int, message: Value) -> None:
+    raise failure(rt, status, rt.text(message))
+
+
+def _is_withheld(rt: ChefRuby, method: str, url: str) -> bool:
+    return method not in ("GET", "HEAD") and rt.host.withholds(method.lower(), urlsplit(url).hostname or "")
+
+
+@contextlib.contextmanager
+def _answer(rt: ChefRuby, client: http.Client, *request: Any) -> Iterator[http.Response]:
     try:
-        with client.open(url, method, fields, data) as response:
-            if (status := http.status_of(response)) >= 300:
-                raise failure(rt, status, f'{status} "{response.reason}" from {urlsplit(url).hostname}')
-            return http.content_of(response)
+        with client.open(*request) as response:
+            yield response
     except http.NoAnswer as error:
+        kind = next((kind for word, kind in _SILENCES.items() if word in error.message), "SocketError")
+        raise rt.error(kind, error.message) from None
+    except ValueError:  # whose message would quote what may be a secret
         raise rt.error(
-            "Errno::ECONNREFUSED" if "refused" in error.message else "SocketError", error.message
+            "ArgumentError", "the request cannot be sent: its URL or a header is malformed"
         ) from None
 
 

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from trueup.chef.forms import Statement, read_json, read_json_form
+from trueup.chef.node.merging import LEVELS
+from trueup.chef.run_lists import Item
+from trueup.chef.settings import DataBag
 from trueup.model.diagnostics import FormatError, Location
 from trueup.model.values import Json
 
@@ -17,20 +21,21 @@ class LocalSources:
     def __init__(self, data_bag_paths: Sequence[str], node_paths: Sequence[str] = ()) -> None:
         self._data_bag_paths = data_bag_paths
         self._node_paths = node_paths
-        self._bags: dict[str, dict[str, Json]] = {}
+        self._bags: dict[str, DataBag] = {}
 
     def data_bags(self) -> list[str]:
         entries = (entry for folder in self._data_bag_paths for entry in _entries(folder))
         return sorted({entry.name for entry in entries if entry.is_dir()})
 
-    def data_bag(self, bag: str) -> dict[str, Json] | None:
+    def data_bag(self, bag: str) -> DataBag | None:
         if bag not in self._bags and bag in self.data_bags():
-            items: dict[str, Json] = {}
-            for path, document in _documents([os.path.join(folder, bag) for folder in self._data_bag_paths]):
-                item = document.get("raw_data", document) if "json_class" in document else document
-                name = str(item.setdefault("id", _stem(path)))
+            items: DataBag = {}
+            for path in _json_files([os.path.join(folder, bag) for folder in self._data_bag_paths]):
+                name, item = _item(path)
                 if items.setdefault(name, item) != item:
-                    raise FormatError(f"the data bag {bag} has two items named {name}", Location(path))
+                    items[name] = FormatError(
+                        f"the data bag {bag} has two items named {name}", Location(path)
+                    )
             self._bags[bag] = dict(sorted(items.items()))
         return self._bags.get(bag)
 
@@ -39,8 +44,29 @@ class LocalSources:
         from trueup.chef.search.query import parse
 
         matches = parse(query).matches
-        nodes = ({"name": _stem(path), **document} for path, document in _documents(self._node_paths))
-        return [node for node in nodes if matches(node_fields(node))]
+        return [node for node in map(_node, _json_files(self._node_paths)) if matches(node_fields(node))]
+
+
+def _item(path: str) -> tuple[str, Json | FormatError]:
+    try:
+        item = read_json(path)
+        if "json_class" in item and "raw_data" in item:
+            item = Statement("raw_data", [item["raw_data"]], Location(path)).only(dict)
+    except FormatError as error:
+        return _stem(path), error
+    return str(item.setdefault("id", _stem(path))), item
+
+
+def _node(path: str) -> Json:
+    node: Json = {"name": _stem(path)}
+    for field in read_json_form(path):
+        if field.word == "run_list":
+            node[field.word] = [str(Item.parse(text, field.location)) for text in field.texts()]
+        elif field.word in ("name", "chef_environment"):
+            node[field.word] = field.only(str)
+        elif field.word in LEVELS:
+            node[field.word] = field.only(dict)
+    return node
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
@@ -54,19 +80,5 @@ def _stem(path: str) -> str:
     return os.path.basename(path).removesuffix(".json")
 
 
-def _documents(folders: Sequence[str]) -> Iterator[tuple[str, Json]]:
-    from trueup.ruby.formats import json_text
-    from trueup.ruby.formats.errors import ValueFault
-
-    for path in (
-        entry.path for folder in folders for entry in _entries(folder) if entry.name.endswith(".json")
-    ):
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            text = file.read()
-        try:
-            document = json_text.parse(text)
-        except ValueFault:  # whose message would quote what may be a secret
-            raise FormatError("this file is not valid JSON", Location(path)) from None
-        if not isinstance(document, dict):
-            raise FormatError("this file should hold one JSON object", Location(path))
-        yield path, document
+def _json_files(folders: Sequence[str]) -> list[str]:
+    return [entry.path for folder in folders for entry in _entries(folder) if entry.name.endswith(".json")]

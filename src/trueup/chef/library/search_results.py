@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from trueup.chef.run_lists import read_policy
@@ -31,8 +31,8 @@ def nodes(rt: ChefRuby, query: str, wanted: Wanted) -> list[Value]:
     return [_partial(rt, node_view(node), wanted) for node in found]
 
 
-def items(rt: ChefRuby, bag: str, every: Mapping[str, Json], query: str, wanted: Wanted) -> list[Value]:
-    documents = [{**item, "chef_type": "data_bag_item", "data_bag": bag} for item in every.values()]
+def items(rt: ChefRuby, bag: str, every: Iterable[Json], query: str, wanted: Wanted) -> list[Value]:
+    documents = [{**item, "chef_type": "data_bag_item", "data_bag": bag} for item in every]
     return _rows(rt, documents, query, wanted, "Chef::DataBagItem", "from_hash")
 
 
@@ -53,8 +53,8 @@ def _definition(rt: ChefRuby, kind: str, name: str, folders: Sequence[str]) -> J
         "name": name,
         "chef_type": kind,
         "description": policy.description,
-        "default_attributes": policy.defaults,
-        "override_attributes": policy.overrides,
+        "default_attributes": rt.to_json(rt.to_ruby(policy.defaults)),
+        "override_attributes": rt.to_json(rt.to_ruby(policy.overrides)),
     }
     if kind == "environment":
         return document | {"cookbook_versions": {book: str(constraint) for book, constraint in policy.pins}}

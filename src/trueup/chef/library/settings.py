@@ -9,7 +9,7 @@ from trueup.chef import umasks
 from trueup.chef.library.index import CHEF_VERSION
 from trueup.host.locations import open_cache_dir
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import Proc, RString, Value, symbol
+from trueup.ruby.values import Proc, RObject, RString, Value, symbol
 
 if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
@@ -32,6 +32,7 @@ _LEVELS = {
 _MEANINGLESS = ("chef_server_url", "client_key", "validation_key", "trusted_certs_dir", "event_handlers")
 
 CHEF.constant("VERSION", lambda rt: rt.send(rt.builtin("Chef::VersionString"), "new", RString(CHEF_VERSION)))
+CHEF.constant("NOT_PASSED", lambda rt: RObject())
 CHEF.singleton("log_deprecation")(lambda rt, self, message, place=None: rt.log("warning", rt.to_s(message)))
 
 

@@ -83,12 +83,34 @@ def dig(value: Value, path: Sequence[Value]) -> Value:
     """UNSET if the path leads nowhere."""
     for key in path:
         if isinstance(value, RHash):
-            value = value.table.get(key_of(key), UNSET)
+            value = _entry(value, key)
         elif isinstance(value, RArray) and type(key) is int and -len(value) <= key < len(value):
             value = value[key]
         else:
             return UNSET
     return value
+
+
+def _entry(holder: RHash, key: Value) -> Value:
+    if key_of(key) not in holder.table and holder.frozen and holder.default_proc:
+        holder.default_proc.call(holder, key)  # see `refuse_keys`
+    return holder.table.get(key_of(key), UNSET)
+
+
+def refuse_keys(rt: ChefRuby, value: Value, path: Sequence[str], keys: Sequence[str], label: str) -> None:
+    """Makes it an error to read these keys where the read-only hashes at the path lack them."""
+    if path:
+        items = value.table.items() if isinstance(value, RHash) else enumerate(rt.listed(value))
+        for key, item in items:
+            if path[0] in ("*", key):
+                refuse_keys(rt, item, path[1:], keys, f"{label}.{key}")
+    elif isinstance(value, RHash):
+
+        def refuse(holder: RHash, key: Value) -> None:
+            if key_of(key) in keys:
+                raise rt.unsupported_here(f"Ohai's attribute '{label}.{key_of(key)}'")
+
+        value.default_proc = Proc(refuse)
 
 
 def _inherited(
@@ -222,7 +244,7 @@ for _name in _ARRAY_EDITS:
 
 @READ_ONLY.method("[]")
 def _evaluated_value(rt: ChefRuby, self: RHash, key: Value) -> Value:
-    return rt.evaluated(self.table.get(key_of(key)))
+    return _read(rt, self, key)
 
 
 @READ_ONLY_ARRAY.method("[]")

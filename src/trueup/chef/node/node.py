@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from trueup.chef.node import mash
 from trueup.chef.node.merging import DEFAULTS, LEVELS, OVERRIDES, by_precedence, merge_all
+from trueup.chef.ohai.omissions import OMITTED
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RHash, RObject, RString, Value, symbol
 
@@ -94,6 +95,8 @@ class Node(RObject):
                 self._ask(key)
             value = by_precedence(lambda level: self._levels[level].table.get(key, UNSET))
             self._merged[key] = mash.as_read_only(self._rt, value)
+            for path, keys in OMITTED.get(str(key), {}).items() if self is self._rt.node else ():
+                mash.refuse_keys(self._rt, self._merged[key], path.split(), keys.split(), str(key))
         return self._merged[key]
 
     def _ask(self, key: str) -> None:

@@ -97,7 +97,3 @@ class Ohai(Mapping[str, Any]):
 def _refusal(name: str) -> UnsupportedError:
     hint = "on EC2, --cloud-metadata gives 'ec2' and 'cloud'" if name in ("cloud", "ec2") else None
     return UnsupportedError(f"Ohai's attribute '{name}' is not supported", hint=hint)
-
-
-def automatic(facts: Facts) -> Ohai:
-    return Ohai(facts)

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from trueup.chef.declarations import Prop
+from trueup.chef.declarations import Prop, spelled
 from trueup.chef.resources import templates, verification
 from trueup.chef.resources.adapter import HEADER, Access, Adapter, flag, separated, text_of
 from trueup.host.commands import Command
@@ -58,7 +58,9 @@ class Sudo(Adapter):
     noexec = flag("Whether those commands are kept from starting others.")
     setenv = flag("Whether they may keep their environment.")
     defaults = Prop("Array", "Settings for them.", default=[])
-    command_aliases = Prop("Array", "Hashes, each with a `name` and a `command_list`.", default=[])
+    command_aliases = Prop(
+        "Array", "Hashes, each with a `name` and a `command_list`.", default=[], nested=True
+    )
     env_keep_add = Prop("Array", "Variables to keep.", default=[])
     env_keep_subtract = Prop("Array", "Variables not to keep.", default=[])
     template = Prop("String", "A template for the file, in place of all of those.")
@@ -96,9 +98,11 @@ class Sudo(Adapter):
                 "it needs 'users', 'groups', 'env_keep_add', 'env_keep_subtract' or a 'template'"
             )
         for alias in self.command_aliases or ():
-            if not (isinstance(alias, dict) and alias.keys() == {"name", "command_list"}):
-                raise TrueupError("each of 'command_aliases' needs a name and a command_list")
-            yield f"Cmnd_Alias {alias['name'].upper()} = {', '.join(alias['command_list'])}"
+            match alias:
+                case {"name": str(name), "command_list": list(commands)}:
+                    yield f"Cmnd_Alias {name.upper()} = {', '.join(map(spelled, commands))}"
+                case _:
+                    raise TrueupError("each of 'command_aliases' needs a name and a command_list")
         yield from (f'Defaults    env_keep += "{name}"' for name in self.env_keep_add or ())
         yield from (f'Defaults    env_keep -= "{name}"' for name in self.env_keep_subtract or ())
         tags = "".join(f"{tag.upper()}:" for tag in ("noexec", "nopasswd", "setenv") if self.job.value(tag))

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import pwd
+import shlex
 from collections.abc import Callable
 from typing import NamedTuple
 
-from trueup.chef.declarations import BuiltIn, Prop
+from trueup.chef.declarations import BuiltIn, Prop, spelled
+from trueup.host import accounts
 from trueup.host.commands import Command, Completed
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
@@ -38,9 +41,20 @@ def separated(value: Value) -> list[str]:
     return list(dict.fromkeys(filter(None, (str(item).strip() for item in items))))
 
 
-def spelled(value: Value) -> str:
-    """As Ruby's `to_s` has it."""
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+def words_of(arguments: Value) -> list[str]:
+    """A list, or a string as a shell would split it."""
+    if not isinstance(arguments, str):
+        return list(map(spelled, listed(arguments)))
+    try:
+        return shlex.split(arguments)
+    except ValueError:
+        raise TrueupError("the arguments end within quotes, or in a backslash") from None
+
+
+def account_of(user: str | int) -> pwd.struct_passwd:
+    if account := accounts.find_user(accounts.uid_of(user)):
+        return account
+    raise TrueupError(f"no account has the uid {user}")
 
 
 def text_of(*lines: str | None) -> str:
@@ -55,8 +69,8 @@ class Access(NamedTuple):
     group: int | str | None = None
 
     def file(self, path: str, **values: Value) -> File:
-        accounts = {"owner": spelled(self.owner) or None, "group": spelled(self.group) or None}
-        file = File.build(os.path.abspath(path), accounts)
+        owners = {"owner": spelled(self.owner) or None, "group": spelled(self.group) or None}
+        file = File.build(os.path.abspath(path), owners)
         return file.but(mode=self._exact_mode(), **values)
 
     def _exact_mode(self) -> str | None:
@@ -109,8 +123,9 @@ class Adapter(BuiltIn):
         """Makes what is missing of the path. Only its last part gets `access`."""
         path = os.path.abspath(path)
         if not os.path.exists(path):
+            directory = access.file(path, ensure="directory", links="follow")
             self.make_directories(os.path.dirname(path))
-            self.job.converge([access.file(path, ensure="directory", links="follow")])
+            self.job.converge([directory])
 
     def variables_now(self) -> dict[str, str]:
         """ENV, after whatever the recipes did to it."""

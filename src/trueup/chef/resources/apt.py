@@ -62,7 +62,7 @@ class AptRepository(_ForApt):
     uri = Prop("String", "Where the repository is, or `ppa:OWNER/NAME`.", required=("add",))
     distribution = Prop(
         "String false nil",
-        "By default this release's code name.",
+        "By default this release's code name. With `nil`, the line has none.",
         default=lambda rt, resource: rt.node.read("lsb", "codename"),
     )
     components = Prop("Array", "Such as `main`.", default=[])
@@ -76,7 +76,7 @@ class AptRepository(_ForApt):
     )
     key_proxy = Prop("String false nil", "A proxy for fetching keys.")
     signed_by = Prop(
-        "String true false",
+        "String true false nil",
         "The keyring that must sign it: its own if true. If false, its keys count for all repositories.",
         default=True,
     )

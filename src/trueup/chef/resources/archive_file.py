@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import zipfile
+import zlib
 
 from trueup.chef.declarations import Prop
 from trueup.chef.resources.adapter import ANY_ACCESS, Access, Adapter, listed
@@ -21,6 +22,7 @@ _TAR_OPTIONS = {
     "xattr": ("--xattrs",),
     "extended_information": ("--xattrs",),
 }
+_ENCRYPTED = 1  # among the flags of a zip file's member
 _DIFFERS = r"(?:Mod time|Size|Symlink) differs|Contents differ|No such file"
 
 
@@ -52,23 +54,28 @@ class ArchiveFile(Adapter):
         archive, root = os.path.abspath(self.path), os.path.abspath(self.destination)
         if not os.path.isfile(archive):
             raise TrueupError(f"the archive {archive} does not exist")
+        if self.strip_components < 0:
+            raise TrueupError("'strip_components' cannot be negative")
         is_zip, is_new = archives.is_zip(archive), not os.path.exists(root)
         known = {"time", "permissions"} if is_zip else _TAR_OPTIONS.keys()
         if unknown := set(listed(self.options)).difference(known):
             raise UnsupportedError(f"the option :{min(unknown)} is not supported for this archive")
         if not (is_new or self.overwrite or self.owner or self.group):
             return
-        self.make_directories(root, Access(str(self.mode)))
         try:
             paths = (self._unzip if is_zip else self._untar)(archive, root, is_new or self.overwrite)
-        except zipfile.BadZipFile as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise TrueupError(f"the archive is damaged: {error}") from None
         if self.owner or self.group:
             access = Access(None, self.owner, self.group)
             self.job.converge([access.file(path) for path in paths if os.path.lexists(path)], watch=False)
 
+    def _make_destination(self, root: str) -> None:
+        """Only once the whole archive has been read: the next run takes a destination for work done."""
+        self.make_directories(root, Access(str(self.mode)))
+
     def _place(self, root: str, name: str) -> str | None:
-        parts = [part for part in name.split("/") if part][self.strip_components or 0 :]
+        parts = [part for part in name.split("/") if part][self.strip_components :]
         return archives.place(root, "/".join(parts)) if parts else None
 
     def _untar(self, archive: str, root: str, unpacks: bool | str) -> list[str]:
@@ -76,11 +83,12 @@ class ArchiveFile(Adapter):
             self.ask(*archives.TAR_LISTING, "--absolute-names", "--file", archive).check().stdout.split("\n")
         )
         paths = list(dict.fromkeys(filter(None, (self._place(root, name) for name in names))))
-        common = ["--file", archive, "--directory", root, f"--strip-components={self.strip_components or 0}"]
+        common = ["--file", archive, "--directory", root, f"--strip-components={self.strip_components}"]
         if unpacks == "auto":
             compared = self.ask("tar", "--diff", *common)
             unpacks = bool(re.search(_DIFFERS, compared.stdout + compared.stderr))
         if unpacks:
+            self._make_destination(root)
             chosen = listed(self.options)
             options = ["--no-same-owner", "--no-same-permissions", *["--touch"] * ("time" not in chosen)]
             options += [word for name in chosen for word in _TAR_OPTIONS[name]]
@@ -91,10 +99,16 @@ class ArchiveFile(Adapter):
         with zipfile.ZipFile(archive) as bundle:
             placed = ((self._place(root, member.filename), member) for member in bundle.infolist())
             members = {path: member for path, member in placed if path}
-            for path, member in members.items() if unpacks else ():
+            if not unpacks:
+                return list(members)
+            if any(member.flag_bits & _ENCRYPTED for member in members.values()):
+                raise UnsupportedError("encrypted archives are not supported")
+            states = {path: archives.member_state(bundle, member) for path, member in members.items()}
+            self._make_destination(root)
+            for path, member in members.items():
                 archives.require_inside(root, path)
                 self.make_directories(os.path.dirname(path))
                 access = Access(archives.stored_bits(member)) if archives.stored_bits(member) else ANY_ACCESS
-                file = access.file(path, backup="false", **archives.member_state(bundle, member))
+                file = access.file(path, backup="false", **states[path])
                 self.job.converge([file], watch=False)
         return list(members)

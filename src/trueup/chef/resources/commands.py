@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
-import pwd
-import shlex
 from collections.abc import Sequence
 
-from trueup.chef import umasks
+from trueup.chef.command_options import command_with, seconds
 from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import Adapter, flag, listed, refused, spelled
-from trueup.host import accounts
-from trueup.host.commands import SYSTEM_PATH, Command, CommandError
+from trueup.chef.resources.adapter import Adapter, account_of, flag, listed, refused, words_of
+from trueup.host.commands import CommandError, search_path
 from trueup.model.diagnostics import TrueupError
 
 _WINDOWS = "It is for Windows."
@@ -53,28 +50,21 @@ class Execute(Adapter):
     def invocation(self) -> tuple[Sequence[str], str | None]:
         """The arguments, and the input."""
         command = self.command
-        return ("/bin/sh", "-c", command) if isinstance(command, str) else list(
-            map(spelled, command)
-        ), self.input
+        return ("/bin/sh", "-c", command) if isinstance(command, str) else command, self.input
 
     def _run(self) -> None:
-        (argv, text), umask = self.invocation(), self.umask
-        if not argv:
-            raise TrueupError("'command' is an empty list")
-        command = Command(
-            argv,
-            timeout=float(self.timeout or 0) or None,
-            user=self.user,
-            group=self.group,
-            env=self._variables(),
-            cwd=self.cwd,
-            umask=umasks.parse(umask),
+        (argv, text), statuses = self.invocation(), list(map(str, listed(self.returns) or [0]))
+        if not all(status.removeprefix("-").isdecimal() for status in statuses):
+            raise TrueupError("'returns' must be a whole number, or a list of them")
+        options = {name: self.job.value(name) for name in self.guards_inherit}
+        command = command_with(argv, {**options, "environment": self._variables()})._replace(
+            timeout=seconds("timeout", self.timeout) or None,
             stdin=(text or "").encode(errors="surrogateescape"),
             merge_output=True,
             keep_locale=not self.default_env,
         )
         done = self.start(command)
-        if done.status not in map(int, listed(self.returns) or [0]):
+        if done.status not in map(int, statuses):
             raise CommandError(done.complaint)
         if self.live_stream and done.stdout and not self.job.sensitive:
             self.job.rt.log("notice", done.stdout.rstrip("\n"))
@@ -82,16 +72,12 @@ class Execute(Adapter):
     def _variables(self) -> dict[str, str | None]:
         variables: dict[str, str | None] = {}
         if self.default_env:
-            variables["PATH"] = ":".join([*os.get_exec_path(self.variables_now()), *SYSTEM_PATH])
+            variables["PATH"] = ":".join(search_path(self.variables_now()))
         if self.login and self.user is not None:
-            user = pwd.getpwuid(accounts.uid_of(self.user))
+            user = account_of(self.user)
             variables.update(HOME=user.pw_dir, USER=user.pw_name, LOGNAME=user.pw_name, SHELL=user.pw_shell)
             variables["PATH"] = "/sbin:/bin:/usr/sbin:/usr/bin"
-        given = (self.environment or {}).items()
-        return {
-            **variables,
-            **{str(name): None if value is None else spelled(value) for name, value in given},
-        }
+        return {**variables, **(self.environment or {})}
 
 
 class Script(Execute):
@@ -104,7 +90,7 @@ class Script(Execute):
     input = refused("The code is the input.")
 
     def invocation(self) -> tuple[Sequence[str], str]:
-        return [self.interpreter, *shlex.split(self.flags or "")], self.code
+        return [self.interpreter, *words_of(self.flags)], self.code
 
 
 def _interpreter(program: str) -> Prop:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import HEADER, Access, Adapter, refused, spelled, text_of
+from trueup.chef.declarations import Prop, spelled
+from trueup.chef.resources.adapter import HEADER, Access, Adapter, refused, text_of
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.cron import declaration
 

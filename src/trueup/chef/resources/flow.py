@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
+from trueup.chef.command_options import seconds
 from trueup.chef.declarations import BuiltIn, Prop
 from trueup.model.diagnostics import TrueupError
 from trueup.ruby.methods import Methods
@@ -76,9 +77,8 @@ class ChefSleep(BuiltIn):
 
     def action_sleep(self) -> None:
         """Waits."""
-        if not str(self.seconds).isdecimal():
-            raise TrueupError(f"'seconds' must be a whole number, not {self.seconds!r}")
-        self.job.perform(f"slept for {self.seconds} s", lambda: time.sleep(int(self.seconds)))
+        length = seconds("seconds", self.seconds)
+        self.job.perform(f"slept for {self.seconds} s", lambda: time.sleep(length))
 
 
 class Breakpoint(BuiltIn):

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import pwd
 import urllib.parse
 from collections.abc import Sequence
 
-from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import ANY_ACCESS, Adapter, flag, spelled
-from trueup.host import accounts
+from trueup.chef.declarations import Prop, spelled
+from trueup.chef.resources.adapter import ANY_ACCESS, Adapter, account_of, flag
 from trueup.host.checkouts import Checkout, Revision
 from trueup.host.commands import Command, Completed
 from trueup.model.diagnostics import TrueupError
@@ -82,7 +80,7 @@ class Git(Adapter):
     def _git(self, arguments: Sequence[str], cwd: str | None) -> Completed:
         variables = {"GIT_TERMINAL_PROMPT": "0"}
         if self.user is not None:
-            variables["HOME"] = pwd.getpwuid(accounts.uid_of(self.user)).pw_dir
+            variables["HOME"] = account_of(self.user).pw_dir
         if self.ssh_wrapper:
             variables["GIT_SSH"] = self.ssh_wrapper
         variables.update({name: spelled(value) for name, value in (self.environment or {}).items()})

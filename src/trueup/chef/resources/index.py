@@ -32,6 +32,7 @@ IMPLEMENTED = (
     _entry("link:Link", "link"),
     _entry("archive_file:ArchiveFile", "archive_file"),
     _entry("git:Git", "git"),
+    _entry("http_request:HttpRequest", "http_request"),
     _entry("commands:Execute", "execute"),
     _entry("commands:Script", "script"),
     *(_entry(f"commands:{name}", name.lower()) for name in ("Bash", "Csh", "Ksh", "Perl", "Python", "Ruby")),
@@ -46,6 +47,7 @@ IMPLEMENTED = (
         _entry(f"packages:{name}Package", f"{name.lower()}_package")
         for name in ("Apt", "Dpkg", "Dnf", "Yum", "Rpm")
     ),
+    _entry("packages:GemPackage", "gem_package"),
     _entry("packages:BuildEssential", "build_essential"),
     _entry("apt:AptUpdate", "apt_update"),
     _entry("apt:AptRepository", "apt_repository"),
@@ -69,6 +71,10 @@ IMPLEMENTED = (
     _entry("settings:Timezone", "timezone"),
     _entry("settings:Locale", "locale"),
     _entry("settings:Alternatives", "alternatives"),
+    _entry("openssl:OpensslRsaPrivateKey", "openssl_rsa_private_key", "openssl_rsa_key"),
+    _entry("openssl:OpensslEcPrivateKey", "openssl_ec_private_key"),
+    _entry("openssl:OpensslX509Certificate", "openssl_x509_certificate", "openssl_x509"),
+    _entry("openssl:OpensslDhparam", "openssl_dhparam"),
 )
 
 # Names, by the reason why each fails when it is to act.
@@ -94,8 +100,7 @@ LACKING = {
         habitat_user_toml inspec_input inspec_waiver inspec_waiver_file_entry ohai_hint
         whyrun_safe_ruby_block""",
     "trueup has no provider for it": """
-        gem_package http_request ifconfig mdadm openssl_dhparam openssl_ec_private_key
-        openssl_ec_public_key openssl_rsa_private_key openssl_rsa_public_key openssl_x509_certificate
+        ifconfig mdadm openssl_ec_public_key openssl_rsa_public_key
         openssl_x509_crl openssl_x509_request pacman_package paludis_package portage_package reboot
         rhsm_errata rhsm_errata_level rhsm_register rhsm_repo rhsm_subscription route selinux_boolean
         selinux_fcontext selinux_install selinux_login selinux_module selinux_permissive selinux_port

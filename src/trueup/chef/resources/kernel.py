@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import Adapter, flag, listed, spelled, text_of
+from trueup.chef.declarations import Prop, spelled
+from trueup.chef.resources.adapter import Adapter, flag, listed, text_of
 from trueup.facts.machine import Machine
 from trueup.host.commands import which
 from trueup.model.diagnostics import TrueupError

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import ClassVar
 
-from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import Access, Adapter, flag, listed, spelled
+from trueup.chef.declarations import Prop, spelled
+from trueup.chef.resources.adapter import Access, Adapter, flag, listed, words_of
 from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.resources.types.package import declaration, versions
@@ -95,8 +94,7 @@ class Package(Adapter):
         return manager
 
     def _wanted(self, state: str) -> list[declaration.Package]:
-        manager, options = self._manager(), self.options
-        words = shlex.split(options) if isinstance(options, str) else list(map(spelled, listed(options)))
+        manager, words = self._manager(), words_of(self.options)
         release = [f"--target-release={self.default_release}"] if self.default_release else []
         replaces = self.overwrite_config_files or any("--force-confnew" in word for word in words)
         common = {
@@ -239,6 +237,45 @@ class RpmPackage(Package):
     """A `package` from an .rpm file, which is `source` or else the name."""
 
     manager = "rpm"
+
+
+class GemPackage(Adapter):
+    """A gem of one of the host's own Rubies. Recipes cannot `require` it."""
+
+    default_action = "install"
+
+    package_name = Prop("String", "The gem.", name_property=True)
+    version = Prop("String", "A version, or a requirement such as `>= 1.2`.")
+    source = Prop("String", "A .gem file, or the URL of a repository to use in place of the usual ones.")
+    include_default_source = flag("Whether the usual repositories are used as well.")
+    clear_sources = flag("If false, the same.", default=True)
+    gem_binary = Prop("String", "The `gem` program. By default the one on PATH.")
+    options = Prop("String Array", "More arguments for it.")
+    timeout = Package.timeout
+
+    def action_install(self) -> None:
+        """Installs it, unless any version, or one that fits, is there."""
+        self._converge(self.version or "present")
+
+    def action_upgrade(self) -> None:
+        """Installs the newest version on offer, or the one named."""
+        self._converge(self.version or "latest")
+
+    def action_remove(self) -> None:
+        """Removes all its versions."""
+        if self.version:
+            raise UnsupportedError("removing only one version of a gem is not supported")
+        self._converge("absent")
+
+    action_purge = action_remove
+
+    def _converge(self, state: str) -> None:
+        words, source = words_of(self.options), self.source
+        is_only_source = "://" in (source or "") and self.clear_sources and not self.include_default_source
+        sources = ["--clear-sources", f"--source={source}"] if is_only_source else []
+        wanted = {"provider": "gem", "ensure": state, "source": source, "command": self.gem_binary}
+        wanted.update(install_options=sources + words, uninstall_options=words)
+        self.job.converge([declaration.Package.build(self.package_name, wanted)])
 
 
 class BuildEssential(Adapter):

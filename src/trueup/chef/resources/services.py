@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from trueup.chef.declarations import Prop
+from trueup.chef.declarations import Prop, spelled
 from trueup.chef.resources import verification
-from trueup.chef.resources.adapter import Access, Adapter, flag, refused, spelled, text_of
+from trueup.chef.resources.adapter import Access, Adapter, flag, refused, text_of
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
 from trueup.resources.types.service import declaration

@@ -9,11 +9,12 @@ from trueup.chef.resources.adapter import Adapter, flag, refused, text_of
 from trueup.host.files import read_file
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
+from trueup.resources.lines import NumberedLines
 from trueup.resources.types import machine
 from trueup.resources.types.alternative import Alternative
 from trueup.resources.types.compiled_locale import CompiledLocale
 from trueup.resources.types.package.declaration import Package
-from trueup.resources.types.records import Lines, store_file
+from trueup.resources.types.records import store_file
 
 _HOSTS = "/etc/hosts"
 _WINDOWS = "It is for Windows."
@@ -28,8 +29,8 @@ class Hostname(Adapter):
     fqdn = Prop("String", "The full name, for that line.")
     aliases = Prop("Array", "More names for that line.")
     ipaddress = Prop(
-        "String nil",
-        "Its address, by default the node's. With `nil`, no line is written.",
+        "String",
+        "Its address, by default the node's.",
         default=lambda rt, resource: rt.node.read("ipaddress"),
     )
     compile_time = flag("Whether it acts as soon as it is declared.", default=True)
@@ -49,7 +50,7 @@ class Hostname(Adapter):
         wanted = " ".join(
             filter(None, [address, self.fqdn, name, *(self.aliases or ()), name.partition(".")[0]])
         )
-        lines = Lines(read_file(_HOSTS) or b"")
+        lines = NumberedLines(read_file(_HOSTS) or b"")
         if wanted in lines:
             return False
         for number, words in enumerate([line.split() for line in lines]):

@@ -8,19 +8,19 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from trueup.chef.resources.adapter import Adapter, spelled
-from trueup.host.commands import Command, which
+from trueup.chef.command_options import checked, command_with
+from trueup.chef.resources.adapter import Adapter
+from trueup.host.commands import which
 from trueup.host.files import read_file
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import Proc, RArray, RString, Symbol, Value, truthy
+from trueup.ruby.values import Proc, RArray, RHash, RString, Symbol, Value, truthy
 
 if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
 VERIFY = Methods()
 _CHECKS = "verifications"
-_OPTIONS = {"cwd", "environment", "user", "group", "timeout"}
 
 
 @VERIFY.method("verify")
@@ -31,7 +31,7 @@ def add_check(
         raise rt.error("ArgumentError", "verify takes a command, a symbol or a block")
     checks = self.ivars.setdefault(f"@{_CHECKS}", RArray())
     if block or check is not None:
-        checks.append(RArray((block or check, options)))
+        checks.append(RArray((block or check, RHash() if options is None else rt.hash(options))))
     return checks
 
 
@@ -45,7 +45,7 @@ def validator(adapter: Adapter, path: str) -> Callable[[str], None] | None:
             if isinstance(check, Symbol):
                 _check_format(adapter, check.name, path, staged)
             elif isinstance(check, RString):
-                check_by_command(adapter, check.text, staged, rt.to_plain(options) or {})
+                check_by_command(adapter, check.text, staged, checked(rt.to_plain(options)))
             elif not truthy(rt.call(check, "call", RString(staged))):
                 raise TrueupError("the block of 'verify' refused the new content")
 
@@ -53,14 +53,10 @@ def validator(adapter: Adapter, path: str) -> Callable[[str], None] | None:
 
 
 def check_by_command(adapter: Adapter, template: str, staged: str, options: Mapping[str, Value] = {}) -> None:
-    if unknown := options.keys() - _OPTIONS:
-        raise UnsupportedError(f"'verify' does not support the option {min(unknown)}")
     if "%{file}" in template:
         raise TrueupError("in 'verify', the new file is %{path}, not %{file}")
     script = re.sub(r"%%|%\{path\}", lambda found: "%" if found[0] == "%%" else shlex.quote(staged), template)
-    variables = {name: spelled(value) for name, value in (options.get("environment") or {}).items()}
-    settings = {name: value for name, value in options.items() if name != "environment"}
-    done = adapter.start(Command(("/bin/sh", "-c", script), env=variables, merge_output=True, **settings))
+    done = adapter.start(command_with(("/bin/sh", "-c", script), options)._replace(merge_output=True))
     if not done.ok:
         raise TrueupError(f"'verify' refused the new content: {done.complaint}")
 

@@ -22,7 +22,9 @@ def fields_of(document: Json) -> Fields:
         if isinstance(value, list):
             pending += [(path, item) for item in value]
         elif isinstance(value, dict):
-            pending += [each for key, item in value.items() for each in ((path, key), ((*path, key), item))]
+            pending += [
+                each for key, item in value.items() for each in ((path, key), ((*path, str(key)), item))
+            ]
         else:
             text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
             for name in {"_".join(path), path[-1]}:

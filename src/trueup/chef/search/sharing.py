@@ -14,34 +14,15 @@ if TYPE_CHECKING:
     from trueup.engine.redaction import Redactor
 
 # What says which node this is, how to reach it, and what it runs.
-ALWAYS_SHARED = (
-    *(
-        "cloud",
-        "domain",
-        "fqdn",
-        "hostname",
-        "ip6address",
-        "ipaddress",
-        "keys.ssh",
-        "macaddress",
-        "machinename",
-    ),
-    *(
-        "network",
-        "os",
-        "platform",
-        "platform_family",
-        "platform_version",
-        "recipes",
-        "roles",
-        "tags",
-    ),
-)
+_ALWAYS_SHARED = """
+    cloud domain fqdn hostname ip6address ipaddress keys.ssh macaddress machinename network os platform
+    platform_family platform_version recipes roles tags
+"""
 
 
 def shared_part(node: Json, ohai: Ohai, chosen: Sequence[str], secrets: Redactor) -> dict[str, Json]:
     """The shared `attributes`, and the names of those that are `withheld`. `chosen` are paths with dots."""
-    paths = [path.split(".") for path in (*ALWAYS_SHARED, *chosen)]
+    paths = [path.split(".") for path in (*_ALWAYS_SHARED.split(), *chosen)]
     named = {path[0] for path in paths}
     view = {name: value for name, value in node_view(node).items() if name not in OWN_FIELDS}
     view |= {**ohai.some(named), "recipes": node["recipes"], "roles": node["roles"]}

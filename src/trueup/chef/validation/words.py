@@ -40,6 +40,7 @@ _SELVES = (
     "Chef::Resource::ActionClass",
     "Chef::Resource",
     "Chef::Node",
+    "Chef::Util::Selinux",
     "Class",
     "Chef::ResourceDefinitionList",
 )
@@ -48,7 +49,12 @@ _SELVES = (
 def declared_names(source: str) -> set[str]:
     """All that it may make callable: also properties, resources, definitions and aliases."""
     lines = re.findall(rf"\b(?:{_DECLARING})\b[ (]+(.+)", source)
-    return {*defined_names(source), *(name for line in lines for name in re.findall(r"\w+[?!]?", line))}
+    actions = (f"action_{name}" for name in re.findall(r"\baction[ (]+:(\w+)", source))
+    return {
+        *defined_names(source),
+        *actions,
+        *(name for line in lines for name in re.findall(r"\w+[?!]?", line)),
+    }
 
 
 class ChefGaps(Gaps):
@@ -115,6 +121,11 @@ class _Walk:
     def visit(self, node: Node, inside: Entry | None) -> Iterator[Gap]:
         """`inside` is the built-in resource whose block this is."""
         if self._known.is_exempt(node) or node.type in ("alias", "undef"):
+            return
+        if (
+            node.type == "class" and node.get("superclass") and self._knows_all
+        ):  # its ancestors' methods are unknown
+            yield from _Walk(self._known, self._variables, knows_all=False).visit(node, None)
             return
         word = _word(node)
         if word is None or (node.type == "identifier" and word in self._variables):
