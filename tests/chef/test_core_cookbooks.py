@@ -205,3 +205,10 @@ def test_a_fault_in_a_role_names_its_file(kitchen, item, words):
     role.write_bytes(f'\ufeff// Café\r\n{{"run_list": [" site ", "{item}"]}}\r\n'.encode())
     [entry] = kitchen.run("", run_list=["role[web]"], role_paths=[str(kitchen.dir)]).logs
     assert (words in entry.message, entry.location.file) == (True, str(role))
+
+
+def test_a_recipe_can_ask_where_a_file_is(kitchen):
+    kitchen.add("files/ubuntu/motd", "hello")
+    recipe = """site = run_context.cookbook_collection['site']
+        puts File.read(site.preferred_filename_on_disk_location(node, :files, 'motd'))"""
+    assert kitchen.printed(recipe) == ["hello"]

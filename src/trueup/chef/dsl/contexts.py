@@ -153,11 +153,14 @@ def _declare_notification_reader(timing: str) -> None:
     )
 
 
+def _find_file(rt: ChefRuby, cookbook: Cookbook, segment: str, source: Value) -> str | None:
+    return cookbook.find(segment, candidates(rt.node, cookbook, segment, rt.to_plain(source)))
+
+
 def _declare_file_test(method: str, segment: str) -> None:
     @CONTEXT.method(method)
     def has(rt: ChefRuby, self: RunContext, name: Value, source: Value) -> bool:
-        cookbook = rt.loader.cookbook(rt.to_s(name))
-        return bool(cookbook.find(segment, candidates(rt.node, cookbook, segment, rt.to_plain(source))))
+        return bool(_find_file(rt, rt.loader.cookbook(rt.to_s(name)), segment, source))
 
 
 _declare_file_test("has_template_in_cookbook?", "templates")
@@ -231,6 +234,15 @@ NOTIFICATION.singleton("new")(
 NOTIFICATION.method("resource")(lambda rt, self: rt.to_ruby(self.target))
 NOTIFICATION.method("notifying_resource")(lambda rt, self: rt.to_ruby(self.sender))
 NOTIFICATION.method("action")(lambda rt, self: symbol(self.action))
+
+
+@COOKBOOK.method("preferred_filename_on_disk_location")
+def _place_of(rt: ChefRuby, self: _CookbookVersion, node: Value, segment: Value, source: Value) -> RString:
+    if path := _find_file(rt, self.cookbook, rt.name(segment), source):
+        return RString(path)
+    problem = f"the cookbook {self.cookbook.name} has no {rt.to_s(source)} among its {rt.name(segment)}"
+    raise rt.error("Chef::Exceptions::FileNotFound", problem)
+
 
 COOKBOOK.method("name")(lambda rt, self: symbol(self.cookbook.name))
 COOKBOOK.method("version")(lambda rt, self: RString(self.cookbook.version))

@@ -83,6 +83,7 @@ class CronD(_Scheduled):
     )
     comment = Prop("String", "A comment above the job.")
     mode = Prop("String Integer", "The file's mode.", default="0600")
+    cookbook = Prop("String", "No effect, as in Chef.")
     random_delay = Prop("Integer", "Sets RANDOM_DELAY.")
 
     def action_create(self) -> None:

@@ -76,6 +76,7 @@ class YumRepository(_Repository):
     reposdir = Prop("String", "Where the file is.", default="/etc/yum.repos.d/")
     make_cache = flag("Whether its metadata is fetched after a change.", default=True)
     clean_metadata = flag("Whether the old metadata is removed before that.", default=True)
+    clean_headers = flag("If true, the same.")
     makecache_fast = flag("No effect, as in Chef with dnf.")
     options = Prop("Hash", "More settings.")
     description = _Setting(key="name", default="Yum Repository")
@@ -117,7 +118,7 @@ class YumRepository(_Repository):
     def action_create(self) -> None:
         """Writes the file."""
         if _yum() and self.write(self.reposdir, self.repositoryid, self.options or {}) and self.make_cache:
-            if self.clean_metadata:
+            if self.clean_metadata or self.clean_headers:
                 self._yum("old metadata removed", "clean", "metadata")
             self.action_makecache()
 

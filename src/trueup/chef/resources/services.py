@@ -90,6 +90,8 @@ class Service(_Controlled):
     reload_command = _own_command("reloads it")
     init_command = Prop("String", "Without systemd: its init script.")
     timeout = Prop("Integer", "No effect, as in Chef on Linux.", default=900)
+    enabled = flag("No effect, as in Chef: use `:enable`.")
+    running = flag("No effect, as in Chef: use `:start`.")
     options = _not_for_systemd()
     parameters = _not_for_systemd()
     priority = _not_for_systemd()
