@@ -18,7 +18,6 @@ import pytest
 
 from tests.engine.harness import catalog_of, declare
 from trueup.agent import errand, identity
-from trueup.agent.addresses import Address
 from trueup.agent.agent import Agent
 from trueup.agent.connection import Connection, ServerError
 from trueup.agent.enrolment import Enrolment
@@ -30,6 +29,7 @@ from trueup.dialect.run import Observer
 from trueup.engine.settings import Options
 from trueup.host.locks import locked
 from trueup.host.signals import Signals
+from trueup.model.addresses import Address
 from trueup.model.diagnostics import TrueupError
 from trueup.model.report import Report
 from trueup.pki.authority import Authority, Grant
@@ -130,6 +130,9 @@ def test_after_rubbish_the_last_good_catalog_is_enforced_and_no_report_is_lost(r
     report = rig.agent.run_once().report
     assert (report.cached_catalog_status, rig.managed.read_text()) == ("on_failure", "good")
     assert len(rig.reports + rig.state.names("spool")) == 1
+    assert report.lost_server == (
+        rubbish in ("silence", "no HTTP", "cut short", "false gzip", "busy for ever")
+    )
 
 
 def test_a_stalled_server_does_not_hold_up_a_stop(rig):

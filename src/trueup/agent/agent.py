@@ -27,6 +27,7 @@ class Agent:
         self._signals = signals
         self.state = AgentState(settings.state_dir)
         self.identity = Identity(self.state)
+        self._connection: Connection | None = None  # of the latest run, whose repairs go on using it
 
     def connect(self) -> Connection:
         return Connection(self._settings.servers, self.identity.context())
@@ -45,12 +46,16 @@ class Agent:
         if was_due := self.identity.needs_upkeep and not offline:
             self._upkeep()
         with closing(self._connect_or_mend()) as connection, self._signals.at_stop(connection.hurry):
+            self._connection = connection
             pull = Pull(certname, self.state, connection, self.options, self._observer)
             outcome = pull.perform_offline(engine) if offline else pull.perform(engine)
         if connection.distrusted and not was_due:
             # The cause may be a revocation list or CA certificate that has expired since the last upkeep.
             self._upkeep()
         return outcome
+
+    def lost_server_since(self, moment: float) -> bool:
+        return self._connection is not None and self._connection.unanswered_at >= moment
 
     def await_certificate(self) -> str:
         said = None

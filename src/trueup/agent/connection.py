@@ -14,8 +14,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from trueup import __version__
-from trueup.agent.addresses import Address
 from trueup.agent.pacing import PacedResponse
+from trueup.model.addresses import Address
 from trueup.model.catalog import PUPPET_VERSION
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
@@ -80,6 +80,7 @@ class Connection:
         self._aborted = False
         self.server_used: Address | None = None
         self.speaks_trueup = False
+        self.unanswered_at = 0.0  # when a request last failed because the servers were away or busy
 
     @property
     def distrusted(self) -> bool:
@@ -135,6 +136,7 @@ class Connection:
                 raise http.client.IncompleteRead(b"", response.length)
         except _NETWORK_ERRORS as error:
             self._give_up_on_server(error)
+            self.unanswered_at = time.time()
             raise ServerError(f"the connection broke while fetching {what}: {_cause(error)}") from error
         finally:
             if not response.isclosed():
@@ -158,6 +160,7 @@ class Connection:
             if asked >= len(self._candidates):
                 pause = _retry_after(response)
                 if pause is None or time.monotonic() + pause > started + self._busy_seconds:
+                    self.unanswered_at = time.time()
                     return response
                 time.sleep(pause)
                 asked = 0
@@ -186,6 +189,7 @@ class Connection:
             self.server_used = self._candidates[0]
             self.speaks_trueup = "X-Trueup-Version" in response.headers
             return response
+        self.unanswered_at = time.time()
         raise self._unreachable()
 
     def _connect(self, address: Address) -> http.client.HTTPSConnection:

@@ -87,6 +87,7 @@ class Daemon:
         return outcome
 
     def _repaired(self, report: Report) -> None:
+        report.lost_server = self._agent.lost_server_since(report.time)
         self._on_report(report)
         self._courier.send(report)
 

@@ -81,6 +81,7 @@ class Pull:
             self._apply_last_good(engine, "on_failure")
         report = self._run.finish(self._state.state_dir)
         report.server_used = str(self._connection.server_used or "") or None
+        report.lost_server = self._connection.unanswered_at >= report.time
         self._deliver(report)
         # Claiming no catalog has the server wake the node once it is back, to finish and to report.
         return Outcome(report, self._run.standing, None if self._connection.lost else self._etag)

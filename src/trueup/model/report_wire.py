@@ -1,7 +1,7 @@
 """A report in Puppet's report format 12.
 
-Some keys are trueup's own, and Puppet ignores them: the report's `partial` and `by_tags`, a resource's
-`refreshed`, `held`, `kept`, `culprit` and `uncertain`, and an event's `diff`.
+Some keys are trueup's own, and Puppet ignores them: the report's `partial`, `by_tags` and `lost_server`, a
+resource's `refreshed`, `held`, `kept`, `culprit` and `uncertain`, and an event's `diff`.
 """
 
 from __future__ import annotations
@@ -33,6 +33,7 @@ def to_wire(report: Report) -> Json:
         "code_id": report.code_id,
         "partial": report.partial or None,
         "by_tags": report.by_tags or None,
+        "lost_server": report.lost_server or None,
     }
     return {
         "host": report.host,
@@ -76,6 +77,7 @@ def from_wire(data: Json) -> Report:
         cached_catalog_status=fields.optional("cached_catalog_status", str) or "not_used",
         noop=fields.flag("noop"),
         partial=fields.flag("partial"),
+        lost_server=fields.flag("lost_server"),
         by_tags=fields.flag("by_tags") or any(it.skipped and it.ref == _ALWAYS_APPLIED for it in results),
         completed=fields.flag("transaction_completed") and not aborted,
         resources=results,
