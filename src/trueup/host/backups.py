@@ -88,7 +88,9 @@ class Backups:
         path = os.path.abspath(wanted)
         matches = [backup for backup in self.versions() if wanted == backup.id or path == backup.path]
         if not matches:
-            raise TrueupError(f"no content is kept for {wanted}", hint="`trueup filebucket list` shows what is")
+            raise TrueupError(
+                f"no content is kept for {wanted}", hint="`trueup filebucket list` shows what is"
+            )
         return matches[-1]
 
     def content(self, backup: Backup) -> bytes:

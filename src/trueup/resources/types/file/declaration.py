@@ -113,8 +113,8 @@ class File(Resource):
     purge = Parameter(Flag, "Whether recursion removes what nothing manages.", default=False)
     backup = Parameter(
         Scalar,
-        "Replaced content is kept for `trueup filebucket` unless this is false, or is unset and the content is "
-        "Sensitive. A value that starts with a dot also makes a copy beside the file, with that suffix "
+        "Replaced content is kept for `trueup filebucket` unless this is false, or is unset and the content "
+        "is Sensitive. A value that starts with a dot also makes a copy beside the file, with that suffix "
         "(true means `.puppet-bak`). Any other value names a `filebucket`.",
     )
     validate_cmd = Parameter(Text, "A shell command that must accept the new content before it goes live.")
