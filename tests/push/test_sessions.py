@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import pytest
@@ -111,3 +112,18 @@ def test_what_vanishes_from_the_cache_while_it_is_tidied_does_no_harm(session, t
     (cache := tmp_path / ".cache/trueup/push").mkdir(parents=True)
     (cache / "listed").symlink_to("gone")
     assert session.call("builtins:eval", "__import__('sys').path[0]").startswith(str(cache))
+
+
+def test_a_connection_that_ended_between_calls_is_opened_again(session):
+    pid = int(session.call("os:readlink", "/proc/self"))
+    os.kill(pid, signal.SIGKILL)
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    assert session.call("builtins:abs", -1) == 1
+
+
+def test_a_host_with_no_room_for_the_runtime_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (python := tmp_path / "python").write_text(f'#!/bin/sh\nulimit -f 1\nexec {sys.executable} "$@"\n')
+    python.chmod(0o755)
+    with pytest.raises(TrueupError, match=r"host: trueup's runtime cannot be unpacked: File too large$"):
+        Sessions().open(Connection("here", "here", python=str(python), local=True)).connect()

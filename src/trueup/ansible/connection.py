@@ -47,6 +47,12 @@ class Connection(NamedTuple):
     password: Sensitive | None = None
     become: Become | None = None
 
+    @property
+    def ssh_options(self) -> list[str]:
+        flags = {"-p": self.port, "-l": self.user, "-i": self.key_file}
+        given = (word for flag, value in flags.items() if value for word in (flag, str(value)))
+        return [*given, *self.ssh_arguments]
+
 
 def connection_of(inventory: Inventory, name: str, keywords: Variables | None = None) -> Connection:
     """Outside a playbook. `keywords`, such as `remote_user` and `become`, yield to the host's variables."""

@@ -25,6 +25,8 @@ class Session:
         self._channel: Channel | None = None
 
     def connect(self) -> Channel:
+        if self._channel and self._channel.has_ended:  # between two calls, as when the host has rebooted
+            self.close()
         self._channel = self._channel or self._connect()
         return self._channel
 

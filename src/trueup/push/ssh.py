@@ -47,12 +47,10 @@ class Sessions:
 
 
 def ssh_command(connection: Connection) -> list[str]:
-    flags = {"-p": connection.port, "-l": connection.user, "-i": connection.key_file}
     options = (*_OPTIONS, *(_PASSWORD_OPTIONS if connection.password else ["BatchMode=yes"]))
     return [
         "ssh",
-        *(word for flag, value in flags.items() if value for word in (flag, str(value))),
-        *connection.ssh_arguments,
+        *connection.ssh_options,
         *(word for option in options for word in ("-o", option)),
         "-T",
         "--",

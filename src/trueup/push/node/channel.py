@@ -96,6 +96,10 @@ class Channel:
         self._deadline, self._password = math.inf, None
         self._said.clear()
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
     def send(self, message: Json) -> None:
         """It goes out during the next `receive`."""
         self._queue(frame(message))

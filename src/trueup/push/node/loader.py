@@ -19,7 +19,10 @@ def start(digest: str) -> None:
     if folder is None:
         os.write(1, WANTED + b"\n")
         size = int(sys.stdin.buffer.readline())
-        folder = unpack(digest, sys.stdin.buffer.read(size))
+        try:
+            folder = unpack(digest, sys.stdin.buffer.read(size))
+        except OSError as error:
+            sys.exit(f"trueup's runtime cannot be unpacked: {error.strerror}")
     sys.path.insert(0, folder)
     from trueup.push.node.serving import serve
 
@@ -36,17 +39,21 @@ def cached(digest: str) -> str | None:
 
 
 def unpack(digest: str, archive: bytes) -> str:
-    """Into the cache or, for a user who has no safe home, a folder that goes with this process."""
+    """Into the cache or, if there is no safe home with room for it, a folder that goes with this process."""
+    if cache := _private_cache():
+        with contextlib.suppress(OSError):
+            return _kept(_extracted(digest, archive, cache), cache)
+    return _extracted(digest, archive, None)
+
+
+def _extracted(digest: str, archive: bytes, parent: str | None) -> str:
     import atexit
     import io
     import shutil
     import tempfile
     import zipfile
 
-    cache = _private_cache()
-    if cache and not os.access(cache, os.W_OK):
-        cache = None
-    scratch = tempfile.mkdtemp(prefix="trueup-", dir=cache)
+    scratch = tempfile.mkdtemp(prefix="trueup-", dir=parent)
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     folder = os.path.join(scratch, digest)
     os.mkdir(folder, 0o700)
@@ -55,17 +62,22 @@ def unpack(digest: str, archive: bytes) -> str:
             os.chmod(files.extract(entry, folder), entry.external_attr >> 16 & 0o700)
     with open(os.path.join(folder, ARCHIVE), "wb") as copy:
         copy.write(archive)
-    if cache is None:
-        return folder
+    return folder
+
+
+def _kept(folder: str, cache: str) -> str:
+    import shutil
+
     for other in os.scandir(cache):
         with contextlib.suppress(FileNotFoundError):  # another session may be tidying too
             if other.stat().st_mtime < os.stat(folder).st_mtime - _UNUSED_SECONDS:
                 shutil.rmtree(other.path, ignore_errors=True)
+    kept = os.path.join(cache, os.path.basename(folder))
     try:
-        os.rename(folder, os.path.join(cache, digest))
+        os.rename(folder, kept)
     except OSError:  # another session was quicker
         return folder
-    return os.path.join(cache, digest)
+    return kept
 
 
 def _private_cache() -> str | None:
