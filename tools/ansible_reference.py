@@ -22,7 +22,7 @@ fails the task. `systemd_service` is `systemd`, and `yum` and `dnf5` are `dnf`.
 
 These hold for all modules:
 
-- A file is replaced in one step. When root replaces or removes one, `trueup filebucket` keeps the old content.
+- A file is replaced in one step. When root replaces or removes one, `trueup filebucket` keeps what it held.
 - A link that belongs to another user is followed only to something that the same user owns.
 - A number is a mode as it stands: YAML's `0644` and `'644'` are the usual mode, and a bare `644` is 1204.
 - Keys of results are Ansible's. The words of `msg` are mostly not.
@@ -76,7 +76,7 @@ def _written(name: str, value: object) -> str:
         return ", ".join(f"`{item}`" for item in value)
     if isinstance(value, bool):
         return f"`{str(value).lower()}`"
-    return f"`{value:04o}`" if name == "mode" else f"`{value}`"
+    return f"`{value:04o}`" if name == "mode" and isinstance(value, int) else f"`{value}`"
 
 
 def _refused() -> Iterator[str]:

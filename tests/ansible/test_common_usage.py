@@ -19,11 +19,11 @@ ON_THE_HOST = """
     debconf file find get_url getent git group ini_file lineinfile locale_gen mount openssh_keypair
     openssl_dhparam package package_facts pam_limits pamd pip replace service service_facts setup shell
     slurp stat sysctl systemd systemd_service tempfile timezone unarchive uri user wait_for yum dnf
-    rpm_key seboolean"""
+    rpm_key seboolean mysql_db mysql_user postgresql_db postgresql_ext postgresql_privs postgresql_schema
+    postgresql_user"""
 ONLY_LOADED = """
-    mysql_db mysql_info mysql_query mysql_replication mysql_user postgresql_db postgresql_ext
-    postgresql_privs postgresql_schema postgresql_user pacman zypper zypper_repository pkgng openbsd_pkg
-    portage homebrew gem win_service community.general.pacman community.mysql.mysql_user
+    mysql_info mysql_query mysql_replication pacman zypper zypper_repository pkgng openbsd_pkg
+    portage homebrew gem win_service community.general.pacman community.mysql.mysql_role
     containers.podman.podman_image"""
 TASK_KEYWORDS = """
     args become become_method become_user changed_when check_mode delegate_to environment failed_when

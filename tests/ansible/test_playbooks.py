@@ -41,12 +41,13 @@ def test_a_fault_in_the_playbook_is_named_before_anything_changes(project, task,
         ("debug: msg={{ lookup('nonsense') }}", "the lookup 'nonsense' is not supported"),
         ("debug: msg={{ nope }}", "'nope' is undefined"),
         ("debug: text=a", "debug has no argument 'text'"),
-        ("{command: 'true', async: 5, poll: 0}", "'async' with 'poll: 0' is not supported"),
+        ("{copy: content=a dest=a, async: 5, poll: 0}", "copy cannot run with 'poll: 0'"),
+        ("{reboot: {reboot_command: 'true'}}", "reboot would end the run"),
         ("{command: sleep 60, async: 0.1}", "`sleep 60`"),
         ("{command: sleep 60, timeout: 0.1}", "`sleep 60`"),
         ("microsoft.ad.user: name=ann", "microsoft.ad.user is not supported"),
         ("{command: 'true', become: true, become_method: doas}", "'doas' is not supported"),
-        ("mysql_db: name=a", "mysql_db is not supported"),
+        ("mysql_query: query=a", "mysql_query is not supported"),
         ("meta: refresh_inventory", "'meta: refresh_inventory' is not supported"),
         ("action: \"{{ 'fetch' }} src=a dest=b\"", "only a module that runs on the host, not 'fetch'"),
         ("{command: 'true', notify: nobody}", "there is no handler 'nobody'"),
@@ -232,10 +233,10 @@ def test_validate_knows_own_filters_and_does_not_run_them(project):
 def test_a_module_that_trueup_lacks_runs_from_its_installed_collection(project):
     folder = "collections/ansible_collections/community/general/plugins"
     module = "from ansible.module_utils.basic import *\nAnsibleModule({}).exit_json(changed=True)"
-    project.write(f"{folder}/modules/ufw.py", module)
-    assert project.play("- community.general.ufw:").tasks == [["ufw", "changed"]]
-    project.write(f"{folder}/action/ufw.py", "")
-    assert "ufw is not supported" in project.play("- community.general.ufw:").output
+    project.write(f"{folder}/modules/snap.py", module)
+    assert project.play("- community.general.snap:").tasks == [["snap", "changed"]]
+    project.write(f"{folder}/action/snap.py", "")
+    assert "snap is not supported" in project.play("- community.general.snap:").output
 
 
 @pytest.mark.parametrize(

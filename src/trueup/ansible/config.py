@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from trueup.ansible.values import Variables, as_flag
+from trueup.ansible.words import unquoted
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError, UnsupportedError
 
 _ROLES = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
@@ -109,9 +110,8 @@ def _unread_variables() -> list[str]:
 
 
 def _warning(kind: str, names: list[str], place: Location | None) -> list[Diagnostic]:
-    return [Diagnostic(f"trueup does not read these {kind}: {', '.join(names)}", place, "warning")] * bool(
-        names
-    )
+    message = f"trueup does not read these {kind}: {', '.join(names)}"
+    return [Diagnostic(message, place, "warning")] if names else []
 
 
 def _read(path: str) -> tuple[dict[str, str], list[str]]:
@@ -122,12 +122,14 @@ def _read(path: str) -> tuple[dict[str, str], list[str]]:
     try:
         parser.read(path, "utf-8-sig")
     except (configparser.Error, UnicodeDecodeError) as error:
-        raise TrueupError(f"this is not a valid INI file: {error}".splitlines()[0], Location(path)) from None
+        raise TrueupError(
+            f"this is not a valid INI file: {' '.join(str(error).split())}", Location(path)
+        ) from None
     written, unread = {}, []
     for section in parser.sections():
         for name, value in parser.items(section):
             if section in _SECTIONS and name in _READ:
-                written[name] = value
+                written[name] = unquoted(value)
             elif not _only_tunes(re.sub(r"\W", "_", f"{section}_{name}")):
                 unread.append(name)
     return written, unread

@@ -64,7 +64,7 @@ class Loader:
             return _Builder(text, path, self.vault).get_single_data()
         except yaml.MarkedYAMLError as error:
             raise _syntax_error(error, path) from None
-        except (yaml.YAMLError, ValueError) as error:
+        except (yaml.YAMLError, UnicodeError) as error:
             raise TrueupError(f"this is not valid YAML: {error}".splitlines()[0], Location(path)) from None
 
 
@@ -122,6 +122,15 @@ class _Builder(yaml.CSafeLoader):
         super().__init__(text)
         self._path = path
         self._vault = vault
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Value:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError):  # as PyYAML takes a 13th month, or `!!bool maybe`
+            message = f"this is not a valid {node.tag.rpartition(':')[2]} in YAML"
+            raise TrueupError(
+                message, _place(node.start_mark, self._path), hint="quotes make it text"
+            ) from None
 
     def text(self, node: yaml.ScalarNode) -> Source:
         return Source.at(self.construct_scalar(node), _place(node.start_mark, self._path))

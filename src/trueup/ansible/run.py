@@ -20,7 +20,7 @@ from trueup.ansible.running.selection import TaskSelection, batches, in_order
 from trueup.ansible.running.settings import HostOutcome, Observer, PlaybookRun
 from trueup.ansible.templating.collection_filters import flatten
 from trueup.ansible.templating.templar import Templar, Templates
-from trueup.ansible.values import as_flag, as_list, as_mapping
+from trueup.ansible.values import as_flag, as_list, as_mapping, check_variable_name
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.target import Target
 
@@ -105,16 +105,15 @@ class _Performance:
             and len(patterns) == 1
             and re.fullmatch(r"[\w.-]+", only := patterns.pop())
         ):
-            run.inventory.add_host(
-                run.here, "all" if run.inventory.select(only) else only
-            )  # it is what was meant
+            # The one group that every play names is what was meant.
+            run.inventory.add_host(run.here, "all" if run.inventory.select(only) else only)
         try:
             for play in plays:
                 self._perform(play)
         except Ending as ending:
             self._cut_short(Diagnostic(f"the playbook was stopped: {ending.reason}"))
         except TrueupError as error:
-            error.message = self._vault.clean(error.message)
+            error.message, error.location = self._vault.clean(error.message), error.location or play.location
             if not any(host.ledger.report.resources for host in self.cast.values()):
                 raise
             self._cut_short(error.diagnostic)
@@ -189,7 +188,8 @@ class _Performance:
         for entry in as_list(play.written.get("vars_prompt")):
             prompt = as_mapping(entry, "an entry of vars_prompt")
             keywords.check(prompt, ("name", "prompt", "default", "private", "unsafe"), "vars_prompt")
-            name, private = prompt.get("name", ""), as_flag(prompt.get("private", True), "'private'")
+            name = check_variable_name(prompt.get("name"))
+            private = as_flag(prompt.get("private", True), "'private'")
             if name not in self._run.extra_variables:
                 answer = ask(str(prompt.get("prompt", name)), hidden=private)
                 scopes.prompted[name] = answer or prompt.get("default", answer)

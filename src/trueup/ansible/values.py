@@ -1,5 +1,7 @@
 """The values of playbooks and variables."""
 
+import contextlib
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -76,10 +78,10 @@ def as_flag(value: Value, what: str) -> bool:
 
 
 def as_number(value: Value, what: str) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        raise TrueupError(f"{what} should be a number, not {value!r}", place_of(value)) from None
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(number := float(value)):
+            return number
+    raise TrueupError(f"{what} should be a number, not {value!r}", place_of(value))
 
 
 def as_mapping(value: Value, what: str, location: Location | None = None) -> dict[Any, Value]:

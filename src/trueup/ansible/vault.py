@@ -44,7 +44,9 @@ def read_password(source: str) -> bytes:
 class Vault:
     def __init__(self, passwords: Sequence[bytes] = ()) -> None:
         # To ansible-vault, the byte-order mark of a password's file is a part of the password.
-        self._passwords = dict.fromkeys(form for each in passwords for form in (each, each.removeprefix(BOM_UTF8)))
+        self._passwords = dict.fromkeys(
+            form for each in passwords for form in (each, each.removeprefix(BOM_UTF8))
+        )
         self._opened: dict[bytes, bytes] = {}
         self._redactor = Redactor()
         self._lock = threading.Lock()  # hosts run side by side

@@ -9,8 +9,9 @@ from trueup.model.diagnostics import TrueupError
 
 # An expression may hold braces in quotes, as in `{{ '{{ .Image }}' }}`.
 _EXPRESSION = r"""\{\{(?:'[^']*'|"[^"]*"|[^'"])*?\}\}"""
-_PIECE = _EXPRESSION + r"""|\{\{.*?\}\}|\{%.*?%\}|\{\#.*?\#\}|\\["']|\s+|."""
-_ESCAPE = r"""\\(?:U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'"abfnrtv])"""
+_PIECE = _EXPRESSION + r"""|\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{\#.*?(?:\#\}|\Z)|\\["']|\s+|."""
+_NAME = r"(?:[\w.-]|\{\{[^{}]*\}\})+"
+_ESCAPE = r"""\\(?:U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'"abfnrtv])"""
 
 
 def split_arguments(text: str, only: Collection[str] | None = None) -> tuple[dict[str, str], str]:
@@ -18,8 +19,8 @@ def split_arguments(text: str, only: Collection[str] | None = None) -> tuple[dic
     named, rest = {}, []
     for word, space in _words(text):
         name, equals, value = word.partition("=")
-        if equals and re.fullmatch(r"[\w.-]+", name) and (only is None or name in only):
-            named[piece_of(text, name)] = piece_of(text, _unquoted(_unescaped(value)))
+        if equals and re.fullmatch(_NAME, name) and (only is None or name in only):
+            named[piece_of(text, name)] = piece_of(text, unquoted(_unescaped(value)))
         elif word == "\\" and space.startswith("\n"):
             continue  # the line goes on
         else:
@@ -54,5 +55,5 @@ def _unescaped(text: str) -> str:
     return re.sub(_ESCAPE, lambda escape: codecs.decode(escape[0], "unicode-escape"), text)
 
 
-def _unquoted(text: str) -> str:
+def unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text

@@ -3,6 +3,7 @@
 import pytest
 
 from trueup.ansible.modules import programs
+from trueup.ansible.modules.network import ufw
 from trueup.ansible.modules.system import kernel_modules
 
 
@@ -103,3 +104,47 @@ def test_selinux_is_configured_for_the_next_boot(call, program, tmp_path):
     assert (
         "no policy" in call("selinux", {"state": "permissive", "policy": "none", "file": path}).result["msg"]
     )
+
+
+def test_an_iptables_rule_is_added_once(call, program, tmp_path):
+    calls = program("iptables", f"[ $4 = --check ] || touch {tmp_path}/rule; [ -e {tmp_path}/rule ]")
+    rule = {"chain": "INPUT", "source": "!10.0.0.1", "ctstate": "NEW,RELATED", "reject_with": "tcp-reset"}
+    assert changes(call, "iptables", rule) == [True, True, False]
+    added = "INPUT ! -s 10.0.0.1 -j REJECT -m conntrack --ctstate NEW,RELATED --reject-with tcp-reset"
+    assert [line for line in calls() if "--check" not in line] == [f"--wait --table filter --append {added}"]
+
+
+def test_a_ufw_rule_is_added_once(call, program, tmp_path, monkeypatch):
+    monkeypatch.setattr(ufw, "_RULE_FILES", [str(tmp_path / "rules")])
+    written = "printf '*filter\\n### tuple ### allow tcp 22 0.0.0.0/0 any 0.0.0.0/0 in\\n'"
+    calls = program("ufw", f"case $1 in --dry-run) {written};; allow) {written} > {tmp_path}/rules;; esac")
+    rule = {"rule": "allow", "port": 22, "proto": "tcp"}
+    assert changes(call, "ufw", rule) == [True, True, False]
+    assert not call("ufw", rule, check=True).result["changed"]
+    assert "allow from any to any port 22 proto tcp" in calls()
+
+
+def test_a_capability_joins_those_that_a_program_has(call, program):
+    program("getcap", 'echo "$1 cap_chown,cap_kill=ep"')
+    calls = program("setcap")
+    assert changes(call, "capabilities", {"path": "/p", "capability": "cap_kill+pe"}) == [False] * 3
+    call("capabilities", {"path": "/p", "capability": "cap_net_raw=+ep"})
+    assert calls() == ["cap_chown=ep cap_kill=ep cap_net_raw=ep /p"]
+
+
+def test_a_mysql_user_is_left_with_the_privileges_given(call, program, tmp_path):
+    calls = program(
+        "mariadb",
+        f"""case $(tee -a {tmp_path}/sql) in
+        SELECT*) printf 'localhost\\t*667F407DE7C6AD07358FA38DAED7828A72014B4E\\n';;
+        SHOW*) echo 'GRANT SELECT, DROP ON `app`.* TO `ann`@`localhost` WITH GRANT OPTION';;
+        esac""",
+    )
+    login = {"login_password": "hidden", "config_file": tmp_path / "none"}
+    call("mysql_user", {"name": "ann", "password": "a", "priv": "app.*:select,INSERT", **login})
+    assert [line for line in (tmp_path / "sql").read_text().splitlines() if line[0] != "S"] == [
+        "REVOKE DROP ON `app`.* FROM `ann`@`localhost`;",
+        "REVOKE GRANT OPTION ON `app`.* FROM `ann`@`localhost`;",
+        "GRANT INSERT ON `app`.* TO `ann`@`localhost`;",
+    ]
+    assert "hidden" not in str(calls())

@@ -54,11 +54,11 @@ def _item_errors(spec: Variables, item: Value, name: str) -> Iterator[str]:
     elif choices and item not in choices and str(item) not in map(str, choices):
         yield f"{name} should be one of {', '.join(map(str, choices))}"
     elif spec.get("options") and isinstance(item, dict):
-        yield from _errors(spec["options"], item, f"{name}.")
+        yield from _errors(as_mapping(spec["options"], f"the options of {name}"), item, f"{name}.")
 
 
 def _fits(value: Value, kind: Value) -> bool:
     try:
-        return kind not in _FITS or bool(_FITS[kind](value))
+        return str(kind) not in _FITS or bool(_FITS[kind](value))
     except TrueupError:
         return False

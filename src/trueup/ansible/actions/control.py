@@ -6,14 +6,14 @@ import time
 from trueup.ansible.actions.job import Job
 from trueup.ansible.modules.call import Outcome
 from trueup.ansible.templating.undefined import UndefinedVariable
-from trueup.ansible.values import as_flag, as_list, as_number, is_template
+from trueup.ansible.values import as_list, is_template
 from trueup.model.diagnostics import TrueupError
 from trueup.model.target import Unreachable
 
 
 def debug(job: Job) -> Outcome:
     job.accept("msg", "var", "verbosity")
-    if as_number(job.arguments.get("verbosity", 0), "'verbosity'") > job.templar.raw("ansible_verbosity"):
+    if job.number("verbosity", 0) > job.templar.raw("ansible_verbosity"):
         return Outcome({"skipped": True, "skipped_reason": "Verbosity threshold not met."})
     if "var" not in job.arguments:
         return Outcome({"msg": job.arguments.get("msg", "Hello world!")})
@@ -30,7 +30,8 @@ def assert_(job: Job) -> Outcome:
     job.accept("that", "fail_msg", "msg", "success_msg", "quiet")
     conditions, arguments = job.required("that"), job.arguments
     if is_template(conditions) and conditions.startswith("{{"):
-        conditions = job.templar.render(conditions)
+        listed = job.templar.render(conditions)
+        conditions = listed if isinstance(listed, list) else conditions
     for condition in as_list(conditions):
         if not job.templar.holds(condition):
             message = arguments.get("fail_msg", arguments.get("msg", "Assertion failed"))
@@ -54,15 +55,11 @@ def set_stats(job: Job) -> Outcome:
 def pause(job: Job) -> Outcome:
     job.accept("seconds", "minutes", "prompt", "echo")
     given = job.arguments
-    seconds = as_number(given.get("seconds", 0), "'seconds'") + 60 * as_number(
-        given.get("minutes", 0), "'minutes'"
-    )
+    seconds = job.number("seconds", 0) + 60 * job.number("minutes", 0)
     if given.keys() & {"seconds", "minutes"}:
         time.sleep(max(0.0, seconds))
         return Outcome({"delta": int(seconds), "rc": 0, "user_input": ""})
-    answer = ask(
-        given.get("prompt", "Press enter to go on"), hidden=not as_flag(given.get("echo", True), "'echo'")
-    )
+    answer = ask(given.get("prompt", "Press enter to go on"), hidden=not job.flag("echo", default=True))
     warnings = ["not waiting for an answer, since there is no terminal"] if answer is None else []
     return Outcome({"rc": 0, "user_input": answer or "", "warnings": warnings})
 
@@ -78,10 +75,7 @@ def ask(question: str, *, hidden: bool) -> str | None:
 
 def wait_for_connection(job: Job) -> Outcome:
     job.accept("delay", "sleep", "timeout", "connect_timeout")  # each try has ssh's own ConnectTimeout
-    delay, sleep, timeout = (
-        as_number(job.arguments.get(name, default), f"'{name}'")
-        for name, default in (("delay", 0), ("sleep", 1), ("timeout", 600))
-    )
+    delay, sleep, timeout = job.number("delay", 0), job.number("sleep", 1), job.number("timeout", 600)
     if job.check:
         return Outcome({"skipped": True})
     started = time.monotonic()

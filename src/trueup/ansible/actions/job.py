@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from trueup.ansible.connection import Connection
 from trueup.ansible.modules.call import ModuleCall, Outcome
 from trueup.ansible.playbook import keywords
 from trueup.ansible.templating.templar import Templar
-from trueup.ansible.values import Variables, as_flag
+from trueup.ansible.values import Variables, as_flag, as_number
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 
@@ -17,7 +18,9 @@ class Job(NamedTuple):
     templar: Templar
     check: bool
     diff: bool
-    send: Callable[[ModuleCall], Outcome]  # runs a module on the host
+    send: Callable[[ModuleCall], Outcome]  # runs a module on the host, or on its delegate
+    delegate: str | None
+    reach: Callable[[str | None], Connection]  # a delegate, or with None the task's own host
 
     def accept(self, *names: str) -> None:
         keywords.check(self.arguments, names, self.action, "argument")
@@ -30,6 +33,9 @@ class Job(NamedTuple):
 
     def flag(self, name: str, *, default: bool = False) -> bool:
         return as_flag(self.arguments.get(name, default), f"'{name}'")
+
+    def number(self, name: str, default: float) -> float:
+        return as_number(self.arguments.get(name, default), f"'{name}'")
 
     def but(self, *names: str) -> dict[str, Value]:
         return {name: value for name, value in self.arguments.items() if name not in names}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from trueup.ansible.actions import argument_specs, control, transfers, variables
+from trueup.ansible.actions import argument_specs, control, reboot, synchronize, transfers, variables
 from trueup.ansible.actions.job import Job
 from trueup.ansible.modules.call import Outcome
 
@@ -19,9 +19,11 @@ ACTIONS: dict[str, Callable[[Job], Outcome]] = {
     "include_vars": variables.include_vars,
     "pause": control.pause,
     "raw": lambda job: job.run("shell", job.arguments),
+    "reboot": reboot.reboot,
     "script": transfers.script,
     "set_fact": variables.set_fact,
     "set_stats": control.set_stats,
+    "synchronize": synchronize.synchronize,
     "template": transfers.template,
     "unarchive": transfers.unarchive,
     "validate_argument_spec": argument_specs.validate,

@@ -26,9 +26,12 @@ def template(job: Job) -> Outcome:
     options = {name: value for name, value in job.arguments.items() if name in SYNTAX_OPTIONS}
     options |= {name: job.flag(name) for name in options if name.endswith("_blocks")}
     if "newline_sequence" in options:
-        options["newline_sequence"] = codecs.decode(options["newline_sequence"], "unicode-escape")
+        options["newline_sequence"] = codecs.decode(str(options["newline_sequence"]), "unicode-escape")
     text = str(job.templar.render_file(path, options, job.required("dest")))
-    data = text.encode(job.arguments.get("output_encoding", "utf-8"), "surrogateescape")
+    try:
+        data = text.encode(str(job.arguments.get("output_encoding") or "utf-8"), "surrogateescape")
+    except (LookupError, UnicodeError) as error:
+        raise TrueupError(f"'output_encoding' does not fit: {error}") from None
     arguments = _with_mode_of(path, job.but("src", "output_encoding", *SYNTAX_OPTIONS))
     return _upload(job, "copy", arguments, os.path.basename(path), data)
 

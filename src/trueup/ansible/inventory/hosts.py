@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from trueup.ansible.inventory import patterns
 from trueup.ansible.loader import Loader
 from trueup.ansible.values import Variables, as_number, place_of
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import LimitError, TrueupError
 from trueup.model.values import Value
 
 
@@ -37,6 +37,8 @@ class Inventory:
     def add_host(self, name: str, group: str = "all", variables: Variables | None = None) -> None:
         self.hosts.setdefault(name, {}).update(variables or {})
         self.add_group(group).hosts[name] = None
+        if len(self.hosts) > patterns.MAX_HOSTS:
+            raise LimitError(f"the inventory has more than {patterns.MAX_HOSTS:,} hosts")
 
     def add_child(self, parent: str, child: str) -> None:
         above, below = self.add_group(parent), self.add_group(child)

@@ -17,7 +17,7 @@ AddHosts = Callable[[str, str, Variables], None]  # a range of hosts, their grou
 def read_ini(text: str, path: str, inventory: Inventory, add_hosts: AddHosts) -> None:
     group, kind = "ungrouped", "hosts"
     declared, mentioned = set(inventory.groups), dict[str, Location]()
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
         place = Location(path, number)
         if not line or line[0] in "#;":
             continue

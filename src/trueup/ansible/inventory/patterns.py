@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator, Mapping
 from trueup.model.diagnostics import LimitError, TrueupError
 
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
-MAX_RANGE = 100_000
+MAX_HOSTS = 100_000
+_LONGEST_NAME = 1000
 
 
 def select(pattern: str | list[str], groups: Mapping[str, list[str]], hosts: Collection[str]) -> list[str]:
@@ -33,10 +34,12 @@ def _terms(pattern: str, hosts: Collection[str]) -> Iterator[str]:
         elif part.lstrip("&!") in hosts or part in LOCAL_NAMES:  # an IPv6 address has colons of its own
             yield part
         else:
-            yield from re.findall(r"(?:\[[^\]]*\]|[^\s:])+", part)
+            yield from re.findall(r"(?:\[[^\[\]]*\]|[^\s:])+", part)
 
 
 def _matching(term: str, groups: Mapping[str, list[str]], hosts: Collection[str]) -> list[str]:
+    if len(term) > _LONGEST_NAME:
+        raise LimitError(f"a term of a host pattern may have {_LONGEST_NAME:,} characters")
     if term in hosts:
         return [term]
     if term in groups:
@@ -49,7 +52,7 @@ def _matching(term: str, groups: Mapping[str, list[str]], hosts: Collection[str]
         return whole[first : last + 1 or None]
     try:
         matches = re.compile(term[1:] if term[:1] == "~" else fnmatch.translate(term)).match
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise TrueupError(f"the host pattern {term!r} is not a regular expression: {error}") from None
     in_groups = [name for group, members in groups.items() if matches(group) for name in members]
     return [*in_groups, *filter(matches, hosts)]
@@ -57,16 +60,18 @@ def _matching(term: str, groups: Mapping[str, list[str]], hosts: Collection[str]
 
 def hosts_and_port(text: str) -> tuple[list[str], int | None]:
     """Reads `web[1:3].example.org:2222`, or `[::1]:2222`."""
+    if len(text) > _LONGEST_NAME:
+        raise LimitError(f"a host's name may have {_LONGEST_NAME:,} characters")
     if bracketed := re.fullmatch(r"\[([0-9a-fA-F]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]*)\]:(\d+)", text):
         return [bracketed[1]], int(bracketed[2])
     with_port = re.fullmatch(r"((?:[^:\[\]]|\[[^\]]*\])+):(\d+)", text)
     name, port = (with_port[1], int(with_port[2])) if with_port else (str(text), None)
-    parts = re.split(r"\[([^\]]*)\]", name)
-    choices = [_range(part) if index % 2 else [part] for index, part in enumerate(parts)]
-    names = ["".join(each) for each in itertools.islice(itertools.product(*choices), MAX_RANGE + 1)]
-    if len(names) > MAX_RANGE:
-        raise LimitError(f"{name} stands for more than {MAX_RANGE:,} hosts")
-    return names, port
+    choices, count = [], 1
+    for index, part in enumerate(re.split(r"\[([^\]]*)\]", name)):
+        choices.append(_range(part) if index % 2 else [part])
+        if (count := count * len(choices[-1])) > MAX_HOSTS:
+            raise LimitError(f"{name} stands for more than {MAX_HOSTS:,} hosts")
+    return ["".join(each) for each in itertools.product(*choices)], port
 
 
 def _range(text: str) -> list[str]:
@@ -78,4 +83,4 @@ def _range(text: str) -> list[str]:
         return list(letters[letters.index(bounds[4]) : letters.index(bounds[5]) + 1 : int(bounds[6] or 1)])
     width = len(bounds[1]) if bounds[1].startswith("0") else 0
     numbers = range(int(bounds[1] or 0), int(bounds[2]) + 1, int(bounds[3] or 1))
-    return [str(number).zfill(width) for number in numbers[: MAX_RANGE + 1]]
+    return [str(number).zfill(width) for number in numbers[: MAX_HOSTS + 1]]

@@ -73,7 +73,11 @@ class _Reader:
         if isinstance(plugin := groups.get("plugin"), str):
             raise UnsupportedError(f"the inventory plugin {plugin} is not supported", place_of(plugin))
         for name, body in groups.items():
-            self._yaml_group(name, body)
+            try:
+                self._yaml_group(name, body)
+            except TrueupError as error:
+                error.location = error.location or place_of(name) or Location(self._path)
+                raise
 
     def _yaml_group(self, name: Value, body: Value) -> None:
         self._inventory.add_group(str(name))

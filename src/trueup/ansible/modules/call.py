@@ -30,6 +30,7 @@ class ModuleCall(NamedTuple):
     watch: bool = False  # whether the outcome should say what to watch
     state_dir: str | None = None  # where replaced content is kept, if not in the target's usual place
     time_limit: float | None = None  # for all the programs that it starts
+    background: bool = False  # only start it, for `async_status` to follow up
 
     def to_wire(self) -> Json:
         return {**self._asdict(), "environment": dict(self.environment)}

@@ -36,6 +36,11 @@ def outcome_of(call: ModuleCall) -> Outcome:
 
 def _run(task: Task) -> None:
     call = task.call
+    if call.background:
+        from trueup.ansible.modules.background import start
+
+        start(task)
+        return
     if call.source is not None:
         from trueup.ansible.modules.library.runner import run_own_module
 

@@ -19,6 +19,7 @@ IMPLEMENTED = {
         "apt_key": "packages.signing_keys:AptKey",
         "apt_repository": "packages.apt_sources:AptRepository",
         "assemble": "files.assemble:Assemble",
+        "async_status": "background:AsyncStatus",
         "blockinfile": "files.blockinfile:BlockInFile",
         "command": "commands:RunCommand",
         "copy": "files.copy:Copy",
@@ -34,6 +35,7 @@ IMPLEMENTED = {
         "git": "network.git:Git",
         "group": "system.group:GroupAccount",
         "hostname": "system.settings:Hostname",
+        "iptables": "network.iptables:Iptables",
         "known_hosts": "system.known_hosts:KnownHosts",
         "lineinfile": "files.lineinfile:LineInFile",
         "package": "packages.package:AnyPackage",
@@ -63,6 +65,7 @@ IMPLEMENTED = {
         "mount": "system.mount:MountPoint",
         "seboolean": "system.settings:SelinuxSwitch",
         "selinux": "system.selinux:Selinux",
+        "synchronize": "files.synchronize:Synchronize",
         "sysctl": "system.sysctl:Sysctl",
     },
     "community.crypto": {
@@ -73,6 +76,7 @@ IMPLEMENTED = {
         "alternatives": "system.alternatives:Alternatives",
         "apache2_module": "programs:Apache2Module",
         "apk": "packages.package:Apk",
+        "capabilities": "files.capabilities:Capabilities",
         "git_config": "programs:GitConfig",
         "htpasswd": "files.htpasswd:Htpasswd",
         "ini_file": "files.ini_file:IniFile",
@@ -84,6 +88,18 @@ IMPLEMENTED = {
         "pamd": "system.pam:Pamd",
         "sudoers": "system.sudoers:Sudoers",
         "timezone": "system.settings:Timezone",
+        "ufw": "network.ufw:Ufw",
+    },
+    "community.mysql": {
+        "mysql_db": "databases.mysql:MysqlDb",
+        "mysql_user": "databases.mysql:MysqlUser",
+    },
+    "community.postgresql": {
+        "postgresql_db": "databases.postgresql:PostgresqlDb",
+        "postgresql_ext": "databases.postgresql:PostgresqlExt",
+        "postgresql_privs": "databases.postgresql_roles:PostgresqlPrivs",
+        "postgresql_schema": "databases.postgresql:PostgresqlSchema",
+        "postgresql_user": "databases.postgresql_roles:PostgresqlUser",
     },
 }
 _OTHER_NAMES = {"systemd_service": "systemd", "dnf5": "dnf", "yum": "dnf"}
@@ -99,25 +115,26 @@ REFUSED = {
         redhat_subscription rhn_* rhsm_* rpm_ostree_pkg slackpkg solaris_zone sorcery svr4pkg swdepot
         swupd syspatch sysrc urpmi win_* xbps zypper zypper_*""",
     "it is for a cloud or another service": """
-        aws_* azure_* cloudflare_dns consul consul_* datadog_* digital_ocean* docker_* ec2 ec2_* gcp_*
+        aws_* azure_* cloudflare_dns cloudformation consul consul_* cs_* datadog_* digital_ocean* docker_*
+        ec2 ec2_* elb_* gc_* gce* gcp_* gluster_* hcloud_* helm helm_* iam_* linode* rds* vultr_*
         github_* gitlab_* grafana_* icinga2_* ipa_* jenkins_* k8s k8s_* keycloak_* lxc_container lxd_*
         mail nagios nsupdate os_* podman_* proxmox* route53* s3_* sensu_* slack virt virt_* vmware_*
         zabbix_*""",
     "trueup has not implemented it": """
-        acme_* archive async_status at bower bundler bzr capabilities composer copr cpanm cronvar
+        acme_* archive at bower bundler bzr composer copr cpanm cronvar
         crypttab deploy_helper django_manage dnf_config_manager dnf_versionlock dpkg_divert easy_install
         expect filesize filesystem firewalld firewalld_info flatpak flatpak_remote gem get_certificate
-        haproxy hg interfaces_file ip_netns ipify_facts iptables iptables_state iso_extract java_cert
+        haproxy hg interfaces_file ip_netns ipify_facts iptables_state iso_extract java_cert
         java_keystore listen_ports_facts logstash_plugin luks_device lvg lvol maven_artifact monit
         mount_facts nmcli npm open_iscsi openssh_cert openssl_* openvswitch_* parted patch pear pids
-        pip_package_info pipx puppet python_requirements_info read_csv reboot runit sefcontext
-        selinux_permissive selogin seport shutdown snap subversion supervisorctl svc synchronize sysvinit
-        ufw x509_* xattr xfs_quota xml yarn yum_versionlock zfs zfs_facts zpool_facts""",
+        pip_package_info pipx puppet python_requirements_info read_csv runit sefcontext
+        selinux_permissive selogin seport shutdown snap subversion supervisorctl svc sysvinit
+        x509_* xattr xfs_quota xml yarn yum_versionlock zfs zfs_facts zpool_facts""",
 }
 # Those that come with Ansible, and so are found where no folder of collections has them.
 _COLLECTIONS = r"""amazon\.aws|ansible\.(builtin|legacy|netcommon|posix|utils|windows)|azure\.azcollection
     |chocolatey\.chocolatey|community\.\w+|containers\.podman|google\.cloud|kubernetes\.core|microsoft\.\w+
-    |openstack\.cloud"""
+    |openstack\.cloud|ansible\.(mariadb|mysql)|grafana\.grafana|hetzner\.hcloud|ngine_io\.\w+|vultr\.cloud"""
 
 
 def resolve(name: str) -> str | None:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import trueup
 from trueup.ansible.modules.call import ModuleCall
 from trueup.engine.driver import Driver
 from trueup.engine.redaction import Redactor
@@ -23,6 +26,7 @@ from trueup.resources.resource import Resource
 from trueup.resources.triggers import Trigger
 
 R = TypeVar("R", bound=Resource)
+_CALL = "import pkgutil, sys; sys.path.append(sys.argv[1]); pkgutil.resolve_name(sys.argv[2])()"
 
 
 class UploadNeeded(Exception):
@@ -83,8 +87,14 @@ class Task:
     def run_command(self, command: Command) -> Completed:
         return self._start(command)
 
+    def run_in_python(self, function: str, request: Json) -> Completed:
+        """Calls `module:function` of trueup's in a new process, which gets the request on its input."""
+        package_folder = os.path.dirname(os.path.dirname(trueup.__file__))
+        argv = [sys.executable, "-I", "-c", _CALL, package_folder, function]
+        return self._start(Command(argv, None, stdin=json.dumps(request).encode(), keep_locale=True))
+
     def which(self, program: str) -> str | None:
-        return commands.which(program, [*self.environment.get("PATH", "").split(":"), *commands.SYSTEM_PATH])
+        return commands.which(program, commands.search_path(self.environment))
 
     def watch_resources(self, *resources: Resource) -> None:
         if self.call.watch:
@@ -125,7 +135,8 @@ class Task:
         for result in results:
             subject = "" if result.ref.type == "Action" else f"{result.ref.title}: "
             for event in result.events:
-                words, event.message = event.message, self.redactor.clean(subject + event.message)
+                words = event.message.removeprefix(subject)
+                event.message = self.redactor.clean(subject + words)
                 if event.status == "failure":
                     failures.setdefault(words, event.message)
                 else:

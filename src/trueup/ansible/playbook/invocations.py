@@ -46,7 +46,7 @@ def is_plain_module(invocation: Invocation) -> bool:
 
 def chosen_module(name: Value) -> str:
     """For a name that a template gave. It may be a host's, which must not pick a controller's action."""
-    if (module := modules.resolve(str(name))) is None:
+    if (module := modules.resolve(str(name))) is None or module in ACTIONS:
         raise UnsupportedError(f"a template can name only a module that runs on the host, not '{name}'")
     return module
 

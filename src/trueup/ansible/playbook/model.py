@@ -102,9 +102,11 @@ class Play:
     context: Context
     variables: Variables
     sections: list[list[Step]] = field(default_factory=list)  # handlers run after each
-    # These two grow while the play runs, as roles are included.
+    # These grow while the play runs, as roles are included.
     handlers: dict[object, Task] = field(default_factory=dict)
     public_roles: list[Role] = field(default_factory=list)
+    role_names: dict[str, None] = field(default_factory=dict)
+    dependency_names: dict[str, None] = field(default_factory=dict)
 
 
 def tasks_of(steps: list[Step]) -> list[Task]:

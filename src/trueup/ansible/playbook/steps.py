@@ -73,6 +73,7 @@ class Steps:
             written = entry if isinstance(entry, dict) else {"role": entry}
             parameters = {name: value for name, value in written.items() if name not in keywords.ROLE}
             options = {"name": written.get("role", written.get("name")), "public": public}
+            options["needed"] = bool(context.roles)
             try:
                 self._project.check_reach(written)
                 inner = context.within(written).given(parameters)
@@ -102,7 +103,7 @@ class Steps:
         return self.of_file(path or search.require(folders, "tasks", name), context)
 
     def add_handlers(self, steps: list[Step]) -> None:
-        self._play.handlers.update({(task.location, task.name): task for task in tasks_of(steps)})
+        self._play.handlers.update({(task.location, str(task.name)): task for task in tasks_of(steps)})
 
     def _step(self, written: Variables, context: Context) -> list[Step]:
         self._project.check_reach(written)
@@ -153,6 +154,7 @@ class Steps:
             raise TrueupError("a role needs a name")
         name, path = self._project.find_role(options["name"], context, self._play.folder)
         self._project.role_paths[path] = None
+        (self._play.dependency_names if options.get("needed") else self._play.role_names)[name] = None
         self._project.templates.plugins.add_owner(path)
         meta = as_mapping(self._part(path, "meta", "main"), "meta/main.yml")
         collections = [*[name.rpartition(".")[0]] * (name.count(".") == 2), *as_list(meta.get("collections"))]
@@ -182,7 +184,7 @@ class Steps:
         return RoleTasks(role, [*needed, tasks], "", repeatable=True) if needed else tasks
 
     def _variables(self, path: str, part: str, options: Variables) -> Variables:
-        name = options.get(f"{part}_from")
+        name = str(options.get(f"{part}_from") or "")
         if name and not any(
             os.path.exists(os.path.join(path, part, name + each)) for each in VARIABLE_SUFFIXES
         ):
@@ -190,7 +192,7 @@ class Steps:
         return self._loader.variables_named(os.path.join(path, part), name or "main")
 
     def _role_tasks(self, path: str, part: str, options: Variables, context: Context) -> list[Step]:
-        name = options.get(f"{part}_from")
+        name = str(options.get(f"{part}_from") or "")
         file = _role_file(path, part, name or "main")
         if name and file is None:
             raise TrueupError(f"the role has no {part}/{name}")
@@ -201,17 +203,14 @@ class Steps:
         return self._loader.load(file) if file else None
 
     def _argument_check(self, meta: Variables, options: Variables, context: Context) -> Iterator[Task]:
-        path, entry = context.roles[0].path, options.get("tasks_from", "main")
+        path, entry = context.roles[0].path, str(options.get("tasks_from") or "main")
         specs = as_mapping(self._part(path, "meta", "argument_specs") or meta, "argument_specs").get(
             "argument_specs"
         )
         spec = as_mapping(as_mapping(specs, "argument_specs").get(entry), "an argument spec")
         if spec and as_flag(options.get("rolespec_validate", True), "'rolespec_validate'"):
-            name = " - ".join(
-                filter(
-                    None, [f"Validating arguments against arg spec '{entry}'", spec.get("short_description")]
-                )
-            )
+            name = f"Validating arguments against arg spec '{entry}'"
+            name += f" - {summary}" if (summary := spec.get("short_description")) else ""
             invocation = Invocation("validate_argument_spec", {"argument_spec": spec.get("options") or {}})
             yield Task(name, invocation, context.within({"tags": "always"}), place_of(spec) or Location(path))
 
@@ -235,7 +234,7 @@ def _for_handlers(context: Context, play: Play) -> Context:
 
 
 def _own_keywords(written: Variables) -> tuple[dict[str, Value], str | None]:
-    own = {name: value for name, value in written.items() if name in keywords.OWN}
+    own = {name: value for name, value in written.items() if name in keywords.OWN and value is not None}
     keywords.check(
         as_mapping(own.get("loop_control"), "'loop_control'"), keywords.LOOP_CONTROL, "loop_control"
     )
@@ -254,6 +253,4 @@ def _own_keywords(written: Variables) -> tuple[dict[str, Value], str | None]:
 def _refusal(task: Task) -> str | None:
     if task.context.keywords.get("debugger", "never") != "never":
         return "the keyword 'debugger' is not supported"
-    if task.own.get("async") and task.own.get("poll") in (0, "0"):
-        return "'async' with 'poll: 0' is not supported"
     return modules.refusal(task.action) if is_plain_module(task.invocation) else None

@@ -47,7 +47,7 @@ def handlers_for(name: str, notifier: Task, host: Host, play: Play, scopes: Scop
         if name in _names(handler, host, scopes):
             named.append(key)
         if name in as_list(handler.context.keywords.get("listen")):
-            listening[handler.name or key] = key
+            listening[str(handler.name or key)] = key
     if not (named or listening):
         raise TrueupError(f"there is no handler '{name}'", notifier.location)
     return [*named[-1:], *listening.values()]

@@ -73,7 +73,7 @@ class Execution:
         carried: dict[str, Value] = {}  # what earlier items have set
         for item in item_variables(loop_items(task, outer), control, outer):
             if attempts and "pause" in control:
-                time.sleep(as_number(outer.render(control["pause"]), "'pause'"))
+                time.sleep(max(0.0, as_number(outer.render(control["pause"]), "'pause'")))
             templar = outer.over({**carried, **item})
             label = _label(control.get("label", item[item["ansible_loop_var"]]), templar)
             attempts.append(attempt := self._attempt(Attempt(item=item, label=label), templar))
@@ -152,7 +152,7 @@ class Execution:
         attempt.events, result = outcome.events, {"changed": False, **outcome.result}
         result.setdefault("failed", result.get("rc", 0) not in (0, "0"))
         if self._task.own.get("async"):
-            result |= {"started": True, "finished": True}
+            result = {"started": True, "finished": True, **result}
         for stream in ("stdout", "stderr"):
             if isinstance(result.get(stream), str):
                 result.setdefault(f"{stream}_lines", result[stream].splitlines())
@@ -177,6 +177,8 @@ class Execution:
             attempt.check,
             diff,
             lambda call: self._send(call, attempt, templar),
+            attempt.delegate,
+            lambda delegate: self._connection(delegate, templar),
         )
         if invocation.library:
             if self._inert:
@@ -200,7 +202,7 @@ class Execution:
         arguments: dict[str, Value] = {}
         for defaults in self._task.context.module_defaults:
             for name, values in as_mapping(defaults, "'module_defaults'").items():
-                if canonical_name(name) == action:
+                if canonical_name(str(name)) == action:
                     arguments = dict(as_mapping(templar.render(values), f"the defaults of {name}"))
         arguments |= as_mapping(templar.render(more), f"the arguments of {action}")
         kept = {name: written[name] for name in UNRENDERED.get(action, ()) if name in written}
@@ -214,7 +216,7 @@ class Execution:
         call = call._replace(
             arguments=as_json(call.arguments), environment=self._environment(templar), watch=self._run.watch
         )
-        call = call._replace(time_limit=self._time_limit(templar))
+        call = self._timed(call, templar)
         if call.watch and call.upload and call.upload.data is None:
             return Outcome({}, needs_upload=True)  # a call that may be repeated must be complete
         if not call.check:
@@ -231,14 +233,16 @@ class Execution:
             attempt.watched.append(Watched(call, connection.become, outcome.triggers))
         return outcome
 
-    def _time_limit(self, templar: Templar) -> float | None:
+    def _timed(self, call: ModuleCall, templar: Templar) -> ModuleCall:
         """A task with `async` that is polled until it ends is one with a time limit."""
         own = self._task.own
         patience = as_number(templar.render(own.get("async")) or 0, "'async'")
-        if patience and not as_number(templar.render(own.get("poll", 1)), "'poll'"):
-            raise UnsupportedError("'async' with 'poll: 0' is not supported")
+        if patience and not call.check and not as_number(templar.render(own.get("poll", 1)), "'poll'"):
+            if self._task.action in ACTIONS:
+                raise UnsupportedError(f"{self._task.action} cannot run with 'poll: 0'")
+            return call._replace(time_limit=patience, background=True)
         limits = (patience, as_number(self._keyword("timeout", templar) or 0, "'timeout'"))
-        return min(filter(None, limits), default=None)
+        return call._replace(time_limit=min(filter(None, limits), default=None))
 
     def _environment(self, templar: Templar) -> dict[str, str]:
         environment: dict[str, str] = {}

@@ -39,7 +39,7 @@ def item_variables(items: list[Value], control: Variables, templar: Templar) -> 
     for index, item in enumerate(items):
         variables = {name: item, "ansible_loop_var": name}
         if counter:
-            variables |= {counter: index, "ansible_index_var": counter}
+            variables |= {check_variable_name(counter): index, "ansible_index_var": counter}
         if extended:
             variables["ansible_loop"] = _position(items, index) | ({"allitems": items} if with_all else {})
         yield variables

@@ -30,7 +30,7 @@ class Scopes:
     def refresh(self, title: str, everyone: Sequence[Host], batch: Sequence[Host]) -> None:
         """Before each task, since hosts fail and groups grow."""
         remaining, in_batch = ([host.name for host in hosts if not host.lost] for hosts in (everyone, batch))
-        roles = [role.name for role in reversed(self._play.public_roles)]
+        roles, needed = list(self._play.role_names), list(self._play.dependency_names)
         self._shared = self._fleet.magic(self._play.folder) | {
             "ansible_play_name": title,
             "ansible_play_hosts_all": [host.name for host in everyone],
@@ -38,7 +38,8 @@ class Scopes:
             "ansible_play_batch": in_batch,
             "play_hosts": in_batch,
             "ansible_play_role_names": roles,
-            "ansible_role_names": roles,
+            "ansible_dependent_role_names": needed,
+            "ansible_role_names": list(dict.fromkeys([*roles, *needed])),
             "role_names": roles,
         }
 

@@ -38,7 +38,7 @@ def in_order(names: list[str], order: Value) -> list[str]:
         "reverse_sorted": sorted(names, reverse=True),
         "shuffle": random.sample(names, len(names)),
     }
-    if order not in orders:
+    if str(order) not in orders:
         raise TrueupError(f"'order' should be one of {', '.join(orders)}", place_of(order))
     return orders[order]
 

@@ -12,7 +12,7 @@ from jinja2.visitor import NodeTransformer
 
 from trueup.ansible.templating import collection_filters, predicates, text_filters
 from trueup.ansible.templating.own_plugins import Plugin
-from trueup.ansible.templating.undefined import Broken, Missing, missing_for
+from trueup.ansible.templating.undefined import Broken, Missing, missing_for, settled
 from trueup.ansible.values import OMIT, Source
 from trueup.model.values import Value
 
@@ -113,7 +113,7 @@ class _Generator(NativeCodeGenerator):
 def joined(pieces: Iterable[Value]) -> Value:
     """A lone value keeps its type. Anything else is text, whatever it looks like."""
     values = [piece for piece in pieces if piece is not None]
-    return "".join(map(str, values)) if len(values) > 1 else next(iter(values), None)
+    return "".join(map(str, map(settled, values))) if len(values) > 1 else next(iter(values), None)
 
 
 class _Plugins(dict[str, Callable[..., Any]]):

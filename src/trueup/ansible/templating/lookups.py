@@ -6,6 +6,7 @@ import itertools
 import os
 import random
 import re
+import string
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -188,7 +189,9 @@ def _counted(term: str, options: Mapping[str, Value]) -> Iterator[str]:
         numbers = range(start, start + int(given["count"]) * stride, stride)
     else:
         numbers = range(start, int(str(given["end"]), 0) + (1 if stride > 0 else -1), stride)
-    if len(numbers) > MAX_SEQUENCE:
+        if not numbers:
+            raise TrueupError("the stride of this sequence leads away from its end")
+    if numbers[MAX_SEQUENCE:]:
         raise LimitError(f"a sequence may have at most {MAX_SEQUENCE:,} items")
     return (pattern % number for number in numbers)
 
@@ -201,6 +204,18 @@ def _password(templar: "Templar", terms: Terms, **options: Value) -> Terms:
         passwords.append(templar.shared.passwords.get(path, **options, **inline))
     templar.shared.loader.vault.hide(passwords)
     return passwords
+
+
+def _random_string(_: "Templar", __: Terms, length: int = 8, **kinds: bool) -> Terms:
+    sets = {
+        "upper": string.ascii_uppercase,
+        "lower": string.ascii_lowercase,
+        "numbers": string.digits,
+        "special": string.punctuation,
+    }
+    keywords.check(kinds, sets, "random_string", "option")
+    alphabet = "".join(letters for kind, letters in sets.items() if kinds.get(kind, True))
+    return ["".join(random.SystemRandom().choices(alphabet, k=int(length)))]
 
 
 def _ini(templar: "Templar", terms: Terms, **options: Value) -> Terms:
@@ -256,12 +271,16 @@ def _hostnames(templar: "Templar", terms: Terms) -> Terms:
     return patterns.select(terms, groups, set(groups.get("all", ())))
 
 
+def _nested(_: "Templar", terms: Terms) -> Terms:
+    return [_items(list(row)) for row in itertools.product(*map(as_list, terms))]
+
+
 def _items(terms: Terms) -> Terms:
     return flatten(terms, levels=1, skip_nulls=False)
 
 
 _LOOKUPS: dict[str, Callable[..., Terms]] = {
-    "cartesian": lambda _, terms: [_items(list(row)) for row in itertools.product(*map(as_list, terms))],
+    "cartesian": _nested,
     "csvfile": _csvfile,
     "dict": _dict,
     "env": lambda _, terms, default="": [os.environ.get(term.split()[0], default) for term in terms],
@@ -275,10 +294,11 @@ _LOOKUPS: dict[str, Callable[..., Terms]] = {
     "items": lambda _, terms: _items(terms),
     "lines": lambda templar, terms: [line for text in _pipe(templar, terms) for line in text.splitlines()],
     "list": lambda _, terms: terms,
-    "nested": lambda _, terms: [_items(list(row)) for row in itertools.product(*map(as_list, terms))],
+    "nested": _nested,
     "password": _password,
     "pipe": _pipe,
     "random_choice": lambda _, terms: [random.choice(terms)] if terms else [],
+    "random_string": _random_string,
     "sequence": _sequence,
     "subelements": _subelements,
     "template": _template,

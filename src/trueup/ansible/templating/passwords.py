@@ -23,12 +23,13 @@ class Passwords:
         self,
         path: str,
         length: Value = 20,
-        chars: Value = "ascii_letters,digits,.,:-_",
+        chars: Value = ("ascii_letters", "digits", ".,:-_"),
         encrypt: str = "",
         seed: Value = None,
     ) -> str:
-        sets = chars if isinstance(chars, list) else [*chars.split(","), "," * (",," in chars)]
+        sets = ["," * (",," in chars), *chars.split(",")] if isinstance(chars, str) else chars
         alphabet = "".join(getattr(string, name, name) for name in sets if name)
+        alphabet = alphabet.replace('"', "").replace("'", "")  # as in Ansible, so that it is safe to quote
         chooser = random.Random(seed) if seed else secrets.SystemRandom()
         line = "".join(chooser.choice(alphabet) for _ in range(int(length)))
         line += f" salt={secrets.token_hex(8)}" if encrypt else ""

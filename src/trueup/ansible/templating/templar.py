@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import traceback
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
@@ -106,7 +107,7 @@ class Templar:
             return True
         result = condition
         if is_template(condition) and condition.lstrip().startswith(("{{", "{%")):
-            result = self.render(condition)
+            result = _verdict(self.render(condition), condition)
         if isinstance(result, Source):
             result = self.expression(result)
         if not isinstance(result, bool):
@@ -117,8 +118,11 @@ class Templar:
     def render_file(self, path: str, options: Mapping[str, Value], destination: str | None = None) -> Value:
         about: dict[str, Value] = {"template_path": path, "template_fullpath": path}
         about["template_destpath"] = destination
-        about |= {"template_host": os.uname().nodename, "ansible_managed": self.shared.managed}
         changed = datetime.fromtimestamp(os.stat(path).st_mtime)
+        about |= {
+            "template_host": os.uname().nodename,
+            "ansible_managed": _notice(self.shared.managed, changed),
+        }
         about |= {"template_run_date": datetime.now(), "template_mtime": changed}
         about["template_uid"] = user_name(os.stat(path).st_uid)
         templar = Templar(self.shared, [*self.layers, about], self.folders)
@@ -203,6 +207,23 @@ class _Names(dict[str, Value]):
         elif name in templar.shared.environment.globals:
             self[name] = templar.shared.environment.globals[name]
         return super().__contains__(name)
+
+
+def _verdict(rendered: Value, condition: Source) -> Value:
+    """Ansible once evaluated the text that `{{ n }} == 2` gives. Any such text would count as true."""
+    if type(rendered) is not str:
+        return rendered
+    if (word := rendered.strip()) not in ("True", "true", "False", "false", ""):
+        message = "this condition gives text, which is not evaluated again: write it without {{ }}"
+        raise TrueupError(message, condition.location)
+    return word.lower() == "true"
+
+
+def _notice(setting: str, changed: datetime) -> Source:
+    """The setting `ansible_managed` may hold `{file}`, `{host}`, `{uid}` and the template's time."""
+    fields = {"file": "{{ template_path }}", "host": "{{ template_host }}", "uid": "{{ template_uid }}"}
+    text = re.sub(r"\{\{|\}\}|\{(file|host|uid)\}", lambda found: fields.get(found[1], found[0][0]), setting)
+    return Source.at(changed.strftime(text), Location("ansible.cfg"))
 
 
 def _present(stream: Generator[Value, None, None]) -> Iterator[Value]:

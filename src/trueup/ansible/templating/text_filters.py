@@ -155,9 +155,9 @@ def _strftime(pattern: str, second: Value = None, utc: bool = False) -> str:
 
 def _urlsplit(url: str, query: str = "") -> Value:
     parts = urllib.parse.urlsplit(url)
-    return (
-        getattr(parts, query) if query in _URL_PARTS else {name: getattr(parts, name) for name in _URL_PARTS}
-    )
+    if query and query not in _URL_PARTS:
+        raise TrueupError(f"a URL has no part {query!r}")
+    return getattr(parts, query) if query else {name: getattr(parts, name) for name in _URL_PARTS}
 
 
 _URL_PARTS = ("fragment", "hostname", "netloc", "password", "path", "port", "query", "scheme", "username")

@@ -34,6 +34,8 @@ def _mode(value: Json) -> Bits:
         if not 0 <= value <= 0o7777:
             raise ValueError
         return value
+    if value == "":  # which leaves it as it is
+        return ""
     text = modes.Mode.parse(str(value).strip().removeprefix("0o"))
     return int(text, 8) if text.isdigit() else text
 
