@@ -60,7 +60,7 @@ def test_a_faulty_inventory_is_refused_with_its_line(project, text, message):
         load_inventory([str(project.write("hosts", text))])
 
 
-@settings(derandomize=True, max_examples=60)
+@settings(max_examples=60)
 @given(st.dictionaries(st.text("abc", min_size=1), st.text("ab ='\n")))
 def test_quoted_arguments_come_back_whole(values):
     line = " ".join(f'{name}="{value}"' for name, value in values.items())

@@ -11,7 +11,7 @@ from trueup.chef.run_lists import Policy, expand
 from trueup.ruby.conversion import to_python, to_ruby
 from trueup.ruby.values import UNSET
 
-seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+quick = settings(max_examples=100)
 KEYS = st.sampled_from("abc")
 NUMBERS = st.integers(0, 5)
 TREES = st.recursive(
@@ -32,7 +32,7 @@ def leaves(tree, path=()):
         yield from leaves(inner, (*path, key))
 
 
-@seeded
+@quick
 @given(st.dictionaries(st.sampled_from(LEVELS), TREES, min_size=1))
 def test_the_highest_level_always_shows_and_nothing_is_invented(levels):
     result = dict(leaves(merge(levels)))
@@ -41,14 +41,14 @@ def test_the_highest_level_always_shows_and_nothing_is_invented(levels):
     assert set(result) <= {path for tree in levels.values() for path, _ in leaves(tree)}
 
 
-@seeded
+@quick
 @given(st.dictionaries(st.sampled_from(LEVELS), st.lists(NUMBERS, unique=True), min_size=1))
 def test_arrays_join_within_a_group_and_a_higher_group_replaces_them(levels):
     top = next(group for group in GROUPS[::-1] if levels.keys() & group)
     assert merge(levels) == list(dict.fromkeys(item for level in top for item in levels.get(level, ())))
 
 
-@seeded
+@quick
 @given(st.dictionaries(st.sampled_from(LEVELS), TREES, min_size=1))
 def test_merging_changes_no_level(levels):
     held = {level: to_ruby(tree) for level, tree in levels.items()}

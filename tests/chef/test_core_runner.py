@@ -39,9 +39,7 @@ def recipes(draw):
 
 
 @pytest.mark.filterwarnings("ignore:The recursion limit")  # which the interpreter raises
-@settings(
-    derandomize=True, max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(recipes())
 def test_notifications_follow_the_rules(kitchen, steps):
     expected, queue = [], []

@@ -77,7 +77,7 @@ def test_a_query_has_limits(query):
         parse(query)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from([*'()[]{}:"\\*?+-! ', " AND ", " OR ", "NOT ", " TO ", "name", "name:w*"])))
 def test_any_text_is_a_query_or_is_refused(pieces):
     with contextlib.suppress(FormatError):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.engine.harness import Node, declare, messages, thing
 from tests.engine.things import World
 
-quick = settings(max_examples=120, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=120)
 
 
 @dataclass

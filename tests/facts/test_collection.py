@@ -103,7 +103,7 @@ LEAVES = st.sampled_from([None, 1, "x", [], [1], {}, {"eth0": {"ip": "a"}}, {"et
 SHAPES = LEAVES | st.dictionaries(KEYS, LEAVES)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(st.dictionaries(KEYS, SHAPES))
 def test_legacy_facts_take_any_shape_and_agree_one_by_one(structured):
     for name, value in legacy_facts(structured).items():

@@ -12,7 +12,7 @@ from trueup.model.refs import Ref
 from trueup.model.report import Event, LogEntry, Report, ResourceResult
 from trueup.model.values import Deferred, Rich, Sensitive
 
-seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+quick = settings(max_examples=60)
 scalars = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
 any_value = st.recursive(
     scalars | st.builds(Rich, st.just("Regexp"), st.fixed_dictionaries({"__pvalue": st.text()})),
@@ -66,7 +66,7 @@ def sample_report():
     )
 
 
-@seeded
+@quick
 @given(any_value)
 def test_every_value_survives_the_wire(value):
     assert values.from_wire(through_json(values.to_wire(value))) == value

@@ -23,7 +23,7 @@ from trueup.pki.tokens import EnrolmentToken
 
 NOW, YEAR = datetime.now(UTC).replace(microsecond=0), timedelta(days=365)
 KEY, CA, OTHER_CA = generate_key(), Authority.create("CA", NOW, YEAR), Authority.create("CA", NOW, YEAR)
-quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+quick = settings(max_examples=60)
 
 
 def asking_for(extension):

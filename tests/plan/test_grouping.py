@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from trueup.model.diagnostics import FormatError
@@ -51,7 +51,6 @@ def test_a_nodes_own_name_does_not_keep_it_apart():
 words = st.lists(st.sampled_from([*NAMES, "a", "b", " ", "<", ">", "<certname>", "OWN", "SHORT"]), max_size=4)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(words, min_size=1, max_size=2), st.data())
 def test_a_group_can_be_read_back_for_each_node(patterns, data):
     def filled(text, name, own, short):

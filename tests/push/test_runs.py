@@ -132,7 +132,7 @@ def test_mistakes_are_named(run, words, message):
     assert message in run(*words, status=1)
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from(["ok", "failed", "unreachable"])), st.integers(1, 4), st.integers(0, 3))
 def test_a_batch_begins_exactly_when_the_failures_before_it_are_within_the_limit(fates, size, limit):
     hosts = [str(number) for number in range(len(fates))]

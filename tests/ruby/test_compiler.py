@@ -12,7 +12,7 @@ from trueup.ruby.sources import CodeCache
 from trueup.ruby.world import ReadOnlyWorld
 
 CACHE = CodeCache()
-QUICK = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+QUICK = settings(max_examples=150)
 
 PIECES = [
     "'",

@@ -30,7 +30,7 @@ def test_facts_arrive_intact_and_identity_comes_from_the_certificate(site):
     assert message == {"message": [odd, node.name, node.name, {"pp_role": "web"}, "remote", "config.auto"]}
 
 
-@settings(derandomize=True, max_examples=300, database=None)
+@settings(max_examples=300)
 @given(
     st.lists(st.sampled_from([*(bytes([byte]) for byte in b"%%%=+ 3Dda\r\n_z\xff\t"), b"%3D", b"%0A"])).map(
         b"".join

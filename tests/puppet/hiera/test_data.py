@@ -154,7 +154,7 @@ def test_runaway_data_meets_a_limit(tmp_path, data):
         site_with(tmp_path, data).evaluate("lookup(k0)")
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(st.lists(st.integers(0, 5) | st.text("ab. 1'", min_size=1), max_size=4))
 def test_quoted_segments_survive_splitting(path):
     key = ".".join(["root", *(str(each) if isinstance(each, int) else f'"{each}"' for each in path)])

@@ -71,7 +71,7 @@ def outcome(compiler, facts):
     return json.dumps(result.catalog.to_wire()["resources"]), result.record
 
 
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100)
 @given(fact_sets, fact_sets)
 def test_a_record_that_holds_means_the_same_catalog(before, changes):
     for after in (changes, before | changes):

@@ -11,7 +11,7 @@ from trueup.puppet.node import Node
 from trueup.puppet.syntax.source import Source
 
 pytestmark = pytest.mark.filterwarnings("ignore:The recursion limit will not be reset")
-quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=200)
 
 PIECES = [
     *(

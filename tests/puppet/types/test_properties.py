@@ -15,7 +15,7 @@ from trueup.puppet.types.parser import parse_type
 from trueup.puppet.types.values import DEFAULT, Regexp
 from trueup.puppet.types.wire import from_catalog, to_catalog
 
-quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+quick = settings(max_examples=100)
 
 scalars = st.sampled_from(
     [None, True, False, 0, 1, 2, 0.0, 1.0, 1.5, "", "a", "A", "1", b"a", DEFAULT, Regexp("a")]

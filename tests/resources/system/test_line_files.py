@@ -65,7 +65,7 @@ def test_what_does_not_fit_one_line_fails_alone(node, file, kind, title, attribu
     assert file.read_text() == "::1\tgood\n"
 
 
-@settings(derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.sampled_from([b"\n", b"\r\n", b"\r", b" ", b"#", b"::1 b", b"\xff", b"\x0c", BOM])))
 def test_other_bytes_survive(node, file, pieces):
     before = b"".join(pieces)

@@ -27,7 +27,7 @@ def test_order(compare):
 
 
 @pytest.mark.parametrize("compare", [compare_debian, compare_gem, compare_pip])
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(max_examples=80)
 @given(left=st.text("019.-~:a+é²", max_size=8), right=st.text("019.-~:a+", max_size=8))
 def test_any_text_can_be_compared(compare, left, right):
     assert (compare(left, left), compare(left, right)) == (0, -compare(right, left))

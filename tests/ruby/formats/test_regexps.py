@@ -13,7 +13,7 @@ from trueup.ruby.formats.errors import ValueFault
 from trueup.ruby.formats.regexp_reach import cannot_match
 from trueup.ruby.formats.regexp_translation import translate
 
-seeded = settings(derandomize=True, deadline=None, max_examples=150)
+quick = settings(max_examples=150)
 
 ATOMS = st.sampled_from(["a", "b", ".", r"\w", r"\W", "[^a]", "[a-c&&[^b]]", r"\n", "^", "$", r"\b", r"\Z"])
 PATTERNS = st.recursive(
@@ -84,7 +84,7 @@ def test_simple_patterns_do_not_load_the_slow_library():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@seeded
+@quick
 @given(PATTERNS, st.text("abc \n", min_size=1, max_size=8))
 def test_both_engines_find_the_same(source, text):
     def spans(written):
@@ -94,14 +94,14 @@ def test_both_engines_find_the_same(source, text):
     assert spans(source) == spans(f"(?>){source}")
 
 
-@seeded
+@quick
 @given(PATTERNS, st.text("abc \n", min_size=1, max_size=8))
 def test_the_proof_that_nothing_matches_agrees_with_the_matcher(source, text):
     shape = translate(source, 0).whole.shape
     assert cannot_match(shape, text, range(len(text) + 1)) == (regexps.pattern(source).search(text) is None)
 
 
-@seeded
+@quick
 @given(st.text(max_size=12))
 def test_escaped_text_matches_itself(text):
     assert regexps.pattern(rf"\A{regexps.escape(text)}\z", regexps.EXTENDED).search(text)

@@ -10,7 +10,7 @@ from trueup.model.diagnostics import LimitError, Location, UnsupportedError
 from trueup.ruby.formats import json_text, yaml_dump, yaml_load
 from trueup.ruby.formats.errors import ValueFault
 
-seeded = settings(derandomize=True, deadline=None, max_examples=200)
+quick = settings(max_examples=200)
 
 TEXTS = st.one_of(
     st.text(max_size=8), st.text("019:.,-_ex'\"# \n", max_size=6), st.sampled_from(["no", "<<", "~"])
@@ -28,7 +28,7 @@ def load(text, **options):
     return yaml_load.load(text, "data.yaml", **options)
 
 
-@seeded
+@quick
 @given(DATA)
 def test_what_is_written_reads_back_the_same(value):
     assert load(yaml_dump.dump(value)) == value

@@ -65,7 +65,7 @@ def reach(pairs):
 refs = st.integers(0, 9).map(lambda number: Ref("File", str(number)))
 
 
-@settings(max_examples=80, derandomize=True, deadline=None, database=None)
+@settings(max_examples=80)
 @given(
     st.dictionaries(st.tuples(refs, refs).filter(lambda ends: ends[0] != ends[1]), st.booleans(), min_size=1)
 )
