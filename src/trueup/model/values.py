@@ -69,7 +69,7 @@ def to_wire(value: Value) -> Json:
         return [item if type(item) in SCALARS else to_wire(item) for item in value]
     if isinstance(value, dict):
         if all(isinstance(key, str) for key in value) and "__ptype" not in value:
-            return {key: to_wire(item) for key, item in value.items()}
+            return {key: item if type(item) in SCALARS else to_wire(item) for key, item in value.items()}
         return {"__ptype": "Hash", "__pvalue": [to_wire(part) for pair in value.items() for part in pair]}
     if isinstance(value, Sensitive):
         return {"__ptype": "Sensitive", "__pvalue": to_wire(value.unwrap())}

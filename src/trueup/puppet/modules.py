@@ -21,6 +21,7 @@ class Modules:
     def __init__(self, environment: Environment, recorder: Recorder) -> None:
         self._recorder = recorder
         self._by_name: dict[str, Module] = {}
+        self._found: dict[tuple[str, str], str | None] = {}
         is_name = re.compile(r"[a-z][a-z0-9_]*").fullmatch
         for entry in environment.modulepath:
             for folder in recorder.glob(entry) if "*" in entry else [entry]:
@@ -43,6 +44,11 @@ class Modules:
 
         An absolute name stands for itself.
         """
+        if (name, folder) not in self._found:
+            self._found[name, folder] = self._locate(name, folder)
+        return self._found[name, folder]
+
+    def _locate(self, name: str, folder: str) -> str | None:
         if os.path.isabs(name):
             path = name
         else:

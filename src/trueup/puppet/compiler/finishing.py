@@ -69,13 +69,12 @@ def _check_parameters(run: Compilation, resource: Resource) -> None:
             resource.type.routine, run.top, resource.parameters, resource.ref, UNDECLARED_PARAMETERS
         )
         return
-    if resource.type.attributes.issuperset(resource.parameters):
-        return
+    attributes = resource.type.attributes
     for name in resource.parameters:
-        if not resource.accepts(name):
+        if name not in attributes and name not in UNDECLARED_PARAMETERS and not resource.accepts(name):
             from difflib import get_close_matches
 
-            similar = get_close_matches(name, resource.type.attributes | UNDECLARED_PARAMETERS, n=1)
+            similar = get_close_matches(name, attributes | UNDECLARED_PARAMETERS, n=1)
             hint = f"did you mean '{similar[0]}'?" if similar else None
             raise TrueupError(f"{resource.ref} has no parameter named '{name}'", hint=hint)
 
