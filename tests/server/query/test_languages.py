@@ -154,3 +154,26 @@ def test_any_tree_is_answered_or_refused(tree):
     except TrueupError:
         return
     assert len(rows) <= len(INVENTORY)
+
+
+def test_rows_are_limited_by_size_and_only_those_that_are_held_count(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    rows = [{"name": number, "big": ["x" * 1000]} for number in range(100)]
+    entities = {"things": Entity("things", ("name", "big"), lambda _: iter(rows))}
+    for query, first in [
+        ("things[name] { order by name desc }", {"name": 99}),
+        ("things { order by name desc limit 2 offset 1 }", rows[98]),
+        ("things[count(), avg(name)] {}", {"count": 100, "avg": 49.5}),
+    ]:
+        assert Selector(entities).select(parse(query))[0] == first
+    for query in ("things {}", "things[name] { order by big }", "things[count()] { group by name, big }"):
+        with pytest.raises(LimitError, match="rows take over"):
+            Selector(entities).select(parse(query))
+
+
+def test_patterns_are_limited_together_and_an_everyday_one_is_far_from_that():
+    uuid = "^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$"
+    assert select(["from", "inventory", ["or", *[["~", "certname", uuid]] * 20]]) == []
+    for patterns, cause in [(["(a{40}){40}"] * 9, "patterns are too large"), (["(?R)"], "its own groups")]:
+        with pytest.raises(TrueupError, match=cause):
+            select(["from", "inventory", ["or", *(["~", "certname", each] for each in patterns)]])

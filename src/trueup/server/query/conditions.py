@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server.query.fields import Bounds, Entity, Field, Kind, Row, find_field, parse_time, timestamp
-from trueup.server.query.limits import Deadline, QueryError, check_depth, compile_pattern
+from trueup.server.query.limits import Budget, QueryError, check_depth
 
 Test = Callable[[Row], bool | None]
 Subquery = Callable[[Json, int], Iterable[Row]]  # of a `from` query, and how deep it stands
@@ -34,8 +34,8 @@ def identity(values: Sequence[Json]) -> str:
 
 
 class Conditions:
-    def __init__(self, entity: Entity, subquery: Subquery, deadline: Deadline) -> None:
-        self._deadline = deadline
+    def __init__(self, entity: Entity, subquery: Subquery, budget: Budget) -> None:
+        self._budget = budget
         self._entity = entity
         self._subquery = subquery
         self._equal: dict[str, set[str | bool]] = {}
@@ -45,7 +45,7 @@ class Conditions:
     def test(self, condition: Json, depth: int, *, required: bool = True) -> Test:
         """A `required` condition is one that every wanted row meets, so it adds to the bounds."""
         check_depth(depth)
-        self._deadline.check()
+        self._budget.check_time()
         match condition:
             case ["and" | "or" as joiner, *parts] if parts:
                 tests = [self.test(part, depth + 1, required=required and joiner == "and") for part in parts]
@@ -124,15 +124,15 @@ class Conditions:
         return _on_value(field, lambda value: type(value) in (int, float) and compare(value, bound))
 
     def _matcher(self, pattern: str, *, whole: bool = False) -> Callable[[Json], bool]:
-        compiled = compile_pattern(pattern)
+        compiled = self._budget.pattern(pattern)
         find = compiled.fullmatch if whole else compiled.search
 
         def matches(value: Json) -> bool:
-            self._deadline.check()
+            self._budget.check_time()
             try:
                 return isinstance(value, str) and find(value, timeout=_REGEX_SECONDS) is not None
             except TimeoutError:
-                raise LimitError(f"matching {pattern!r} took over {_REGEX_SECONDS:g} s") from None
+                raise LimitError(f"matching {pattern[:100]!r} took over {_REGEX_SECONDS:g} s") from None
 
         return matches
 

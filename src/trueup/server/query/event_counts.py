@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from trueup.model.values import Json
 from trueup.server.query.conditions import Conditions, identity
 from trueup.server.query.fields import Entity, Row
-from trueup.server.query.limits import Deadline, QueryError
+from trueup.server.query.limits import QueryError
 from trueup.server.query.selection import Selector
 
 _COUNTS = {"successes": "success", "failures": "failure", "noops": "noop", "skips": "skipped"}
@@ -36,7 +36,9 @@ def event_counts(selector: Selector, condition: Json, subject: str, count_by: st
     ]
     counts = Entity("event counts", tuple(_COUNTS), lambda _bounds: iter(rows))
     return list(
-        filter(None if keep is None else Conditions(counts, selector.select, Deadline()).test(keep, 0), rows)
+        filter(
+            None if keep is None else Conditions(counts, selector.select, selector.budget).test(keep, 0), rows
+        )
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from trueup.model.values import Json
+from trueup.server import documents
 from trueup.server.query.fields import Bounds, Entity, Kind, Row, timestamp
 from trueup.server.store import nodes
 from trueup.server.store.database import Transaction
@@ -104,11 +105,12 @@ class _Rows:
 
     def fact_paths(self, bounds: Bounds) -> Iterator[Row]:
         kinds = {str: "string", int: "integer", float: "float", bool: "boolean"}
-        found = {
-            (tuple(row["path"]), kinds.get(type(row["value"]), "null")): 0
-            for row in self.fact_contents(bounds)
-        }
-        return ({"name": path[0], "path": list(path), "type": kind} for path, kind in found)
+        seen = set()
+        for row in self.fact_contents(bounds):
+            found = {"name": row["name"], "path": row["path"], "type": kinds.get(type(row["value"]), "null")}
+            if (digest := documents.digest(documents.encode(found))) not in seen:  # a path can be very long
+                seen.add(digest)
+                yield found
 
 
 def _latest_report(node: NodeSummary) -> dict[str, Json]:

@@ -1,25 +1,19 @@
 """Answer a query: choose rows, group them, order them and cut a page."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from trueup.model.diagnostics import LimitError, UnsupportedError
+from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.query import limits, pql
 from trueup.server.query.conditions import Conditions, identity
 from trueup.server.query.fields import Entity, Field, Kind, Row, find_field
-from trueup.server.query.limits import Deadline, QueryError
-
-_AGGREGATES: Mapping[str, Callable[[list[Json]], Json]] = {
-    "count": len,
-    "sum": lambda values: sum(values) if values else None,
-    "avg": lambda values: sum(values) / len(values) if values else None,
-    "min": lambda values: min(values, default=None),
-    "max": lambda values: max(values, default=None),
-}
+from trueup.server.query.grouping import grouped, is_function
+from trueup.server.query.limits import Budget, QueryError
 
 
 class _Clauses(NamedTuple):
@@ -29,6 +23,14 @@ class _Clauses(NamedTuple):
     order_by: Json = ()
     offset: int = 0
     limit: int | None = None
+
+
+class _Held(NamedTuple):
+    """What is kept of a row while others are still to be sorted in."""
+
+    ranks: list[tuple[int, Json]]
+    values: list[Json]  # one that is costly to load is still a function
+    size: int
 
 
 def parse(query: Json) -> Json:
@@ -45,41 +47,71 @@ def parse(query: Json) -> Json:
 class Selector:
     def __init__(self, entities: Mapping[str, Entity]) -> None:
         self._entities = entities
-        self._deadline = Deadline()
+        self.budget = Budget()
 
     def select(self, query: Json, depth: int = 0) -> list[dict[str, Json]]:
         """`query` is `["from", ENTITY, ...]`."""
         entity, clauses = self._read(query)
-        rows: Iterable[Row] = self._matching(entity, clauses, depth)
-        columns = clauses.columns or entity.fields
-        if clauses.group_by or any(map(_is_function, columns)):
-            entity, rows = _grouped(entity, rows, columns, clauses.group_by or [], self._deadline)
-            fields = [Field(name, name, (), Kind.PLAIN) for name in entity.fields]
-        else:
-            fields = [find_field(entity, name) for name in columns]
-        if clauses.order_by:
-            rows = _ordered(entity, fields, _bounded(rows), clauses.order_by, self._deadline)
+        entity, fields, rows = self._rows(entity, clauses, depth)
         end = None if clauses.limit is None else clauses.offset + clauses.limit
-        page = _bounded(islice(rows, clauses.offset, end))
-        return [{field.name: field.of(row) for field in fields} for row in self._timed(page)]
+        found: Iterable[list[Json]] = ([_deferred(field, row) for field in fields] for row in rows)
+        if clauses.order_by:
+            orderings = [_ordering(entity, fields, ordering) for ordering in clauses.order_by]
+            found = self._ordered(rows, fields, orderings, end)
+        page, names = [], [field.name for field in fields]
+        for deferred in islice(found, clauses.offset, end):
+            self.budget.check_time()
+            values = [value() if callable(value) else value for value in deferred]
+            self.budget.hold(values)
+            page.append(dict(zip(names, values, strict=True)))
+        return page
 
     def count(self, query: Json) -> int:
         """How many rows there are on all pages together."""
-        entity, clauses = self._read(query)
-        rows: Iterable[Row] = self._matching(entity, clauses, 0)
-        if clauses.group_by or any(map(_is_function, clauses.columns or ())):
-            columns = clauses.columns or entity.fields
-            rows = _grouped(entity, rows, columns, clauses.group_by or [], self._deadline)[1]
+        _, _, rows = self._rows(*self._read(query), 0)
         return sum(1 for _ in rows)
 
-    def _matching(self, entity: Entity, clauses: _Clauses, depth: int) -> Iterator[Row]:
-        conditions = Conditions(entity, self.select, self._deadline)
+    def _rows(
+        self, entity: Entity, clauses: _Clauses, depth: int
+    ) -> tuple[Entity, list[Field], Iterable[Row]]:
+        """The matching rows or their groups, with the fields to show."""
+        conditions = Conditions(entity, self.select, self.budget)
         test = None if clauses.condition is None else conditions.test(clauses.condition, depth)
-        return filter(test, self._timed(entity.rows(conditions.bounds)))
+        rows = filter(test, self._timed(entity.rows(conditions.bounds)))
+        columns = clauses.columns or entity.fields
+        if len(columns) + len(clauses.group_by or ()) + len(clauses.order_by) > limits.MAX_COLUMNS:
+            raise LimitError(f"a query may show, group by and order by {limits.MAX_COLUMNS} fields in all")
+        if not (clauses.group_by or any(map(is_function, columns))):
+            return entity, [find_field(entity, name) for name in columns], rows
+        entity, groups = grouped(entity, rows, columns, clauses.group_by or [], self.budget)
+        return entity, [Field(name, name, (), Kind.PLAIN) for name in entity.fields], groups
+
+    def _ordered(
+        self, rows: Iterable[Row], fields: list[Field], orderings: list[tuple[Field, bool]], end: int | None
+    ) -> list[list[Json]]:
+        """Holds no more than twice the rows up to `end`."""
+        held: list[_Held] = []
+
+        def sort_and_cut() -> None:
+            for index, (_, descending) in reversed(list(enumerate(orderings))):
+                self.budget.check_time()
+                held.sort(key=partial(_rank_of, index), reverse=descending)
+            while end is not None and len(held) > end:
+                self.budget.release(held.pop().size)
+
+        for row in rows:
+            keys, values = [field.of(row) for field, _ in orderings], [_deferred(it, row) for it in fields]
+            size = self.budget.hold([*keys, *values])
+            held.append(_Held(list(map(_rank, keys)), values, size))
+            if end is not None and len(held) > 2 * end:
+                sort_and_cut()
+        sort_and_cut()
+        self.budget.release(sum(each.size for each in held))  # the page is charged for those that it takes
+        return [each.values for each in held]
 
     def _timed(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
-            self._deadline.check()
+            self.budget.check_time()
             yield row
 
     def _read(self, query: Json) -> tuple[Entity, _Clauses]:
@@ -97,7 +129,7 @@ def _read_clauses(clauses: list[Json], found: _Clauses) -> _Clauses:
     for clause in clauses:
         match clause:
             case ["extract", columns, *rest] if found.columns is None:
-                single = not isinstance(columns, list) or _is_function(columns)
+                single = not isinstance(columns, list) or is_function(columns)
                 found = _read_clauses(rest, found._replace(columns=[columns] if single else columns))
             case ["group_by", *names]:
                 found = found._replace(group_by=names)
@@ -114,78 +146,28 @@ def _read_clauses(clauses: list[Json], found: _Clauses) -> _Clauses:
     return found
 
 
-def _is_function(column: Json) -> bool:
-    return isinstance(column, list) and column[:1] == ["function"]
+def _deferred(field: Field, row: Row) -> Json:
+    return partial(field.of, row) if callable(row.get(field.column)) else field.of(row)
 
 
-def _bounded(rows: Iterable[Row]) -> list[Row]:
-    held = list(islice(rows, limits.MAX_ROWS + 1))
-    if len(held) > limits.MAX_ROWS:
-        raise LimitError(f"the query finds over {limits.MAX_ROWS} rows", hint="narrow it, or add a limit")
-    return held
+def _ordering(entity: Entity, shown: list[Field], ordering: Json) -> tuple[Field, bool]:
+    """The field, and whether the order is descending."""
+    match ordering:
+        case [name, "asc" | "desc" as direction]:
+            pass
+        case [name] | name:
+            direction = "asc"
+    field = next((field for field in shown if field.name == name), None) or find_field(entity, name)
+    return field, direction == "desc"
 
 
-def _grouped(
-    entity: Entity, rows: Iterable[Row], columns: Json, names: Json, deadline: Deadline
-) -> tuple[Entity, list[Row]]:
-    keys = [find_field(entity, name) for name in names]
-    outputs = dict(_aggregate(entity, column, names) for column in columns)
-    if len(outputs) < len(columns):
-        raise QueryError("two columns would have the same name", hint="use each function and field once")
-    groups: dict[str, list[Row]] = {} if keys else {identity([]): []}
-    for row in _bounded(rows):
-        deadline.check()
-        groups.setdefault(identity([key.of(row) for key in keys]), []).append(row)
-    try:
-        summed: list[Row] = [
-            {name: output(group) for name, output in outputs.items()} for group in groups.values()
-        ]
-    except OverflowError:
-        raise LimitError("a number is too large to add up", hint="rule it out with a condition") from None
-    return entity._replace(fields=tuple(outputs), kinds={}, aliases={}), summed
+def _rank(value: Json) -> tuple[int, Json]:
+    if value is None:
+        return 3, 0  # last, as in PostgreSQL
+    if isinstance(value, str):
+        return 0, value
+    return (1, value) if isinstance(value, int | float) else (2, identity([value]))
 
 
-def _aggregate(entity: Entity, column: Json, grouped: Json) -> tuple[str, Callable[[list[Row]], Json]]:
-    match column:
-        case ["function", "count"]:
-            return "count", len
-        case ["function", str(function), name] if function in _AGGREGATES:
-            field = find_field(entity, name)
-            anything = function == "count" or (field.kind is Kind.TIME and function in ("min", "max"))
-            return function, lambda group: _AGGREGATES[function](
-                [v for v in map(field.of, group) if (v is not None if anything else type(v) in (int, float))]
-            )
-        case ["function", *call]:
-            hint = f"there are {', '.join(_AGGREGATES)}, each of one field"
-            raise UnsupportedError(f"the function {json.dumps(call)[:200]} is not supported", hint=hint)
-    field = find_field(entity, column)
-    if column not in grouped:
-        raise QueryError(f"{field.name} stands beside a function, so it must be in `group by`")
-    return field.name, lambda group: field.of(group[0])
-
-
-def _ordered(
-    entity: Entity, shown: list[Field], rows: list[Row], orderings: list[Json], deadline: Deadline
-) -> list[Row]:
-    for ordering in reversed(orderings):
-        deadline.check()
-        match ordering:
-            case [name, "asc" | "desc" as direction]:
-                pass
-            case [name] | name:
-                direction = "asc"
-        field = next((field for field in shown if field.name == name), None) or find_field(entity, name)
-        rows.sort(key=_sort_key(field), reverse=direction == "desc")
-    return rows
-
-
-def _sort_key(field: Field) -> Callable[[Row], tuple[int, Json]]:
-    def key(row: Row) -> tuple[int, Json]:
-        value = field.of(row)
-        if value is None:
-            return 3, 0  # last, as in PostgreSQL
-        if isinstance(value, str):
-            return 0, value
-        return (1, value) if isinstance(value, int | float) else (2, identity([value]))
-
-    return key
+def _rank_of(index: int, row: _Held) -> tuple[int, Json]:
+    return row.ranks[index]
