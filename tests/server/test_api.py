@@ -63,6 +63,7 @@ def test_commands_say_when_no_server_runs(trueup, tmp_path):
         ("GET", ["reports"], {"limit": "-1"}),
         ("PUT", ["operators", "x"], {"role": "king"}),
         ("PUT", ["groups", "x"], {"pins": [1]}),
+        ("PUT", ["groups", "x"], {"priority": True}),
         ("PUT", ["groups", "x"], {"classes": {"a": 1}}),
         ("GET", ["nodes", "a\0b"], {}),
         ("DELETE", ["nodes", "a\0b"], {}),
@@ -73,6 +74,14 @@ def test_bad_input_gets_a_reason(server, method, path, fields):
     with pytest.raises(TrueupError) as refusal:
         server.api(method, *path, **fields)
     assert not re.search("internal|makes sense", str(refusal.value))
+
+
+def test_a_pin_holds_however_the_name_is_capitalised(site):
+    node, api = site.node(), site.server.api
+    api("PUT", "groups", "capitals", pins=[node.name.upper()])
+    node.catalog()
+    assert "capitals" in api("GET", "nodes", node.name, "classification")["groups"]
+    assert api("POST", "groups", "capitals", "pins", remove=[node.name.title()])["pins"] == []
 
 
 def test_the_description_is_the_published_one(server):

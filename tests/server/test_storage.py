@@ -6,11 +6,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from tests.server import every_table
 from tools.server_rig import Server
 from trueup.model.diagnostics import TrueupError
 from trueup.server import documents
 from trueup.server.layout import Layout
-from trueup.server.store import catalogs, nodes, schema
+from trueup.server.store import catalogs, engines, nodes, schema, transfer
 from trueup.server.store.catalogs import CatalogRecord
 from trueup.server.store.database import Database, Storage
 from trueup.server.store.nodes import CheckIn
@@ -116,6 +117,18 @@ def test_a_backup_of_a_running_server_holds_no_plain_secret_and_restores_the_fle
     assert list(node.at(restored).resources()) == ["Notify[classified]"]
     assert restored.stop() == 0
     assert not (state / "server/address").exists()
+
+
+def test_a_backup_a_restore_and_a_move_leave_no_table_behind(storage, tmp_path):
+    every_table.fill(storage)
+    transfer.back_up(storage.url, tmp_path / "backup")
+    # Without a write-ahead log, whose merging would fail in silence on a nearly full disk.
+    assert (tmp_path / "backup").read_bytes()[18:20] == b"\1\1"
+    spare = Layout(str(tmp_path / "spare"))
+    transfer.restore(tmp_path / "backup", spare, Storage.find(spare, key_file=str(storage.key_file)))
+    transfer.move(spare, Storage.find(spare), engines.sqlite_url(tmp_path / "moved"))
+    spare.database.unlink()
+    assert every_table.contents(Storage.find(spare)) == every_table.contents(storage)
 
 
 def test_what_is_no_backup_is_refused(trueup, tmp_path):

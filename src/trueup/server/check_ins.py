@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
+from trueup.server.errors import UnavailableError
 from trueup.server.store import nodes
 from trueup.server.store.batch import Batch
 from trueup.server.store.nodes import CheckIn
@@ -38,7 +39,10 @@ class CheckIns:
             waiting = list(self._noted.values())
             for start in range(0, len(waiting), _AT_ONCE):
                 some = waiting[start : start + _AT_ONCE]
-                await self._store.write(nodes.record_check_ins, some)
+                try:
+                    await self._store.write(nodes.record_check_ins, some)
+                except UnavailableError:
+                    return  # they wait, and with a full disk what is stored can still be read
                 for check_in in some:
                     if self._noted[check_in.node] is check_in:
                         del self._noted[check_in.node]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from trueup.model.diagnostics import TrueupError
 
+RESTORE = "`trueup database restore` brings a backup back"
+
 
 class UnauthenticatedError(TrueupError):
     """The caller showed no valid operator's credential."""
@@ -23,6 +25,13 @@ class MissingEnvironmentError(NotFoundError):
 
 class CodeError(TrueupError):
     """The site's code, groups or classifier failed. Asking again will not help until they change."""
+
+
+class DamagedError(TrueupError):
+    """Something stored cannot be read back."""
+
+    def __init__(self, message: str, *, hint: str = RESTORE) -> None:
+        super().__init__(message, hint=hint)
 
 
 class UnavailableError(TrueupError):

@@ -9,6 +9,8 @@ from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.errors import ForbiddenError
 
+MAX_VALUES = 250_000  # fewer than in a report, since facts are parsed again for each query
+
 
 class Facts(NamedTuple):
     values: dict[str, Json]
@@ -16,9 +18,8 @@ class Facts(NamedTuple):
 
     @classmethod
     def parse(cls, node: str, document: bytes) -> Facts:
-        fields = Document(
-            documents.decode_shallow(document, "the document of facts"), "the document of facts"
-        )
+        what = "the document of facts"
+        fields = Document(documents.decode_shallow(document, what, MAX_VALUES), what)
         if fields.optional("name", str) not in (None, node):
             raise ForbiddenError(f"{node} sent the facts of another node")
         values = fields.required("values", dict)

@@ -7,6 +7,8 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
+from cryptography import x509
+
 from trueup.pki.authority import Authority
 from trueup.pki.certificates import load_certificates, to_pem
 from trueup.pki.keys import key_to_pem, load_key
@@ -72,8 +74,13 @@ def renew_revocation_list(transaction: Transaction) -> None:
     """Signs the list afresh now and then, which also drops the certificates that have expired."""
     lock(transaction)
     stored = certificates.authority(transaction)
-    if stored and time.time() - stored.list_at > _LIST_RENEWAL:
+    if stored and not 0 <= time.time() - list_start(stored) <= _LIST_RENEWAL:
         _publish(transaction, stored)
+
+
+def list_start(stored: AuthorityRecord) -> float:
+    """Nodes refuse the revocation list before this, which is in the future if the clock was ahead."""
+    return x509.load_pem_x509_crl(stored.own_list).last_update_utc.timestamp()
 
 
 def extend(transaction: Transaction, seconds: float) -> None:

@@ -52,7 +52,8 @@ class OwnIdentity:
         self._trust = trust
         self._layout = layout
         self._names = names
-        self._renew_at = datetime.now(UTC)
+        self._valid_from = self._renew_at = datetime.now(UTC)
+        self._list_start = 0.0
 
     async def start(self) -> None:
         created = await self._store.write(authority.ensure, self._names)
@@ -64,14 +65,19 @@ class OwnIdentity:
         )
 
     async def maintain(self) -> None:
-        if datetime.now(UTC) >= self._renew_at:
+        """Also replaces what was signed while the clock was ahead."""
+        now = datetime.now(UTC)
+        if not self._valid_from <= now < self._renew_at:
             self._renew(await self._store.read(authority.load))
+        if now.timestamp() < self._list_start:
+            await self._store.write(authority.renew_revocation_list)
 
     async def _load(self) -> None:
         stored = await self._store.read(authority.record)
         signer, changed = authority.from_record(stored), stored.chain != self._trust.bundle.pem
         lists = Published(stored.own_list + stored.parent_lists, stored.list_at)
         self._trust.accept(Published(stored.chain, stored.chain_at), lists, signer.certificate)
+        self._list_start = authority.list_start(stored)
         if changed:
             write_private(self._layout.ca_bundle, stored.chain)
             self._renew(signer)
@@ -82,7 +88,7 @@ class OwnIdentity:
         certificate = signer.issue(grant, datetime.now(UTC), SERVER_CERTIFICATE_LIFETIME)
         intermediates = [item for item in signer.chain if item.issuer != item.subject]
         self._trust.present(key_to_pem(key) + to_pem(certificate, *intermediates))
-        self._renew_at = renewal_time(certificate)
+        self._valid_from, self._renew_at = certificate.not_valid_before_utc, renewal_time(certificate)
 
 
 class GivenIdentity:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from trueup.model.presence import Presence
 from trueup.server.ca.trust import Peer
+from trueup.server.errors import UnavailableError
 from trueup.server.store import presence as stored
 from trueup.server.store.presence import Sighting
 from trueup.server.store.store import Store
@@ -75,7 +76,10 @@ class Lines:
         unsaved = list(self._unsaved.values())
         for start in range(0, len(unsaved), _AT_ONCE):
             sightings = unsaved[start : start + _AT_ONCE]
-            await self._store.write(stored.record, sightings)
+            try:
+                await self._store.write(stored.record, sightings)
+            except UnavailableError:
+                return  # they wait, and with a full disk what is stored can still be read
             for sighting in sightings:
                 if self._unsaved.get(sighting.node) is sighting:
                     del self._unsaved[sighting.node]

@@ -15,6 +15,7 @@ from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.store import deployments, schema
 from trueup.server.store.database import Transaction
+from trueup.server.store.vault import VaultError
 
 _NO_EXPORTS = documents.compress(b"[]")
 
@@ -129,11 +130,13 @@ def _replace_exports(
     transaction: Transaction, node: str, exports: Mapping[str, bytes], on_trial: str
 ) -> None:
     table = schema.exports
-    stored = {
-        (row.type, row.trial): transaction.unseal(row.sealed_document, _place(node, row.type))
-        for row in transaction.execute(select(table).filter_by(node=node))
-    }
-    kept = {key: document for key, document in stored.items() if on_trial and not key[1]}
+    stored: dict[tuple[str, str], bytes | None] = {}
+    for old in transaction.execute(select(table).filter_by(node=node)).all():
+        try:
+            stored[old.type, old.trial] = transaction.unseal(old.sealed_document, _place(node, old.type))
+        except VaultError:  # it must stay possible to replace it, and other nodes share this transaction
+            stored[old.type, old.trial] = None
+    kept = {key: document for key, document in stored.items() if on_trial and not key[1] and document}
     withdrawn = {(type_name, on_trial): _NO_EXPORTS for type_name, _ in kept}
     wanted = kept | withdrawn | {(type_name, on_trial): document for type_name, document in exports.items()}
     for key in stored.keys() | wanted.keys():

@@ -15,6 +15,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
 from trueup.server import documents
+from trueup.server.errors import RESTORE, DamagedError
 from trueup.server.layout import Layout, write_private
 from trueup.server.store import engines, migrate, schema
 from trueup.server.store.vault import Vault, VaultError
@@ -92,12 +93,20 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, storage: Storage) -> None:
-        """Migrates the tables if need be, and makes the key if both it and the database are new."""
+    def __init__(self, storage: Storage, *, known_by: Path | None = None) -> None:
+        """Migrates the tables if need be, and makes the key if both it and the database are new.
+
+        If the file `known_by` exists, there has been a fleet here, so the database must not be new.
+        """
         self.engine = engines.connect(storage.url)
         try:
             with engines.begin(self.engine, writing=True) as connection:
                 engines.lock(connection, "migrate")
+                if known_by and known_by.exists() and migrate.stored_revision(connection) is None:
+                    raise DamagedError(
+                        f"{storage.url} is empty, but this state folder has served a fleet",
+                        hint=f"check --database, or {RESTORE}; for a new CA, delete {known_by}",
+                    )
                 migrate.upgrade(connection)
                 self._vault = _unlock(connection, storage.key_file)
         except BaseException:

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
 
 from trueup.model.diagnostics import TrueupError
-from trueup.server.errors import UnavailableError
+from trueup.server.errors import RESTORE, UnavailableError
 
 CONNECTIONS = 8
 
@@ -24,6 +24,8 @@ _POSTGRESQL_DEFAULTS = {
     "tcp_user_timeout": "15000",
     "application_name": "trueup",
 }
+_MAKE_ROOM = "make room on its disk; a shorter --report-retention keeps it smaller"
+_HINTS = {"SQLITE_FULL": _MAKE_ROOM, "53100": _MAKE_ROOM, "SQLITE_CORRUPT": RESTORE, "SQLITE_NOTADB": RESTORE}
 
 
 def parse_url(text: str) -> URL:
@@ -39,8 +41,11 @@ def parse_url(text: str) -> URL:
     raise TrueupError(f"{url} is not a database that trueup can use", hint=expected)
 
 
-def sqlite_url(path: str | os.PathLike[str]) -> URL:
-    return URL.create("sqlite", database=os.path.abspath(path))
+def sqlite_url(path: str | os.PathLike[str], *, one_file: bool = False) -> URL:
+    """With `one_file`, a commit is in the file itself. A log is merged on closing, which fails in silence."""
+    return URL.create(
+        "sqlite", database=os.path.abspath(path), query={"journal": "DELETE"} if one_file else {}
+    )
 
 
 def connect(url: URL) -> Engine:
@@ -73,20 +78,23 @@ def lock(connection: Connection, name: str) -> None:
 
 
 def _unavailable(error: Exception) -> UnavailableError:
-    cause = str(getattr(error, "orig", error)).partition("\n")[0]
-    return UnavailableError(f"the database cannot be used: {cause}")
+    original = getattr(error, "orig", error)
+    code = getattr(original, "sqlite_errorname", None) or getattr(original, "sqlstate", None)
+    cause = str(original).partition("\n")[0]
+    return UnavailableError(f"the database cannot be used: {cause}", hint=_HINTS.get(str(code)))
 
 
 def _sqlite(url: URL) -> Engine:
     # SQLite would create the file readable by all, and gives its journal the same mode.
     if not os.path.exists(str(url.database)):
         os.close(os.open(str(url.database), os.O_CREAT | os.O_RDWR, 0o600))
+    journal, url = url.query.get("journal", "WAL"), url.set(query={})
     engine = create_engine(url, pool_size=CONNECTIONS, connect_args={"timeout": 30}, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.isolation_level = None  # `begin` says when a transaction starts
-        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute(f"PRAGMA journal_mode = {journal}")
         connection.execute("PRAGMA synchronous = FULL")  # an acknowledged report survives a power cut
 
     return engine

@@ -6,6 +6,7 @@ from sqlalchemy import delete, select
 
 from trueup.model.values import Json
 from trueup.server import documents
+from trueup.server.errors import NotFoundError
 from trueup.server.store import schema
 from trueup.server.store.database import Transaction
 
@@ -19,13 +20,19 @@ def load(transaction: Transaction) -> dict[str, Json]:
     }
 
 
+def get(transaction: Transaction, name: str) -> Json:
+    if (definition := load(transaction).get(name)) is None:
+        raise NotFoundError(f"there is no group {name}", hint="`trueup groups list` lists them")
+    return definition
+
+
 def put(transaction: Transaction, name: str, definition: Json) -> None:
     sealed = transaction.seal(documents.compress(documents.encode(definition)), f"group {name}")
     transaction.upsert(schema.node_groups, [{"name": name, "sealed_document": sealed}])
     transaction.changed(TOPIC)
 
 
-def remove(transaction: Transaction, name: str) -> bool:
-    table = schema.node_groups
+def remove(transaction: Transaction, name: str) -> None:
+    get(transaction, name)
+    transaction.execute(delete(schema.node_groups).filter_by(name=name))
     transaction.changed(TOPIC)
-    return transaction.execute(delete(table).where(table.c.name == name)).rowcount > 0

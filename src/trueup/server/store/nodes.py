@@ -15,6 +15,8 @@ from trueup.server.store import catalogs, fact_index, schema
 from trueup.server.store.catalogs import CatalogRecord
 from trueup.server.store.database import Transaction
 
+_MAX_SKEW_SECONDS = 60  # between servers
+
 
 class CheckIn(NamedTuple):
     node: str
@@ -161,9 +163,14 @@ def expire(transaction: Transaction, deactivated_before: float) -> None:
     transaction.execute(delete(schema.nodes).where(schema.nodes.c.deactivated_at < deactivated_before))
 
 
+def past(moment: float | None) -> float:
+    """A stored time to compare with. One from a clock that was far ahead would outrank all that follows."""
+    return moment if moment and moment < time.time() + _MAX_SKEW_SECONDS else 0.0
+
+
 def _is_news(check_in: CheckIn, row: Row[Any]) -> bool:
-    overtaken = check_in.delayed and check_in.at < (row.facts_at or 0)
-    return check_in.at > (row.deactivated_at or 0) and not overtaken
+    overtaken = check_in.delayed and check_in.at < past(row.facts_at)
+    return check_in.at > past(row.deactivated_at) and not overtaken
 
 
 def _facts_row(check_in: CheckIn) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import select
 
+from trueup.model.diagnostics import TrueupError
 from trueup.server.errors import UnavailableError
 from trueup.server.store import engines, schema
 from trueup.server.store.database import CHANNEL, Database, Transaction
@@ -22,6 +23,7 @@ T = TypeVar("T")
 POLL_SECONDS = 1.0
 # A server that has not heard from the database for this long may have missed a revocation.
 MAX_SILENCE_SECONDS = 30.0
+_COMPLAINT_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +39,7 @@ class Store:
         self.on_change: Callable[[set[str]], None] | None = None  # hears of topics once they are loaded
         self._refreshing = asyncio.Lock()
         self._heard_at = time.monotonic()
+        self._quiet_until = 0.0
         self.reachable = True
 
     async def read(
@@ -57,7 +60,11 @@ class Store:
             with self._database.writing() as transaction:
                 return job(transaction, *args, **kwargs), bool(transaction.changed_topics)
 
-        result, changed = await asyncio.get_running_loop().run_in_executor(self._writers, run)
+        try:
+            result, changed = await asyncio.get_running_loop().run_in_executor(self._writers, run)
+        except UnavailableError as error:
+            self._complain(error)
+            raise
         if changed:
             await self.refresh()
         return result
@@ -83,12 +90,12 @@ class Store:
                     if latest.get(topic) != self._revisions.get(topic):
                         await load()
             except UnavailableError as error:
-                if self.reachable:
-                    log.error("%s", error)
+                self._complain(error)
                 self.reachable = False
                 return
             if not self.reachable:
                 log.info("the database is back")
+                self._quiet_until = 0.0
             changed = {topic for topic in latest if latest[topic] != self._revisions.get(topic)}
             self._revisions, self._heard_at, self.reachable = latest, time.monotonic(), True
             if changed and self.on_change:
@@ -103,7 +110,7 @@ class Store:
         engine = self._database.engine
         _, options = engine.dialect.create_connect_args(engine.url)
         while True:
-            with contextlib.suppress(psycopg.Error):
+            with contextlib.suppress(psycopg.Error, TrueupError):  # the timer logs the latter
                 async with await psycopg.AsyncConnection.connect(autocommit=True, **options) as connection:
                     await connection.execute(f"LISTEN {CHANNEL}")
                     async for _ in connection.notifies():
@@ -114,6 +121,11 @@ class Store:
         self._readers.shutdown()
         self._writers.shutdown()
         self._database.close()
+
+    def _complain(self, error: UnavailableError) -> None:
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _COMPLAINT_SECONDS
+            log.error("%s", error.diagnostic.render())
 
 
 def _revisions(transaction: Transaction) -> dict[str, int]:

@@ -14,6 +14,8 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, select
 
+from trueup.host.files import sync
+from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
 from trueup.server.layout import Layout
 from trueup.server.store import engines, migrate, schema
@@ -30,8 +32,10 @@ def back_up(source: URL, file: Path) -> int:
         raise TrueupError(f"there is no folder {file.parent}")
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
         partial = Path(folder, "backup")
-        count = _copy(source, engines.sqlite_url(partial))
+        count = _copy(source, engines.sqlite_url(partial, one_file=True))
         partial.rename(file)
+    with locate(str(file.resolve())) as entry:
+        sync(entry)
     return count
 
 
@@ -67,7 +71,10 @@ def _copy(source: URL, target: URL) -> int:
         engines.lock(writer, "migrate")
         migrate.upgrade(writer)
         if writer.execute(select(schema.key_check)).first():
-            raise TrueupError(f"{target} holds a fleet already", hint="the copy needs an empty database")
+            raise TrueupError(
+                f"{target} holds a fleet already",
+                hint="the copy needs an empty database: move the SQLite file aside, or create another",
+            )
         count = 0
         for table in schema.metadata.sorted_tables:
             rows = reader.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))

@@ -8,7 +8,7 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from trueup.model.diagnostics import TrueupError
+from trueup.server.errors import DamagedError
 from trueup.server.layout import write_private
 
 _FORMAT = b"\x01"
@@ -16,7 +16,7 @@ _KEY_BYTES = 32
 _NONCE_END = len(_FORMAT) + 12
 
 
-class VaultError(TrueupError):
+class VaultError(DamagedError):
     """Stored data cannot be decrypted."""
 
 

@@ -13,7 +13,7 @@ from trueup.server.ca.trust import Peer, Trust
 from trueup.server.errors import ForbiddenError, UnauthenticatedError
 from trueup.server.operators import Operator, Operators, Role
 from trueup.server.store.store import Store
-from trueup.server.web.limits import RateLimit
+from trueup.server.web.limits import RateLimit, UploadLimit
 
 NodeHandler = Callable[[web.Request, Peer], Awaitable[web.StreamResponse]]
 OperatorHandler = Callable[[web.Request, Operator], Awaitable[web.StreamResponse]]
@@ -27,6 +27,7 @@ class Gate:
         self._operators = operators
         self._store = store
         self._rate_limit = rate_limit
+        self._uploads = UploadLimit()
 
     def anyone(self, handler: Handler) -> Handler:
         async def guarded(request: web.Request) -> web.StreamResponse:
@@ -52,6 +53,15 @@ class Gate:
             return await handler(request, peer)
 
         return guarded
+
+    def uploading_node(self, handler: NodeHandler) -> Handler:
+        """As `node`, for a route that takes a body of up to `--max-body`."""
+
+        async def counted(request: web.Request, peer: Peer) -> web.StreamResponse:
+            with self._uploads.upload(peer.name):
+                return await handler(request, peer)
+
+        return self.node(counted)
 
     def operator(self, role: Role, handler: OperatorHandler) -> Handler:
         async def guarded(request: web.Request) -> web.StreamResponse:

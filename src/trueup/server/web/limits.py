@@ -1,14 +1,17 @@
-"""How often one client may ask."""
+"""How often one client may ask, and how much at once."""
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
 from collections import Counter
+from collections.abc import Iterator
 
 from trueup.server.errors import RateLimitError
 
 WINDOW_SECONDS = 60
+UPLOADS_AT_ONCE = 4
 
 
 class RateLimit:
@@ -32,3 +35,22 @@ class RateLimit:
 
     def refund(self, client: str) -> None:
         self._counts[client] -= 1
+
+
+class UploadLimit:
+    """Keeps one node from filling the memory with many bodies that are each within the limit."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    @contextlib.contextmanager
+    def upload(self, node: str) -> Iterator[None]:
+        if self._counts[node] >= UPLOADS_AT_ONCE:
+            raise RateLimitError(f"{node} has {UPLOADS_AT_ONCE} uploads under way already")
+        self._counts[node] += 1
+        try:
+            yield
+        finally:
+            self._counts[node] -= 1
+            if not self._counts[node]:
+                del self._counts[node]

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import binascii
-from collections.abc import Mapping
+import zlib
+from collections.abc import Callable, Mapping
 from urllib.parse import unquote_to_bytes
 
 from aiohttp import web
+from aiohttp.http_exceptions import HttpProcessingError
 
 from trueup.model.diagnostics import FormatError, LimitError
 from trueup.model.values import Json
 from trueup.server import documents
+from trueup.server.web.listener import PATIENCE_SECONDS
 
 JSON = "application/json"
-BODY_SECONDS = 120
+_COMPRESSIONS = ("gzip", "deflate")
 
 
 class BodyTooLargeError(LimitError):
@@ -23,21 +26,41 @@ class BodyTooLargeError(LimitError):
 
 
 async def read_body(request: web.Request, limit: int) -> bytes:
-    """The limit applies to the body as it is once decompressed."""
+    """The limit applies to the body as it is sent, and also once it is decompressed."""
+    body = bytearray()
+    await stream_body(request, limit, body.extend)
+    encoding = request.headers.get("Content-Encoding", "identity").lower()
+    if encoding == "identity" or not body:
+        return bytes(body)
+    if encoding not in _COMPRESSIONS:
+        raise FormatError(f"a request's body may be compressed only with {' or '.join(_COMPRESSIONS)}")
+    inflater = zlib.decompressobj(32 + zlib.MAX_WBITS)  # either header
+    try:
+        plain = inflater.decompress(body, limit + 1)
+    except zlib.error as error:
+        raise FormatError(f"the request's body is not valid {encoding}") from error
+    if len(plain) > limit:
+        raise BodyTooLargeError(limit)
+    if inflater.unused_data or not inflater.eof:
+        raise FormatError(f"the request's body is not one whole {encoding} stream")
+    return plain
+
+
+async def stream_body(request: web.Request, limit: int, take: Callable[[bytes], None]) -> None:
+    """Gives `take` the body as it was sent, piece by piece."""
     if (request.content_length or 0) > limit:
         raise BodyTooLargeError(limit)
-    body = bytearray()
+    size = 0
     try:
-        async with asyncio.timeout(BODY_SECONDS):
+        async with asyncio.timeout(PATIENCE_SECONDS):
             while chunk := await request.content.readany():
-                body += chunk
-                if len(body) > limit:
+                if (size := size + len(chunk)) > limit:
                     raise BodyTooLargeError(limit)
+                take(chunk)
     except TimeoutError:
         raise web.HTTPRequestTimeout from None
-    except web.RequestPayloadError as error:
+    except (web.RequestPayloadError, HttpProcessingError) as error:
         raise FormatError("the request's body is cut short or wrongly encoded") from error
-    return bytes(body)
 
 
 def parse_form(body: bytes, max_fields: int = 100) -> dict[str, bytes]:

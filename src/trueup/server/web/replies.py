@@ -13,7 +13,6 @@ from trueup.model.diagnostics import TrueupError
 from trueup.puppet.mounts import ForbiddenPathError
 from trueup.server import errors
 from trueup.server.metrics import Metrics
-from trueup.server.store.vault import VaultError
 from trueup.server.web.messages import BodyTooLargeError, json_reply
 
 VERSION_HEADERS = {"X-Puppet-Version": PUPPET_VERSION, "X-Trueup-Version": __version__, "Server": "trueup"}
@@ -28,7 +27,7 @@ _STATUSES: list[tuple[type[TrueupError], int]] = [
     (errors.RateLimitError, 429),
     (errors.UnavailableError, 503),
     (errors.CodeError, 500),
-    (VaultError, 500),
+    (errors.DamagedError, 500),
     (TrueupError, 400),
 ]
 

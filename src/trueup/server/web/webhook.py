@@ -11,7 +11,7 @@ from aiohttp import web
 
 from trueup.server.code.git_source import GitSource
 from trueup.server.errors import ForbiddenError
-from trueup.server.web.messages import json_reply, read_body
+from trueup.server.web.messages import json_reply, stream_body
 
 PATH = "/hooks/git"
 MAX_BODY_BYTES = 25 * 1024 * 1024  # the most that GitHub sends
@@ -19,7 +19,9 @@ MAX_BODY_BYTES = 25 * 1024 * 1024  # the most that GitHub sends
 
 async def pushed(git: GitSource, secret: str, request: web.Request) -> web.Response:
     key = secret.encode()
-    signature = "sha256=" + hmac.new(key, await read_body(request, MAX_BODY_BYTES), "sha256").hexdigest()
+    signer = hmac.new(key, digestmod="sha256")
+    await stream_body(request, MAX_BODY_BYTES, signer.update)  # anyone can send one, so it is not held
+    signature = f"sha256={signer.hexdigest()}"
     proofs = {
         "X-Hub-Signature-256": signature.encode(),  # GitHub, Gitea, Forgejo
         "X-Hub-Signature": signature.encode(),  # Bitbucket

@@ -105,6 +105,8 @@ class Endpoint:
             value: Json = (checked.required if declared.required else checked.optional)(key, declared.kind)
             if value is None:
                 continue
+            if declared.kind is int and isinstance(value, bool):
+                raise FormatError(f"'{key}' should be a whole number")
             if declared.kind is list and declared.item is None:
                 checked.strings(key)
             if declared.choices and value not in declared.choices:

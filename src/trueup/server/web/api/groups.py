@@ -6,7 +6,6 @@ from functools import partial
 
 from trueup.model.values import Json
 from trueup.server.classification.groups import Group
-from trueup.server.errors import NotFoundError
 from trueup.server.operators import Role
 from trueup.server.store import groups
 from trueup.server.store.database import Transaction
@@ -21,19 +20,20 @@ async def list_groups(call: Call) -> Json:
 
 async def show_group(call: Call) -> Json:
     """One group."""
-    return _describe(call.name, await call.parts.store.read(_definition, call.name))
+    return _describe(call.name, await call.parts.store.read(groups.get, call.name))
 
 
 async def set_group(call: Call) -> Json:
     """Create a group, or replace all of its definition."""
-    described = _describe(call.name, call.fields)
-    await call.change("set group", lambda transaction: groups.put(transaction, call.name, call.fields))
+    definition = call.fields | {"pins": _certnames(call, "pins")}
+    described = _describe(call.name, definition)
+    await call.change("set group", partial(groups.put, name=call.name, definition=definition))
     return described
 
 
 async def change_pins(call: Call) -> Json:
     """Pin nodes to a group, or unpin them."""
-    pinned, unpinned = call.fields.get("add", []), call.fields.get("remove", [])
+    pinned, unpinned = _certnames(call, "add"), _certnames(call, "remove")
     detail = ", ".join([*(f"pinned {node}" for node in pinned), *(f"unpinned {node}" for node in unpinned)])
     change = partial(_change_pins, name=call.name, pinned=pinned, unpinned=unpinned)
     return await call.change("change pins", change, detail=detail)
@@ -41,28 +41,21 @@ async def change_pins(call: Call) -> Json:
 
 async def remove_group(call: Call) -> Json:
     """Delete a group."""
-
-    def remove(transaction: Transaction) -> None:
-        if not groups.remove(transaction, call.name):
-            raise _unknown(call.name)
-
-    await call.change("remove group", remove)
+    await call.change("remove group", partial(groups.remove, name=call.name))
     return {}
+
+
+def _certnames(call: Call, key: str) -> list[str]:
+    """They have no capitals, so a pin with one would never hold."""
+    return [name.lower() for name in call.fields.get(key, [])]
 
 
 def _change_pins(transaction: Transaction, name: str, pinned: list[str], unpinned: list[str]) -> Json:
     transaction.lock("groups")
-    definition = _definition(transaction, name)
+    definition = groups.get(transaction, name)
     definition["pins"] = sorted({*definition.get("pins", []), *pinned} - {*unpinned})
     groups.put(transaction, name, definition)
     return _describe(name, definition)
-
-
-def _definition(transaction: Transaction, name: str) -> Json:
-    definition = groups.load(transaction).get(name)
-    if definition is None:
-        raise _unknown(name)
-    return definition
 
 
 def _describe(name: str, definition: Json) -> Json:
@@ -83,10 +76,6 @@ def _describe(name: str, definition: Json) -> Json:
         **definition,
         "forgeable": forgeable,
     }
-
-
-def _unknown(name: str) -> NotFoundError:
-    return NotFoundError(f"there is no group {name}", hint="`trueup groups list` lists them")
 
 
 _FIELDS = {

@@ -143,7 +143,9 @@ _CLASSIFICATION = shape(
     data_bags=list_of("string"),
 )
 _CONVERGENCE = shape(items=list_of(shape(node="string", converged="boolean", reason="string?")))
-_CONVERGENCE_FIELDS = {"nodes": Field(list, f"At most {_MAX_CHECKED} names.", required=True)}
+_CONVERGENCE_FIELDS = {
+    "nodes": Field(list, f"At most {_MAX_CHECKED} names. Unknown ones are left out.", required=True)
+}
 _CATALOG = open_shape(
     name="string", environment="string", resources=list_of("object"), edges=list_of("object")
 )

@@ -16,6 +16,7 @@ from trueup.server.web.api.endpoint import Call, Endpoint, Field, Handler, list_
 T = TypeVar("T")
 
 _USUAL_SIZE = 100
+_MAX_INNER_ITEMS = 100
 _FIELDS = {
     "limit": Field(int, f"Items in a page; {_USUAL_SIZE} by default, and at most {MAX_PAGE_SIZE}."),
     "cursor": Field(str, "The `next` of the page before."),
@@ -67,6 +68,15 @@ def listing(
 ) -> Endpoint:
     reply = shape(items=list_of(item), next="string?")
     return Endpoint("GET", path, role, handler, reply, {**filters, **_FIELDS})
+
+
+def abridged(value: Json, length: int) -> Json:
+    """With long texts and lists cut, so that what one node sent cannot make a page too large to hold."""
+    if isinstance(value, dict):
+        return {key: abridged(item, length) for key, item in value.items()}
+    if isinstance(value, list):
+        return [abridged(item, length) for item in value[:_MAX_INNER_ITEMS]]
+    return f"{value[:length]}…" if isinstance(value, str) and len(value) > length else value
 
 
 def _cursor(position: Position) -> str:

@@ -12,10 +12,10 @@ from trueup.server.store import reports
 from trueup.server.store.database import Transaction
 from trueup.server.store.reports import ReportSummary
 from trueup.server.web.api.endpoint import Call, Endpoint, Field, list_of, open_shape, shape
-from trueup.server.web.api.paging import Window, listing
+from trueup.server.web.api.paging import Window, abridged, listing
 
 _STATUSES = ["unchanged", "changed", "failed"]
-_MAX_EVENTS = 100
+_MAX_TEXT = 4000
 
 
 async def list_reports(call: Call) -> Json:
@@ -33,7 +33,7 @@ async def show_report(call: Call) -> Json:
 def _list(transaction: Transaction, window: Window, node: str | None, status: str | None) -> Json:
     def describe(summary: ReportSummary) -> Json:
         times = {"started_at": iso_time(summary.started_at), "received_at": iso_time(summary.received_at)}
-        return summary._asdict() | times | {"events": _events(transaction, summary)[:_MAX_EVENTS]}
+        return summary._asdict() | times | {"events": abridged(_events(transaction, summary), _MAX_TEXT)}
 
     found = reports.summaries(transaction, limit=window.wanted, after=window.after, node=node, status=status)
     return window.page(found, lambda summary: (summary.started_at, summary.id), describe)
