@@ -68,12 +68,18 @@ class Binding(RObject):
     class_name = "Binding"
 
     def __init__(
-        self, receiver: Value, context: Context, block: Proc | None, cells: dict[str, CellType]
+        self,
+        receiver: Value,
+        context: Context,
+        block: Proc | None,
+        cells: dict[str, CellType],
+        match_slot: list[Value] | None = None,
     ) -> None:
         self.receiver = receiver
         self.context = context
         self.block = block
         self.cells = cells
+        self.match_slot = match_slot or [None]
 
     def cell(self, name: str) -> CellType:
         if name not in self.cells:
@@ -81,4 +87,4 @@ class Binding(RObject):
         return self.cells[name]
 
     def duplicate(self) -> Binding:
-        return Binding(self.receiver, self.context, self.block, dict(self.cells))
+        return Binding(self.receiver, self.context, self.block, dict(self.cells), self.match_slot)

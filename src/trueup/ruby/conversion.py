@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from trueup.ruby.values import BINARY, RArray, RHash, RString, Symbol, Value, from_key, to_key
+from trueup.ruby.values import BINARY, RArray, RHash, RString, Symbol, Value, from_key, rejoined, to_key
 
 Fallback = Callable[[Any], Any]
 
@@ -37,15 +37,14 @@ def to_python(value: Value, other: Fallback | None = None) -> Any:
     Without `other`, a Symbol becomes its name and the rest stay as they are.
     """
     if isinstance(value, RString):
-        text = value.text
-        return text if text.isascii() else value.to_bytes().decode("utf-8", "surrogateescape")
+        return rejoined(value.text)
     if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, RArray):
         return [to_python(item, other) for item in value]
     if isinstance(value, RHash):
         return {
-            key if type(key) is str else to_python(from_key(key), other): to_python(item, other)
+            rejoined(key) if type(key) is str else to_python(from_key(key), other): to_python(item, other)
             for key, item in value.table.items()
         }
     if other:

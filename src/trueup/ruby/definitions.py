@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.contexts import MODULE_FUNCTION, Context
 from trueup.ruby.dispatch import call_missing, lacking_owner
-from trueup.ruby.methods import PRIVATE, Function, Method
+from trueup.ruby.methods import PRIVATE, Function, Method, refuse_construction
 from trueup.ruby.modules import RModule
 from trueup.ruby.real_ruby import has_constant as real_ruby_has_constant
 from trueup.ruby.signatures import Signature
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Compiled code does these without a call, so it would not notice a redefinition.
 INLINED = {"Integer": ("+", "-", "<", "<=", ">", ">=", "==", "!="), "String": ("==", "!=", "===")}
+HOOKS = ("const_added", "method_added", "method_removed", "method_undefined")
 _ALWAYS_PRIVATE = (
     "initialize",
     "initialize_copy",
@@ -92,16 +93,19 @@ def add_method(rt: Runtime, owner: RModule, name: str, method: Method, visibilit
     owner.define(
         name, method.with_visibility(visibility) if visibility not in (None, method.visibility) else method
     )
-    if rt.has_method_hooks or name.endswith("method_added"):
-        _announce(rt, owner, name)
+    if name == "initialize" and (new := rt.dispatch_class(owner).find_method("new")) and new.skips_initialize:
+        rt.singleton_class(owner).define("new", Method.native("new", refuse_construction))
+    rt.has_hooks = rt.has_hooks or name.removeprefix("singleton_") in HOOKS
+    announce(rt, owner, "method_added", name)
 
 
-def _announce(rt: Runtime, owner: RModule, name: str) -> None:
-    rt.has_method_hooks = True
-    if owner.is_singleton:
-        rt.send(owner.attached, "singleton_method_added", symbol(name))
+def announce(rt: Runtime, owner: RModule, hook: str, name: str) -> None:
+    if not rt.has_hooks:
+        return
+    if owner.is_singleton and hook != "const_added":
+        rt.send(owner.attached, f"singleton_{hook}", symbol(name))
     else:
-        rt.send(owner, "method_added", symbol(name))
+        rt.send(owner, hook, symbol(name))
 
 
 def existing_method(rt: Runtime, module: RModule, name: str) -> Method:
@@ -122,6 +126,7 @@ def undefine_method(rt: Runtime, module: RModule, name: str) -> None:
     if not lacking_owner(module, name, private=True):
         existing_method(rt, module, name)
     module.define(name, None)
+    announce(rt, module, "method_undefined", name)
 
 
 def call_super(rt: Runtime, cx: Context, receiver: Value, args: Sequence[Value], block: Proc | None) -> Value:
@@ -206,19 +211,27 @@ def get_scoped_constant(rt: Runtime, namespace: Value, name: str) -> Value:
 def has_scoped_constant(rt: Runtime, namespace: Value, name: str) -> bool:
     owner, value = _scoped_constant(rt, as_module(rt, namespace), name)
     if value is UNSET:
-        return real_ruby_has_constant(owner.name or "", name)
+        return _lacks_constant(owner, name)
     return name not in owner.private_constants
 
 
 def set_scoped_constant(rt: Runtime, namespace: Value, name: str, value: Value) -> None:
     rt.check_frozen(as_module(rt, namespace))
     namespace.set_constant(name, value)
+    announce(rt, namespace, "const_added", name)
+
+
+def _lacks_constant(module: RModule, name: str) -> bool:
+    """Whether real Ruby would find `module::name`."""
+    owners = [each for each in module.ancestors() if each is module or each.name != "Object"]
+    return any(real_ruby_has_constant(each.name or "", name) for each in owners)
 
 
 def missing_constant(rt: Runtime, module: RModule, name: str, at_top_level_too: bool = False) -> Value:
-    for owner in (module.name or "", "Object") if at_top_level_too else (module.name or "",):
-        if real_ruby_has_constant(owner, name):
-            raise rt.unsupported(f"the constant {name if owner == 'Object' else f'{owner}::{name}'}")
+    for owner in (module, rt.object_class) if at_top_level_too else (module,):
+        if _lacks_constant(owner, name):
+            prefix = "" if owner is rt.object_class else f"{rt.inspect(owner)}::"
+            raise rt.unsupported(f"the constant {prefix}{name}")
     for library in rt.lacking_libraries:
         if name.lower() in library.replace("-", "").replace("_", "").split("/"):
             raise rt.unsupported(f"the constant {name}, of the library '{library}'")

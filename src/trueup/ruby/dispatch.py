@@ -62,6 +62,8 @@ def call_missing(
     cls = rt.dispatch_class(receiver)
     if reason not in (PRIVATE, PROTECTED) and (lacking := lacking_owner(cls, name, reason != "method")):
         raise rt.unsupported(f"the method {lacking}")
+    if reason == "function" and name[:1].isupper() and name.lower() in rt.lacking_libraries:
+        raise rt.unsupported(f"the method {name}, of the library '{name.lower()}'")
     handler = cls.find_method("method_missing")
     if handler is None or handler is rt.builtin("BasicObject").own_method("method_missing"):
         raise no_method_error(rt, receiver, name, reason)

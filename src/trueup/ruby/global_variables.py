@@ -88,6 +88,8 @@ def get_global(rt: Runtime, name: str) -> Value:
 def set_global(rt: Runtime, name: str, value: Value) -> None:
     original = _original(rt, name)
     if original == "$~":
+        if value is not None and not rt.is_a(value, "MatchData"):
+            raise rt.error("TypeError", f"wrong argument type {rt.class_name(value)} (expected MatchData)")
         rt.last_match = value
     elif original in _COMPUTED or original in ("$?", "$LOAD_PATH", "$LOADED_FEATURES") or _is_group(name):
         raise rt.error("NameError", f"{name} is a read-only variable")

@@ -9,13 +9,14 @@ from types import CellType, TracebackType
 from trueup.model.diagnostics import LimitError, TrueupError
 from trueup.ruby.contexts import Binding, Context, Nesting
 from trueup.ruby.errors import LIBRARY_PREFIX, RubyError, current_places, locate, unwound_places
+from trueup.ruby.global_variables import get_global
 from trueup.ruby.methods import PRIVATE, Builtin
 from trueup.ruby.operations import TemplateBuffer
 from trueup.ruby.real_ruby import has_library
 from trueup.ruby.runtime import Limits, Runtime
 from trueup.ruby.sources import TEMPLATE_BUFFER, CodeCache, RubySyntaxError, Source
 from trueup.ruby.stdlib.index import NATIVE_FEATURES, RUBY_CONSTANTS, RUBY_FEATURES, with_libraries
-from trueup.ruby.values import UNSET, Proc, RArray, RObject, RString, Value
+from trueup.ruby.values import UNSET, Proc, RArray, RObject, RString, Value, rejoined
 from trueup.ruby.world import World
 
 _DEFAULT_LIMITS = Limits()
@@ -98,7 +99,7 @@ class Interpreter(Runtime):
     def run_template(self, template: str, file: str, binding: Binding, trim_mode: str | None) -> RString:
         binding = binding.duplicate()
         binding.cells[TEMPLATE_BUFFER] = CellType(TemplateBuffer(self))
-        return RString(self.to_s(self.run(template, file, 1, binding, trim_mode or "")))
+        return RString(rejoined(self.to_s(self.run(template, file, 1, binding, trim_mode or ""))))
 
     def load(self, path: str) -> Value:
         """Runs the file, whether or not it has run before."""
@@ -140,6 +141,7 @@ class Interpreter(Runtime):
         except BaseException:
             self._required.discard(path)
             raise
+        get_global(self, "$LOADED_FEATURES").append(RString(path))
         return True
 
     def _note_lacking(self, library: str) -> bool:
@@ -182,13 +184,11 @@ class Guard:
 
     def __init__(self, rt: Runtime) -> None:
         self._rt = rt
-        self._match = rt.last_match
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        self._rt.last_match = self._match
         if isinstance(error, RubyError):
             self._describe(error)
         elif isinstance(error, TrueupError):

@@ -26,6 +26,7 @@ class Method:
     forwards = False  # keywords reach it as a trailing Keywords, to be passed on
     enumerates = False  # without a block it gives an Enumerator
     needs_block = False
+    skips_initialize = False  # a `new` that makes the whole instance itself
     takes_block = True
     takes_keywords = False  # it has the parameter `keywords`, for the whole hash
     keyword_names: tuple[str, ...] = ()
@@ -130,6 +131,17 @@ class Methods:
         """A method of the class itself, which its subclasses inherit."""
         return self._declare(self.singleton_methods, names, PUBLIC, forwards)
 
+    def constructor(self, *aliases: str) -> Callable[[F], F]:
+        """A `new` that makes the whole instance, without `allocate` or `initialize`."""
+
+        def declare(function: F) -> F:
+            self.singleton("new", *aliases)(function)
+            self.singleton_methods["new"].skips_initialize = True
+            self.singleton("allocate")(refuse_construction)
+            return function
+
+        return declare
+
     def function(self, *names: str, forwards: bool = False) -> Callable[[F], F]:
         """A module function: public on the module, private where the module is included."""
         private = self.method(*names, private=True, forwards=forwards)
@@ -155,6 +167,10 @@ class Methods:
             return function
 
         return declare
+
+
+def refuse_construction(rt: Runtime, cls: Value, *args: Value) -> Value:
+    raise rt.unsupported(f"making a {rt.inspect(cls)} by `allocate`, or by an `initialize` of its own")
 
 
 Table = Methods | str  # a table, or where to import it from when first needed: "package.module:NAME"

@@ -142,11 +142,7 @@ def method_from_proc(rt: Runtime, owner: RModule, name: str, proc: Proc) -> Meth
     context: Context | None = captured(proc, "cx").for_method(name, owner) if proc.signature else None
 
     def function(rt: Runtime, receiver: Value, *args: Value, block: Proc | None = None) -> Value:
-        match = rt.last_match
-        try:
-            return call_proc(strict, args, block, self=receiver, cx=context)
-        finally:
-            rt.last_match = match
+        return call_proc(strict, args, block, self=receiver, cx=context)
 
     method = Method(name, function, 0, UNLIMITED)
     method.signature, method.forwards = proc.signature, True

@@ -55,17 +55,26 @@ class Runtime:
         self.constant_cache: dict[str, dict[object, Value]] = {}  # by name, then by Nesting or module
         self.globals: dict[str, Value] = {}
         self.state: dict[Hashable, Value] = {}  # for native code to keep what belongs to this interpreter
-        self.last_match: Value = None  # $~
+        self.match_slot: list[Value] = [None]  # of the running method, which its blocks share
         self.current_exception: RException | None = None  # $!
         self.fuel = _STEPS_BETWEEN_CHECKS  # compiled code counts it down, and calls `refuel` below zero
         self._steps = 0
         self.lacking_libraries: list[str] = []  # real ones that were required, and that we do not have
-        self.has_method_hooks = False  # whether any class wants to hear of new methods
+        self.has_hooks = False  # whether any class wants to hear of changes to its methods or constants
         self.timers: list[Timer] = []
         self._deadline = _NEVER if limits.seconds is None else time.monotonic() + limits.seconds
         self._made: dict[str, RModule] = {}
         self._class_by_type: dict[type, RModule] = {}
         self._bootstrap()
+
+    @property
+    def last_match(self) -> Value:
+        """`$~`."""
+        return self.match_slot[0]
+
+    @last_match.setter
+    def last_match(self, match: Value) -> None:
+        self.match_slot[0] = match
 
     # Classes
 

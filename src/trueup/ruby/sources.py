@@ -18,18 +18,12 @@ Program = Callable[..., Value]  # (rt, self, cx, block, binding)
 TEMPLATE_BUFFER = "_erbout"
 ERUBIS = "erubis"  # in place of a trim mode: the template is in that dialect
 _KEPT_PROGRAMS = 8192
-_MAKERS = ("ruby/compiler",)
+_MAKERS = ("ruby", "ruby/compiler")
 _LARGEST_SOURCE = 10_000_000
 _SHOWN_COLUMNS = 200
 _RECURSION_LIMIT = 10_000
-_SUPPORT_MODULES = (
-    values,
-    contexts,
-    definitions,
-    global_variables,
-    operations,
-    procs,
-)  # in compiled code's scope
+# Their names are in compiled code's scope.
+_SUPPORT_MODULES = (values, contexts, definitions, global_variables, operations, procs)
 
 
 class RubySyntaxError(TrueupError):

@@ -106,6 +106,13 @@ class RString(RObject):
         return f"RString({self.text!r})"
 
 
+def rejoined(text: str) -> str:
+    """With stray bytes that together spell a UTF-8 character turned into that character."""
+    return (
+        text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    )
+
+
 def frozen_string(text: str) -> RString:
     string = RString(text)
     string.frozen = True

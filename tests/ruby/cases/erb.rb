@@ -25,3 +25,7 @@ ERB.new("<% if true %>").result #=> !SyntaxError
 ERB.new("a,<% _erbout = _erbout.chop %><%= 1 %><% _erbout += 'b' %>c").result #=> "a1bc"
 ERB.new("<% if false %>a<% elsif -%>\nb<% end %>", trim_mode: "-").result #=> "b"
 ERB.new("<% if true && -%>\n<% 1 -%>\na<% end %>", trim_mode: "-").result #=> "a"
+ERB.new("<% # frozen_string_literal: true\n%>\n<%= 'a'.frozen? %>",trim_mode:"-").result #=> "\nfalse"
+ERB.new("<% f = lambda do |x| %>a<% end %><%= f.(1) %>b").result #=> "aab"
+ERB.new("<% x = [1].map do |x| %>a<% end %><%= x.inspect %>").result #=> "a[\"a\"]"
+ERB.new("<%= a %>").result_with_hash(a: "é".b).force_encoding("UTF-8") #=> "é"

@@ -40,3 +40,21 @@ $stdout = StringIO.new; puts "a", [], 1; p 1, "b"; print :c; pp({a: 1}); s = $st
 [Timeout.timeout(5) { 1 }, (Timeout.timeout(0.01) { begin; sleep 5; rescue; :swallowed; end } rescue $!), (Timeout.timeout(0.01, IOError, "m") { loop {} } rescue $!.message)] #=> [1, #<Timeout::Error: execution expired>, "m"]
 r = []; (Timeout.timeout(0.01) { begin; loop {}; ensure; [1].each { r << _1 }; end } rescue r << $!.class); r #=> [1, Timeout::Error]
 s = StringIO.new("éa"); [s.readchar, s.getbyte, s.getbyte, (s.readchar rescue $!.class)] #=> ["é", 97, nil, EOFError]
+ENV["A"]="1"; ENV.delete("B") { |k| k*2 } #=> "BB"
+File.open("a","w") { |f| f.puts []; f.puts nil; f.puts [1,[2]]; f.putc "a" }; File.read("a") #=> "\n1\n2\na"
+File.open("a","w") { |f| f.puts [] }; File.read("a") #=> ""
+File.write("a","a\r\nb\r\n"); [File.read("a",mode:"rt"), File.readlines("a",chomp:true), File.open("a","rt",&:read)] #=> ["a\nb\n", ["a", "b"], "a\nb\n"]
+File.write("a","é"); File.open("a","r:ISO-8859-1:UTF-8",&:read) #=> "Ã©"
+File.open("a","w:ISO-8859-1") { _1.write("é") }; File.binread("a") #=> "\xE9"
+File.write("a","é", encoding: "UTF-16LE"); File.binread("a") #=> "\xE9\x00"
+FileUtils.mkdir_p("a/b"); FileUtils.rmdir("a/b", parents: true); Dir.glob("*") #=> []
+IO.popen("cat > f","w") { |p| p.puts "a"; p.close_write }; File.read("f") #=> "a\n"
+`true`; Open3.capture2("false"); $?.exitstatus #=> 0
+File.binwrite("a","\xE9\n"); [File.read("a",encoding:"ISO-8859-1:UTF-8"), File.readlines("a",external_encoding:"ISO-8859-1",internal_encoding:"UTF-8")] #=> ["é\n", ["é\n"]]
+File.binwrite("a","\uFEFFa"); File.read("a",mode:"r:bom|utf-8") + File.read("a",encoding:"BOM|UTF-8") #=> "aa"
+ENV["Q"]="1"; ENV.delete_if.each { |k,_| k=="Q" }; ENV["Q"] #=> nil
+s=StringIO.new; s << "a"; s.rewind; s << "bc"; s << "é" << "d"; s.pos=9; s << "e"; s.string #=> "bcéd\u0000\u0000\u0000\u0000e"
+s=StringIO.new(+"ab","a"); s << "c"; s.string #=> "abc"
+FileUtils.mkdir("a"); File.symlink("a","l"); FileUtils.cp_r("l","m",dereference_root: false); FileUtils.cp_r("l","n"); [File.symlink?("m"),File.symlink?("n")] #=> [true, false]
+[caller(99), caller(0,1).size, sleep(0), sleep(1/100r)] #=> [nil, 1, 0, 0]
+File.write("s","echo hi $1"); File.chmod(0755,"s"); `./s a` #=> "hi a\n"

@@ -92,3 +92,7 @@ x = 1; m = Module.new { define_method(:x) { x += 1 } }; o = Object.new.extend(m)
 def f(a, b = (c = a; 2)) = [b, c]; [f(1), f(1, 5)] #=> [[2, 1], [5, nil]]
 def f(if:) = binding.local_variable_get(:if); f(if: 3) #=> 3
 [[1, 2, 3]].map { |_, _, c| c } + [[1, [2, 3]]].map { |a, (*, b)| b } + [[1, 2]].map { |*, z| z } + [1].map { |;x| x } #=> [3, 3, 2, nil]
+Module.new { def self.const_added(n) = $c=n; const_set(:A,1) }; $c #=> :A
+Class.new { def self.method_removed(n) = $c=n; def a;end; remove_method :a }; $c #=> :a
+class E < Struct.new(:a); def initialize = super(1); end; E.new.a #=> 1
+class S < String; end; class H < Hash; end; [S.new("a").eql?("a"), "a".eql?(S.new("a")), {}.eql?(H.new), 1.eql?(1.0), :a.eql?(:a), :a.eql?(:b), S.new("a").hash=="a".hash, 1.hash==1.hash, "a".eql?(:a)] #=> [true, true, true, false, true, false, true, true, false]

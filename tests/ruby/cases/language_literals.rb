@@ -54,3 +54,5 @@ a = 1; b = 2; true ? a :b #=> 1
 "\xZZ" #=> !SyntaxError
 1 + #=> !SyntaxError
 def (; end #=> !SyntaxError
+[[1,2,3]].map { _3 } + [0xffr, 042r] #=> [3, (255/1), (34/1)]
+2.times.map { |i| /#{i}/o.source } #=> ["0", "0"]

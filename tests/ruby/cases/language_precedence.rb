@@ -81,3 +81,17 @@ A
   3) #=> [1, "x\n", 2, 3]
 alias $new $old; $old = 1; $new #=> 1
 1.times do; end; ;; 2 #=> 2
+[(not (true) || true), (not (nil).nil?), (not (false) ? 1 : 2), (not ([1])[0]), (not(true) || 1), (not (true) and 1), (not (1) == 2), (not (true) || false || true)] #=> [false, false, false, false, 1, false, true, false]
+x=1; [(not x ? 1 : nil), (not x.nil?), (not x == 2), (defined? x ? 1 : 2), (defined? (x).zork), (not defined? (zork) && 1), (not defined?(zork) && 1)] #=> [false, true, true, "expression", nil, false, true]
+a=:k; [:k==a, :k!=a, {:a==>1}, :k===a] #=> [true, false, {:a==>1}, true]
+a, b = raise rescue [1,2]; [a,b] #=> [1, 2]
+a, b = 1, raise rescue [3,2]; [a,b] #=> [3, 2]
+(a, b) = [1,2]; (c, d), = [[3,4]]; (*e) = 1,2; r=[]; for (i,j) in [[5,6]] do r=[i,j] end; [a,b,c,d,e,r] #=> [1, 2, 3, 4, [1, 2], [5, 6]]
+def f; return +1; end; f #=> 1
+def f; return(1) + 2; end; f #=> 3
+def f; return[1]; end; f #=> [1]
+def f; return-1; end; f #=> -1
+def f; return(1 == 2) ? 3 : 4; end; f #=> 4
+def f; return("a").size; end; f #=> 1
+def f; return(1 == 2) || 5; end; f #=> 5
+[1].map { next -1 } + [1].map { next (1)+2 } + [1].map { next(1)+2 } + [[1].each { break -1 }] #=> [-1, 3, 3, -1]

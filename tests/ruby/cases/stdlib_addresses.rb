@@ -21,3 +21,6 @@ t = Tempfile.new(["a", ".b"], Dir.pwd); t.write("x"); t.close; r = [File.read(t.
 require "resolv"; %w[1.2.3.4 1.2.3.256 01.2.3.4 :: ::1 1:2:3:4:5:6:7:8 1:2:3 ::ffff:1.2.3.4 fe80::1%eth0 1::2%e g::].map { [Resolv::IPv4::Regex.match?(_1), Resolv::IPv6::Regex.match?(_1)] } #=> [[true, false], [false, false], [false, false], [false, true], [false, true], [false, true], [false, false], [false, true], [false, true], [false, false], [false, false]]
 require "find"; FileUtils.mkdir_p(%w[a/b a/c]); FileUtils.touch(%w[a/b/f a/c/g]); r = []; Find.find("a") { |p| Find.prune if p == "a/b"; r << p }; [r, Find.find("a/b").to_a] #=> [["a", "a/c", "a/c/g"], ["a/b", "a/b/f"]]
 FileUtils.touch("f"); FileUtils.mkdir("d", mode: 0o600); FileUtils.chmod("a+X", %w[f d]); %w[f d].map { File.stat(_1).mode & 0o111 } #=> [0, 73]
+u=URI("http://a/b"); (u.password="p@ss"; u.to_s) rescue $!.class #=> URI::InvalidURIError
+u=URI("http://a/b"); (u.user="p@ss"; u.to_s) rescue $!.class #=> URI::InvalidComponentError
+r=[]; URI.extract("a http://b c") { r << _1 }; r #=> ["http://b"]

@@ -29,3 +29,14 @@ v = Gem::Version.method(:new); [%w[1.10 1.9 1.0.a 1.0 1.0-rc1 1].map(&v).sort.ma
 [["~> 1.2", "1.9"], ["~> 1.2", "2.0"], ["~> 1.2.0", "1.3"], [[">= 1", "< 2"], "1.5"], ["!= 1", "1.0"], ["1", "1"]].map { |r, v| Gem::Requirement.new(r).satisfied_by?(Gem::Version.new(v)) } + [Gem::Dependency.new("", "~> 1").match?("", "1.4")] #=> [true, false, false, true, false, true, true]
 require "logger"; s = StringIO.new; l = Logger.new(s, level: :warn, formatter: proc { |v, _, _, m| "#{v} #{m}\n" }); l.info("a"); l.error { "b" }; l.warn("c"); s.string #=> "ERROR b\nWARN c\n"
 require "csv"; [CSV.parse(%(a,"b ""c"",\nd",\n\n,""\nz)), "a;b".parse_csv(col_sep: ";"), ["a,", nil, "", 1, '"'].to_csv, CSV.generate { _1 << [1] << [2] }, (CSV.parse('a"b') rescue $!.class)] #=> [[["a", "b \"c\",\nd", nil], [], [nil, ""], ["z"]], ["a", "b"], "\"a,\",,\"\",1,\"\"\"\"\n", "1\n2\n", CSV::MalformedCSVError]
+JSON('{"a":1}') #=> {"a"=>1}
+JSON['[1]'] #=> [1]
+Set[1,2].then { [_1.to_a,_1 & [2], _1.to_s, _1.sum, _1.sort, _1.group_by(&:odd?), _1.delete_if.class] } #=> [[1, 2], #<Set: {2}>, "#<Set: {1, 2}>", 3, [1, 2], {true=>[1], false=>[2]}, Enumerator]
+[CGI.parse("a=1&a=2+3;b&c=&%C3%A9=x=y"), CGI.parse("")["x"]] #=> [{"a"=>["1", "2 3"], "b"=>[], "c"=>[""], "é"=>["x=y"]}, []]
+[Date.iso8601("2020-01-02").to_s, DateTime.iso8601("2020-01-02T03:04:05+01:00").to_s, Date.iso8601("20200102").to_s] #=> ["2020-01-02", "2020-01-02T03:04:05+01:00", "2020-01-02"]
+require 'pp'; {"name"=>"x"*40, list: [1,{a: "b\nc", d: "e"*70}], none: []}.pretty_inspect #=> "{\"name\"=>\"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx\",\n :list=>\n  [1,\n   {:a=>\"b\\n\" + \"c\",\n    :d=>\n     \"eeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeeee\"}],\n :none=>[]}\n"
+require 'pp'; ["a\nb".pretty_inspect, ["a"*72,1].pretty_inspect, ["a"*73,1].pretty_inspect] #=> ["\"a\\n\" + \"b\"\n", "[\"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\", 1]\n", "[\"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\",\n 1]\n"]
+Zlib::Inflate.inflate(Zlib::Deflate.deflate("a", Zlib::BEST_COMPRESSION)) #=> "a"
+d=Digest::MD5.new << "a"; [d.hexdigest!, d.hexdigest] #=> ["0cc175b9c0f1b6a831c399e269772661", "d41d8cd98f00b204e9800998ecf8427e"]
+YAML.load("a: [b]", freeze: true).then { [_1, _1["a"], _1["a"][0]].map(&:frozen?) } #=> [true, true, true]
+[JSON.parse('[NaN]', allow_nan: true), (JSON.parse('[[1]]', max_nesting: 1) rescue $!.class), (Date.iso8601("Jan 2 2020") rescue $!.class)] #=> [[NaN], JSON::NestingError, Date::Error]

@@ -13,10 +13,11 @@ from trueup.ruby.compiler.generator import Branch, Generator, Rule
 from trueup.ruby.compiler.literals import is_pair, item_makers, plain_text, table_of
 from trueup.ruby.compiler.parsing import AMBIGUOUS_FOLLOWER, Node
 
-_SETS_LAST_MATCH = re.compile(
+_USES_MATCH = re.compile(
     r"\[\]=?|=~|===|(all|any|none|one|start_with)\?|grep(_v)?|"
-    r"g?sub!?|r?index|r?partition|slice!?|match|scan|send"
+    r"g?sub!?|r?index|r?partition|slice!?|match|scan|(public_)?send|__send__|last_match"
 )
+_KEYS = ("string", "simple_symbol", "integer")
 _READS_BINDING = frozenset(
     {"binding", "local_variables", "eval", "instance_eval", "class_eval", "module_eval"}
 )
@@ -99,8 +100,8 @@ def _call(g: Generator, node: Node) -> str:
 def _send(
     g: Generator, node: Node, receiver: Callable[[], str], name: str, nodes: list[Node], line: int
 ) -> str:
-    if _SETS_LAST_MATCH.fullmatch(name):
-        g.scope.outermost.may_match = True
+    if _USES_MATCH.fullmatch(name) and not (name == "[]" and all(each.type in _KEYS for each in nodes)):
+        g.use_match()
     target, values, is_fixed, _, block = _arguments(g, receiver, nodes, node.get("block"))
     if name in _READS_BINDING and not node.get("block"):
         g.capture_binding()
@@ -119,8 +120,9 @@ def _emit(g: Generator, node: Node) -> str:
     """A template's output goes straight to the list behind its buffer."""
     text = plain_text(g, node)
     code = g.placed(f"rt.to_s({g.value(node)})") if text is None else repr(text)
-    g.emit(f"{g.variable(BUFFER)}.write({code})")
-    return "None"
+    buffer = g.writable(BUFFER)
+    g.emit(f"{buffer}.write({code})")
+    return buffer
 
 
 def _element(g: Generator, node: Node) -> str:

@@ -68,7 +68,6 @@ def _if_modifier(g: Generator, node: Node) -> str:
 def _case(g: Generator, node: Node) -> str:
     given = node.get("value")
     subject = g.keep(g.value(given)) if given else None
-    g.scope.outermost.may_match = True
     clauses, otherwise = [], None
     for child in node.children:
         if child.type == "when":
@@ -87,6 +86,7 @@ def _any_of(g: Generator, tests: Sequence[Branch]) -> str:
 
 def _when(g: Generator, pattern: Node, subject: str | None) -> str:
     if pattern.type == "splat_argument":
+        g.use_match()
         patterns = g.value(pattern)
         return f"any_matches(rt, {patterns}, {subject})" if subject else f"any(map(truthy, {patterns}))"
     if subject is None:
@@ -96,6 +96,7 @@ def _when(g: Generator, pattern: Node, subject: str | None) -> str:
         return f"(isinstance({subject}, RString) and {subject}.text == {text!r})"
     if pattern.type in ("simple_symbol", "nil", "true", "false"):
         return f"({subject} is {g.value(pattern)})"
+    g.use_match()
     return g.placed(f"rt.case_equal({g.value(pattern)}, {subject})", pattern.line)
 
 
@@ -234,10 +235,21 @@ def _rescue_clause(g: Generator, node: Node, exception: str) -> Clause:
 
 
 def _rescue_modifier(g: Generator, node: Node) -> str:
-    def handler(exception: str) -> Clause:
-        return Branch([], f"rescues(rt, {exception}, None)"), g.branch_of(node["handler"])
+    body = node["body"]
+    if body.type == "assignment" and body["left"].type == "left_assignment_list":
+        # In `a, b = 1, 2 rescue c` it guards the values, but tree-sitter puts the whole assignment under it.
+        place = place_of(g, body["left"])
+        values = _guarded(g, body["right"], node["handler"])
+        place.write(values)
+        return values
+    return _guarded(g, body, node["handler"])
 
-    return _rescued(g, lambda: g.value(node["body"]), [handler], None)
+
+def _guarded(g: Generator, body: Node, fallback: Node) -> str:
+    def handler(exception: str) -> Clause:
+        return Branch([], f"rescues(rt, {exception}, None)"), g.branch_of(fallback)
+
+    return _rescued(g, lambda: g.value(body), [handler], None)
 
 
 def _ensured(g: Generator, run: Callable[[], str], ensure: Node) -> str:

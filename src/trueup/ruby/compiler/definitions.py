@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,6 +16,7 @@ from trueup.ruby.compiler.variables import namespace_of, place_of
 
 _BLOCKS = ("block", "do_block", "lambda", "method", "singleton_method", "class", "module")
 _NUMBERED = {f"_{number}": number for number in range(1, 10)}
+_NUMBERED_NAME = re.compile(rb"_[1-9]")
 
 
 class Block(NamedTuple):
@@ -45,9 +47,11 @@ def emit_function(g: Generator, scope: Scope, parameters: list[str], body: Branc
         lines: Lines = [*body.lines, (f"return {body.value}", g.line)]
         if scope.parent is None and scope.has_return_in_block:
             lines = g.branch(partial(catching, g, "home", lines, "return")).lines
-        if scope.kind == "method" and scope.may_match:
-            g.emit("match = rt.last_match")
-            lines = [("try:", g.line), lines, ("finally: rt.last_match = match", g.line)]
+        if scope.uses_match:
+            if scope.parent is None:
+                g.emit(f"match_slot = {'binding.match_slot' if scope.kind == 'main' else '[None]'}")
+            g.emit("outer_slot, rt.match_slot = rt.match_slot, match_slot")
+            lines = [("try:", g.line), lines, ("finally: rt.match_slot = outer_slot", g.line)]
         g.lines += lines
     return name
 
@@ -71,7 +75,7 @@ def _block_label(g: Generator) -> str:
 
 
 def _numbered_parameters(body: Node | None) -> int:
-    if body is None or (b"_1" not in (text := body.source[body.start : body.end]) and b"_2" not in text):
+    if body is None or not _NUMBERED_NAME.search(body.source, body.start, body.end):
         return 0
     names = [node.text for node in body.descendants(_BLOCKS) if node.type == "identifier"]
     return max((_NUMBERED.get(name, 0) for name in names), default=0)

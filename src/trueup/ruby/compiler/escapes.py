@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from trueup.ruby.values import rejoined
+
 _SIMPLE = dict(zip("abefnrstv\n", [*"\a\b\x1b\f\n\r \t\v", ""], strict=True))
 _ESCAPE = re.compile(
     r"\\(?:(?P<octal>[0-7]{1,3})|x(?P<hex>[0-9a-fA-F]{1,2})|u(?P<point>[0-9a-fA-F]{4})"
@@ -18,8 +20,7 @@ def unescape(raw: str) -> str:
     """As in double quotes. ValueError for an escape that Ruby refuses."""
     if "\\" not in raw:
         return raw
-    text = _ESCAPE.sub(_replacement, raw)
-    return text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    return rejoined(_ESCAPE.sub(_replacement, raw))
 
 
 def _replacement(match: re.Match[str]) -> str:

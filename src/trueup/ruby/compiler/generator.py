@@ -52,7 +52,7 @@ class Scope:
         self.super_arguments: str | None = None  # what a bare `super` passes
         self.has_return_in_block = False
         self.has_break = False
-        self.may_match = False  # whether it may set $~, which its caller must not see
+        self.uses_match = False  # whether it, or a block in it, may set or read $~
 
     def chain(self) -> Iterator[Scope]:
         scope: Scope | None = self
@@ -169,7 +169,7 @@ class Generator:
         self.lines.append((statement, line or self.line))
 
     def discard(self, code: str, line: int = 0) -> None:
-        if not (_STABLE.match(code) or _VARIABLE.match(code)):
+        if not (_STABLE.match(code) or _VARIABLE.match(cell_of(code))):
             self.emit(code, line)
 
     def deliver(self, branch: Branch, target: str) -> None:
@@ -248,7 +248,13 @@ class Generator:
             for name, code in visible.items()
             if name.isidentifier()
         ]
-        self.emit(f"binding = Binding(self, cx, block, {{{', '.join(cells)}}})")
+        self.use_match()
+        self.emit(f"binding = Binding(self, cx, block, {{{', '.join(cells)}}}, match_slot)")
+
+    def use_match(self) -> None:
+        """The code that is being compiled may set or read `$~`."""
+        for scope in self.scope.chain():
+            scope.uses_match = True
 
     def syntax_error(self, message: str) -> SourceProblem:
         return SourceProblem("syntax", message, self.line)

@@ -8,7 +8,7 @@ from functools import partial
 
 from trueup.ruby.compiler import escapes
 from trueup.ruby.compiler.generator import Generator, Rule
-from trueup.ruby.compiler.parsing import Node
+from trueup.ruby.compiler.parsing import Node, SourceProblem
 
 Part = str | Node  # text, or an interpolation
 
@@ -32,7 +32,9 @@ def _float(g: Generator, node: Node) -> str:
 
 
 def _rational(g: Generator, node: Node) -> str:
-    return g.send("self", "Rational", f"RString({node.children[0].text!r})")
+    number = node.children[0]
+    exact = integer(g, number) if number.type == "integer" else f"RString({number.text!r})"
+    return g.send("self", "Rational", exact)
 
 
 def _split(node: Node, start: int, end: int) -> list[Part]:
@@ -82,8 +84,12 @@ def _heredoc_parts(g: Generator, node: Node) -> list[Part]:
     if not node.children or not node.children[0].children[-1].text:
         raise g.syntax_error("a heredoc has no end")
     body = node.children[0]
-    start = body.source.index(b"\n", body.start) + 1
-    parts = _split(body, start, max(start, body.source.rindex(b"\n", 0, body.children[-1].start) + 1))
+    start, ending = body.source.index(b"\n", body.start) + 1, body.children[-1]
+    last_line = body.source.rindex(b"\n", 0, ending.start) + 1
+    written = body.slice(last_line, body.source.index(b"\n", ending.start))
+    if (written.lstrip() if node.text[2] in "~-" else written) != ending.text.lstrip():
+        raise SourceProblem("unsupported", "a line in a heredoc that only looks like its end", ending.line)
+    parts = _split(body, start, max(start, last_line))
     if node.text.startswith("<<~"):
         parts[::2] = escapes.dedent([part for part in parts if isinstance(part, str)])
     return parts if node.text.endswith("'") else _cooked(g, parts, escapes.unescape)
@@ -160,7 +166,12 @@ def _regexp(g: Generator, node: Node) -> str:
     if not set(letters) <= set(_REGEXP_OPTIONS):
         raise g.syntax_error(f"unknown regexp option in '{letters}'")
     options = sum({_REGEXP_OPTIONS[letter] for letter in letters})
-    return g.placed(f"regexp_literal(rt, {_text(g, parts)}, {options})")
+    if "o" not in letters:
+        return g.placed(f"regexp_literal(rt, {_text(g, parts)}, {options})")
+    kept = f"(__source_map__, {node.start})"
+    with g.indented(f"if {kept} not in rt.state:"):
+        g.emit(f"rt.state[{kept}] = regexp_literal(rt, {_text(g, parts)}, {options})")
+    return f"rt.state[{kept}]"
 
 
 def _operand(g: Generator, node: Node, anonymous: str) -> str:

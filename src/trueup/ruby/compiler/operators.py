@@ -20,6 +20,7 @@ def condition(g: Generator, node: Node) -> str:
     if node.type == "range":
         raise SourceProblem("unsupported", "a range as a condition (a flip-flop)", node.line)
     if node.type == "regex":
+        g.use_match()
         return g.truth(g.send(g.value(node), "=~", "get_global(rt, '$_')"))
     operator = node["operator"].type if node.type in ("binary", "unary") else ""
     if operator in ("!", "not"):
@@ -42,7 +43,7 @@ def binary(g: Generator, node: Node) -> str:
     if operator in _CONNECTIVES:
         return _connective(g, node, _CONNECTIVES[operator])
     if operator in ("=~", "!~", "==="):
-        g.scope.outermost.may_match = True
+        g.use_match()
     text = plain_text(g, node["right"]) if operator in ("==", "!=") else None
     if text is not None:
         first, left = g.reusable(g.value(node["left"]))

@@ -10,6 +10,7 @@ from functools import cache
 import tree_sitter
 import tree_sitter_ruby
 
+from trueup.ruby.compiler.regrouping import LEFT_OPERANDS, regrouped
 from trueup.ruby.compiler.tight_operators import first_misread, is_operator
 
 _DROPPED = frozenset({"comment", "empty_statement", "uninterpreted"})
@@ -147,17 +148,4 @@ def _convert(node: tree_sitter.Node, field: str | None, source: bytes, heredocs:
             heredocs.popleft().children.append(_convert(child, None, source, heredocs))
         else:
             converted.children.append(_convert(child, name, source, heredocs))
-    return _with_wide_defined(converted) if converted.type == "binary" else converted
-
-
-def _with_wide_defined(binary: Node) -> Node:
-    """With a space after it, `defined? (a) && b` asks about all of `(a) && b`."""
-    left = binary["left"]
-    is_spaced = left.type == "unary" and binary.source.startswith(b"defined? ", left.start)
-    if not is_spaced or binary["operator"].type in ("and", "or"):
-        return binary
-    operand = left["operand"]
-    binary.children[binary.children.index(left)] = operand
-    left.children[left.children.index(operand)] = binary
-    operand.field, left.field, binary.field = "left", binary.field, "operand"
-    return left
+    return regrouped(converted) if converted.type in LEFT_OPERANDS else converted

@@ -27,6 +27,7 @@ def _matches(g: Generator, pattern: Node, code: str) -> str:
         cls = pattern.get("class")
         tests = [_matches(g, cls, code)] if cls else []
         return _all(tests + _STRUCTURES[kind](g, pattern, pattern.all(None), code))
+    g.use_match()
     value = pattern.children[0] if kind.endswith("reference_pattern") else pattern
     return g.placed(f"rt.case_equal({g.value(value)}, {code})", pattern.line)
 
@@ -111,7 +112,6 @@ def _clause_test(g: Generator, clause: Node, subject: str) -> str:
 
 def _case_match(g: Generator, node: Node) -> str:
     subject, otherwise = g.keep(g.value(node["value"])), node.get("else")
-    g.scope.outermost.may_match = True
     clauses = [
         (g.branch(partial(_clause_test, g, clause, subject)), g.branch_of(clause.get("body")))
         for clause in node.all("clauses")

@@ -61,7 +61,7 @@ def translate(source: str, trim_mode: str | None, known_variables: Sequence[str]
     data = ruby.replace("\r\n", "\n").encode("utf-8", "surrogateescape") + b"\n"
     while True:
         root = parse(data, known_variables)
-        g = Generator(_RULES, freezes_strings=bool(_FROZEN_STRINGS.match(data)))
+        g = Generator(_RULES, freezes_strings=trim_mode is None and bool(_FROZEN_STRINGS.match(data)))
         try:
             _main(g, root, known_variables)
         except SourceProblem:

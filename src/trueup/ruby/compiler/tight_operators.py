@@ -1,6 +1,7 @@
 """Operators with no space after them, which tree-sitter takes for the start of an argument.
 
 It reads a heredoc in `list<<item`, a string in `"%s"%[name]` and a character in `@on?1:0`.
+It also ends the symbol of `:on==state` after the first `=`.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import re
 import tree_sitter
 
 _CANDIDATE = re.compile(rb"""(?<=[\w"'])[ \t]*(<<|[%/?]|&(?![&.]))(?=[^\s=])""")
+_AFTER_SYMBOL = re.compile(rb":\w+(===|[=!]=)(?![=>])")
 _NAMES = frozenset({"identifier", "constant"})  # after one of these and a space, an argument may start
 _VALUES = frozenset({"instance_variable", "class_variable", "global_variable", "self", "string"})
 _OPERATIONS = frozenset({"binary", "conditional", "block_parameter"})
@@ -17,10 +19,18 @@ _OPERATIONS = frozenset({"binary", "conditional", "block_parameter"})
 
 def first_misread(root: tree_sitter.Node, source: bytes, start: int) -> tuple[int, int] | None:
     """The span of the first such operator from `start` on. What follows it in the tree cannot be trusted."""
-    for match in _CANDIDATE.finditer(source, start):
-        if _follows_operand(root, source, match) and not is_operator(root, match.start(1)):
-            return match.span(1)
-    return None
+    tight = (
+        match.span(1)
+        for match in _CANDIDATE.finditer(source, start)
+        if _follows_operand(root, source, match) and not is_operator(root, match.start(1))
+    )
+    swallowed = (
+        match.span(1)
+        for match in _AFTER_SYMBOL.finditer(source, start)
+        if (token := root.descendant_for_byte_range(match.start(), match.start(1) + 1))
+        and token.type == "simple_symbol"
+    )
+    return min(filter(None, (next(tight, None), next(swallowed, None))), default=None)
 
 
 def is_operator(root: tree_sitter.Node, position: int) -> bool:

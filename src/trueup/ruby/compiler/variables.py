@@ -45,10 +45,16 @@ def _identifier(g: Generator, node: Node) -> str:
     return g.placed(f"rt.find(self, {name + ' 0fv'!r})(rt, self)")
 
 
+def _accessor(g: Generator, node: Node) -> tuple[str, str]:
+    if node.type == "global_variable":
+        g.use_match()  # as `$1` does, and any alias of it
+    return _ACCESSORS[node.type]
+
+
 def _read(g: Generator, node: Node) -> str:
     if node.type == "instance_variable":
         return f"get_ivar(self, {node.text!r})"
-    kind, arguments = _ACCESSORS[node.type]
+    kind, arguments = _accessor(g, node)
     return g.placed(f"get_{kind}({arguments}, {node.text!r})")
 
 
@@ -66,7 +72,7 @@ def place_of(g: Generator, node: Node) -> Place:
         variable = g.writable(node.text)
         return Place(lambda: variable, lambda code: g.emit(f"{variable} = {code}"))
     if node.type in _ACCESSORS:
-        kind, arguments = _ACCESSORS[node.type]
+        kind, arguments = _accessor(g, node)
         setter = f"set_{kind}({arguments}, {node.text!r}, "
         return Place(lambda: _read(g, node), lambda code: g.emit(f"{setter}{code})"))
     if node.type == "scope_resolution":
@@ -76,6 +82,8 @@ def place_of(g: Generator, node: Node) -> Place:
             lambda code: g.emit(f"set_scoped_constant({arguments}, {code})"),
         )
     if node.type in _LISTS:
+        if len(node.children) == 1 and node.children[0].type in _LISTS and node.text.endswith(")"):
+            return place_of(g, node.children[0])  # the parentheses of `(a, b) = list` only group
         return _list_place(g, node.children)
     if node.type == "element_reference":
         return _element_place(g, node)
@@ -178,13 +186,17 @@ def _definition(g: Generator, node: Node) -> tuple[str, str]:
     if kind == "identifier":
         if g.variable(node.text):
             return "True", "local-variable"
+        if node.text in ("__FILE__", "__LINE__", "__ENCODING__"):
+            return "True", "expression"
         return f"rt.responds_to(self, {node.text!r}, True)", "method"
     if kind in _ACCESSORS:
-        accessor, arguments = _ACCESSORS[kind]
+        accessor, arguments = _accessor(g, node)
         word = "class variable" if kind == "class_variable" else kind.replace("_", "-")
         return f"has_{accessor}({arguments}, {node.text!r})", word
     if kind == "scope_resolution":
         return _having(g, node.get("scope"), "has_scoped_constant(rt, ", node["name"].text), "constant"
+    if kind == "array":
+        return " and ".join(["True", *(_definition(g, item)[0] for item in node.children)]), "expression"
     if kind == "yield":
         return "block is not None", "yield"
     if kind == "super" or (kind == "call" and node.children[0].type == "super"):
@@ -201,7 +213,9 @@ def _call_definition(g: Generator, node: Node) -> tuple[str, str]:
     receiver = node.get("receiver") or node.get("object") or node.get("left") or node.get("operand")
     named = node.get("method") or node.get("operator")
     name = named.text if named else "[]"
-    if node.get("block") or name in ("&&", "||", "and", "or", "defined?"):
+    is_safe = node.type == "call" and receiver and node["operator"].type == "&."
+    is_signed_number = node.type == "unary" and node["operand"].type in ("integer", "float") and name in "+-"
+    if node.get("block") or is_safe or is_signed_number or name in ("&&", "||", "and", "or", "defined?"):
         return "True", "expression"
     if node.type == "unary":
         name = {"-": "-@", "+": "+@", "not": "!"}.get(name, name)

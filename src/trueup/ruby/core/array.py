@@ -213,6 +213,7 @@ def equal(rt: Runtime, self: RArray, other: Value) -> bool:
 
 @ARRAY.method("<=>")
 def compare(rt: Runtime, self: RArray, other: Value) -> Value:
+    rt.tick()
     right = as_array(rt, other)
     if right is None:
         return None

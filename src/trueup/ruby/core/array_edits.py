@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from trueup.ruby.core import array, ordering
 from trueup.ruby.core.arguments import amount, out_of_range, range_bounds, section
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import UNSET, Proc, RArray, RRange, Value
+from trueup.ruby.values import UNSET, Proc, RArray, RRange, Value, truthy
 
 if TYPE_CHECKING:
     from trueup.ruby.runtime import Runtime
@@ -165,24 +165,39 @@ def delete(rt: Runtime, self: RArray, unwanted: Value, *, block: Proc | None = N
     return removed[-1]
 
 
+def _remove(rt: Runtime, self: RArray, block: Proc, when: bool) -> RArray | None:
+    """Gives nil if nothing was removed. A block that leaves early still has its removals made."""
+    rt.check_frozen(self)
+    unwanted = set()
+    try:
+        for position, item in enumerate(self):
+            if truthy(block.call(item)) is when:
+                unwanted.add(position)
+    finally:
+        self[:] = [item for position, item in enumerate(self) if position not in unwanted]
+    return self if unwanted else None
+
+
 @EDITS.iterator("delete_if")
 def delete_if(rt: Runtime, self: RArray, *, block: Proc) -> RArray:
-    return become(rt, self, array.reject(rt, self, block=block))
+    reject(rt, self, block=block)
+    return self
 
 
 @EDITS.iterator("keep_if")
 def keep_if(rt: Runtime, self: RArray, *, block: Proc) -> RArray:
-    return become(rt, self, array.select(rt, self, block=block))
+    select(rt, self, block=block)
+    return self
 
 
 @EDITS.iterator("reject!")
 def reject(rt: Runtime, self: RArray, *, block: Proc) -> RArray | None:
-    return _shrink_to(rt, self, array.reject(rt, self, block=block))
+    return _remove(rt, self, block, when=True)
 
 
 @EDITS.iterator("select!", "filter!")
 def select(rt: Runtime, self: RArray, *, block: Proc) -> RArray | None:
-    return _shrink_to(rt, self, array.select(rt, self, block=block))
+    return _remove(rt, self, block, when=False)
 
 
 @EDITS.method("compact!")

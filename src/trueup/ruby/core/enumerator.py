@@ -92,7 +92,7 @@ def generated(rt: Runtime, produce: Callable[[Proc], Value], like: Value = None)
     )
 
 
-@ENUMERATOR.singleton("new")
+@ENUMERATOR.constructor()
 def new(rt: Runtime, cls: RModule, size: Value = None, *, block: Proc | None = None) -> REnumerator:
     if block is None:
         raise rt.error("ArgumentError", "no block given")

@@ -43,7 +43,7 @@ def _call(rt: Runtime, block: Proc | None, name: str) -> Visitor:
     return block.call
 
 
-@LAZY.singleton("new")
+@LAZY.constructor()
 def new(rt: Runtime, cls: RModule, source: Value, size: Value = None, *, block: Proc | None = None) -> RLazy:
     call = _call(rt, block, "new")
     made = _then(rt, source, "each", lambda emit: lambda *values: call(RYielder(Proc(emit)), *values))

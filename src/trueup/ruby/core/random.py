@@ -49,7 +49,7 @@ def new_seed(rt: Runtime, cls: Value) -> int:
     return int.from_bytes(rt.world.random_bytes(16), "big")
 
 
-@RANDOM.singleton("new")
+@RANDOM.constructor()
 def new(rt: Runtime, cls: RModule, seed: Value = UNSET) -> RRandom:
     return RRandom(Random(new_seed(rt, cls) if seed is UNSET else rt.integer(seed)))
 
@@ -64,10 +64,10 @@ def reseed(rt: Runtime, cls: Value, seed: Value = UNSET) -> int:
 
 @RANDOM.singleton("urandom")
 def urandom(rt: Runtime, cls: RModule, count: Value) -> RString:
-    return RString.from_bytes(rt.world.random_bytes(_size(rt, count)))
+    return RString.from_bytes(rt.world.random_bytes(byte_count(rt, count)))
 
 
-def _size(rt: Runtime, count: Value) -> int:
+def byte_count(rt: Runtime, count: Value) -> int:
     size = amount(rt, count, "negative string size (or size too big)")
     rt.reserve(size)
     return size
@@ -76,7 +76,7 @@ def _size(rt: Runtime, count: Value) -> int:
 @RANDOM.singleton("bytes")
 @RANDOM.method("bytes")
 def random_bytes(rt: Runtime, self: Value, count: Value) -> RString:
-    return RString.from_bytes(generator_of(rt, self).bytes(_size(rt, count)))
+    return RString.from_bytes(generator_of(rt, self).bytes(byte_count(rt, count)))
 
 
 @RANDOM.singleton("seed")

@@ -58,7 +58,7 @@ def _as_enumerable(rt: Runtime, self: RRange, name: str, *args: Value, block: Pr
     return method.invoke(rt, self, [arg for arg in args if arg is not UNSET], block)
 
 
-@RANGE.singleton("new")
+@RANGE.constructor()
 def new(rt: Runtime, cls: RModule, begin: Value, end: Value, exclusive: Value = False) -> RRange:
     if begin is not None and end is not None and try_compare(rt, begin, end) is None:
         raise rt.error("ArgumentError", "bad value for range")

@@ -96,7 +96,7 @@ def _find(rt: Runtime, self: RRegexp, subject: RString, offset: Value) -> regexp
     return self.pattern.search(subject.text, start) if 0 <= start <= len(subject.text) else None
 
 
-@REGEXP.singleton("new", "compile")
+@REGEXP.constructor("compile")
 def new(rt: Runtime, cls: RModule, source: Value, options: Value = None) -> RRegexp:
     if isinstance(source, RRegexp):
         regexp = RRegexp(source.pattern.source, source.options)

@@ -21,6 +21,7 @@ from trueup.ruby.values import (
     RString,
     Symbol,
     Value,
+    rejoined,
     symbol,
     truthy,
 )
@@ -226,6 +227,9 @@ def append(rt: Runtime, self: RString, other: Value) -> RString:
     # With the attribute's reference dropped, CPython extends the text in place instead of copying it.
     text, self.text = self.text, ""
     text += added
+    if "\udc80" <= added[:1] <= "\udcbf" and self.encoding == UTF_8:  # it may complete a character
+        start = max(len(text) - len(added) - 3, 0)
+        text = text[:start] + rejoined(text[start:])
     self.text = text
     return self
 

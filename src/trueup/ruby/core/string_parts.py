@@ -125,7 +125,7 @@ def _codepoints(rt: Runtime, self: RString) -> RArray:
 
 
 def _grapheme_clusters(rt: Runtime, self: RString) -> RArray:
-    return rt.array(rt.send(self, "scan", RRegexp(r"\X")))
+    return all_like(rt, self, [found[0] for found in RRegexp(r"\X").pattern.scan(self.text)])
 
 
 _declare_listing("chars", "each_char", lambda rt, self: all_like(rt, self, list(self.text)))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from trueup.ruby.core.string import like
 from trueup.ruby.formats import text as texts
 from trueup.ruby.methods import F, Method, Methods
-from trueup.ruby.values import UNSET, RString, Value
+from trueup.ruby.values import UNSET, Proc, RString, Value
 
 if TYPE_CHECKING:
     from trueup.ruby.runtime import Runtime
@@ -23,9 +23,11 @@ def _also_in_place(*names: str, nil_if_same: bool = True) -> Callable[[F], F]:
     """Declares a method that gives a new string, and its form with `!`."""
 
     def declare(function: F) -> F:
-        def in_place(rt: Runtime, self: RString, *args: Value) -> RString | None:
+        plain = Method.native(names[0], function)
+
+        def in_place(rt: Runtime, self: RString, *args: Value, block: Proc | None = None) -> RString | None:
             rt.check_frozen(self)
-            before, self.text = self.text, Method.native(names[0], function).invoke(rt, self, args).text
+            before, self.text = self.text, plain.invoke(rt, self, args, block).text
             return None if nil_if_same and before == self.text else self
 
         TRANSFORMS.method(*[f"{name}!" for name in names])(in_place)

@@ -113,7 +113,7 @@ def now(rt: Runtime, cls: RModule, *, in_: Value = None) -> RTime:
     return RTime(rt.world.now(), zone_from(rt, in_))
 
 
-@TIME.singleton("new")
+@TIME.constructor()
 def new(rt: Runtime, cls: RModule, *fields: Value, in_: Value = None) -> RTime:
     if not fields:
         return now(rt, cls, in_=in_)

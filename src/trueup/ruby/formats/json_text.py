@@ -14,6 +14,7 @@ from trueup.ruby.formats.text import is_valid
 from trueup.ruby.formats.views import Pairs, Verbatim, View, unwritable, viewed
 
 MAX_DEPTH = 100
+UNBOUNDED_DEPTH = 200  # what `max_nesting: false` allows
 
 
 class Layout(NamedTuple):
@@ -44,7 +45,7 @@ def _written(original: object, view: View | None, layout: Layout, depth: int) ->
     value = viewed(original, view)
     if not isinstance(value, (list, dict, Pairs)):
         return _scalar(value, layout)
-    if depth >= (layout.max_nesting or 2 * MAX_DEPTH):
+    if depth >= (layout.max_nesting or UNBOUNDED_DEPTH):
         raise ValueFault(f"nesting of {depth + 1} is too deep", "JSON::NestingError")
     inner, outer = layout.indent * (depth + 1), layout.indent * depth
     if isinstance(value, list):
@@ -82,19 +83,20 @@ def _scalar(value: object, layout: Layout) -> str:
     raise unwritable(value, "JSON")
 
 
-def parse(text: str) -> object:
+def parse(text: str, allow_nan: bool = False, max_nesting: int = MAX_DEPTH) -> object:
     """JSON.parse, which also takes comments and needless backslashes."""
+    constant = float if allow_nan else _refuse_constant
     try:
         try:
-            value = json.loads(text, parse_constant=_refuse_constant)
+            value = json.loads(text, parse_constant=constant)
         except json.JSONDecodeError:
             strict = re.sub(r'(?s)"(?>(?:[^"\\]|\\.)*)"?|//[^\n]*\n|/\*.*?(?:\*/|\Z)', _standardised, text)
-            value = json.loads(strict, parse_constant=_refuse_constant)
+            value = json.loads(strict, parse_constant=constant)
     except RecursionError:
-        raise _too_deep() from None
+        raise _too_deep(max_nesting) from None
     except ValueError as error:
         raise ValueFault(f"invalid JSON: {error}", "JSON::ParserError") from error
-    _check_depth(value)
+    _check_depth(value, max_nesting)
     return value
 
 
@@ -121,15 +123,15 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a JSON value")
 
 
-def _check_depth(value: object) -> None:
+def _check_depth(value: object, limit: int) -> None:
     level = [value]
-    for _ in range(MAX_DEPTH + 1):
+    for _ in range(limit + 1):
         collections = [item for item in level if isinstance(item, (list, dict))]
         if not collections:
             return
         level = [item for each in collections for item in (each.values() if isinstance(each, dict) else each)]
-    raise _too_deep()
+    raise _too_deep(limit)
 
 
-def _too_deep() -> ValueFault:
-    return ValueFault(f"JSON nests deeper than the limit of {MAX_DEPTH} levels", "JSON::NestingError")
+def _too_deep(limit: int) -> ValueFault:
+    return ValueFault(f"JSON nests deeper than the limit of {limit} levels", "JSON::NestingError")

@@ -21,9 +21,6 @@ _HEXADECIMAL = r"[-+]?0[xX][0-9a-fA-F]+(?:\.[0-9a-fA-F]+)?(?:[pP][-+]?[0-9]{1,3}
 
 def float_to_s(value: float) -> str:
     text = repr(value)
-    if 1e15 <= abs(value) < 1e16 and text.endswith(".0"):
-        mantissa = f"{value:.15e}".removesuffix("e+15").rstrip("0")
-        return f"{mantissa}{'0' if mantissa.endswith('.') else ''}e+15"
     if "e" in text:
         return text if "." in text else text.replace("e", ".0e")
     if math.isfinite(value):

@@ -44,11 +44,15 @@ def strftime(template: str, nanoseconds: int, utc_offset: int = 0, zone: str = "
     counts = _counts(clock) | {"s": (nanoseconds // NANOSECONDS, 1, "0")}
     words = _words(clock) | {"Z": zone}
 
+    widths = 0
+
     def expand(found: re.Match[str]) -> str:
+        nonlocal widths
         flags, written_width, modifier, letter = found.groups()
         if not letter:
             raise ValueFault(f"invalid format: {template}")
-        width = check_text_length(int(written_width or 0))
+        width = int(written_width or 0)
+        widths = check_text_length(widths + width)
         padding = {"0": "0", "_": " ", "": ""}[re.sub("[^0_]", "", flags)[-1:]]
         if letter in counts:
             count, usual_width, usual_padding = counts[letter]

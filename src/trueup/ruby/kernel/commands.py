@@ -50,6 +50,7 @@ class Job:
         self.input = bytearray()
         self.merges_stderr = False
         self.raises = False
+        self.sets_status = True  # `$?`
         self.timeout: float | None = None  # past it, `result` raises Errno::ETIMEDOUT
         self._directory = "."
         self._environment = dict(variables(rt))
@@ -60,6 +61,8 @@ class Job:
         for name, value in additions.pairs():
             self._environment.pop(rt.text(name), None)
             self._environment.update({} if value is None else {rt.text(name): rt.text(value)})
+        if not words or any(isinstance(word, RArray) and not word for word in words):
+            raise rt.error("ArgumentError", "wrong first argument")
         self.arguments = [path_text(rt, word[0] if isinstance(word, RArray) else word) for word in words]
         if len(words) == 1 and not isinstance(words[0], RArray):
             line = self.arguments[0]
@@ -86,18 +89,22 @@ class Job:
     def result(self) -> Finished:
         if self._result is None:
             self._result = self._run()
-            self._rt.globals["$?"] = ExitStatus(self._result.status)
+            self._report(self._result.status)
         return self._result
+
+    def _report(self, status: int) -> None:
+        if self.sets_status:
+            self._rt.globals["$?"] = ExitStatus(status)
 
     def _run(self) -> Finished:
         rt = cast("Interpreter", self._rt)
         directory, stdin = rt.absolute(self._directory), bytes(self.input)
         limit = min((each for each in (rt.seconds_left(), self.timeout) if each is not None), default=None)
         command = Command(self.arguments, self._environment, directory, stdin, self.merges_stderr, limit)
-        rt.globals["$?"] = ExitStatus(127)
+        self._report(127)
         with system_call(rt, self.arguments[0]):
             try:
-                status, out, err = rt.world.run(command)
+                status, out, err = _run_as_ruby_does(rt, command)
             except TimeoutError:
                 rt.check_clock()
                 raise TimeoutError(errno.ETIMEDOUT, os.strerror(errno.ETIMEDOUT)) from None
@@ -108,6 +115,16 @@ class Job:
     def pass_on_stderr(self) -> None:
         if self.result().stderr:
             self._rt.world.output("stderr", self.result().stderr)
+
+
+def _run_as_ruby_does(rt: Runtime, command: Command) -> Finished:
+    """A script with no `#!` line is given to the shell."""
+    try:
+        return rt.world.run(command)
+    except OSError as error:
+        if error.errno != errno.ENOEXEC:
+            raise
+    return rt.world.run(command._replace(arguments=["/bin/sh", "-c", '"$@"', "sh", *command.arguments]))
 
 
 class Pipe(streams.Stream):
@@ -156,13 +173,15 @@ def system(rt: Runtime, args: Sequence[Value]) -> bool | None:
 
 @POPEN.singleton("popen")
 def _popen(rt: Runtime, self: Value, first: Value, *others: Value, block: Proc | None = None) -> Value:
-    environment, (command, *rest) = ([first], others) if isinstance(first, RHash) else ([], (first, *others))
+    environment, (command, *rest) = (
+        ([first], others) if isinstance(first, RHash) and others else ([], (first, *others))
+    )
     options = [rest.pop()] if rest and isinstance(rest[-1], RHash) else []
     words = list(command) if isinstance(command, RArray) else [command]
-    if isinstance(command, RArray):
-        program = int(isinstance(words[0], RHash))
+    if isinstance(command, RArray) and words:
+        program = int(isinstance(words[0], RHash) and len(words) > 1)
         words[program] = words[program] if isinstance(words[program], RArray) else RArray([words[program]])
-    mode = rt.text(rest[0]) if rest else "r"
+    mode = (rest and rt.text(rest[0])) or "r"
     job = Job(rt, [*environment, *words, *options])
     pipe = _OwnedPipe(job, "stdout" if mode[0] == "r" or "+" in mode else None, mode[0] != "r" or "+" in mode)
     if not pipe.is_writable:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from trueup.ruby.global_variables import get_global
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
@@ -19,11 +21,16 @@ _declare_printing("print")
 _declare_printing("printf")
 
 
-@CONSOLE.function("p", "pp")
-def _p(rt: Runtime, self: Value, *values: Value) -> Value:
-    for value in values:
-        rt.send(get_global(rt, "$stdout"), "write", RString(rt.inspect(value) + "\n"))
-    return RArray(values) if len(values) > 1 else next(iter(values), None)
+def _declare_showing(name: str, shown: Callable[[Runtime, Value], Value]) -> None:
+    @CONSOLE.function(name)
+    def show(rt: Runtime, self: Value, *values: Value) -> Value:
+        for value in values:
+            rt.send(get_global(rt, "$stdout"), "write", shown(rt, value))
+        return RArray(values) if len(values) > 1 else next(iter(values), None)
+
+
+_declare_showing("p", lambda rt, value: RString(rt.inspect(value) + "\n"))
+_declare_showing("pp", lambda rt, value: rt.send(value, "pretty_inspect"))
 
 
 @CONSOLE.method("display")

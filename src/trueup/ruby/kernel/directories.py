@@ -103,7 +103,7 @@ def _each_child(rt: Interpreter, self: Value, path: Value, *, block: Proc | None
     return None if block else enumerator
 
 
-@DIR.singleton("new", "open")
+@DIR.constructor("open")
 def _open(rt: Interpreter, self: RModule, path: Value, *, block: Proc | None = None) -> Value:
     _children(rt, self, path)
     return block.call(Listing(path)) if block else Listing(path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import Proc, RHash, RString, Value, frozen_string
+from trueup.ruby.values import Proc, RHash, RString, Value, frozen_string, symbol
 
 ENV = Methods()
 
@@ -12,7 +12,8 @@ _READERS = (
     "each each_pair each_key each_value keys values values_at size length empty? to_a to_h to_hash select "
     "filter reject slice except invert key value? has_value? assoc inspect"
 )
-_WRITERS = "clear replace update merge! delete_if reject! keep_if select! filter!"
+_FILTERS = ("delete_if", "reject!", "keep_if", "select!", "filter!")
+_WRITERS = ("clear", "replace", "update", "merge!", *_FILTERS)
 
 
 def variables(rt: Runtime) -> dict[str, str]:
@@ -33,6 +34,8 @@ def _declare_reader(name: str) -> None:
 def _declare_writer(name: str) -> None:
     @ENV.method(name)
     def change(rt: Runtime, self: Value, *args: Value, block: Proc | None = None) -> Value:
+        if block is None and name in _FILTERS:
+            return rt.send(self, "to_enum", symbol(name))
         changed = _as_hash(rt)
         result = rt.send(changed, name, *args, block=block)
         pairs = changed.pairs()
@@ -42,7 +45,7 @@ def _declare_writer(name: str) -> None:
 
 for _name in _READERS.split():
     _declare_reader(_name)
-for _name in _WRITERS.split():
+for _name in _WRITERS:
     _declare_writer(_name)
 
 
@@ -67,10 +70,10 @@ def _set(rt: Runtime, self: Value, name: Value, value: Value) -> Value:
 
 
 @ENV.method("delete")
-def _delete(rt: Runtime, self: Value, name: Value) -> RString | None:
+def _delete(rt: Runtime, self: Value, name: Value, *, block: Proc | None = None) -> Value:
     value = _get(rt, self, name)
     _set(rt, self, name, None)
-    return value
+    return block.call(name) if value is None and block else value
 
 
 ENV.method("key?", "has_key?", "include?", "member?")(lambda rt, self, name: rt.text(name) in variables(rt))

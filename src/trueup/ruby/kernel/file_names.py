@@ -59,6 +59,7 @@ def _path(rt: Runtime, self: Value, path: Value) -> RString:
 
 @FILE_NAMES.singleton("join")
 def _join(rt: Runtime, self: Value, *parts: Value) -> RString:
+    rt.tick()
     texts = [
         _join(rt, self, *part).text if isinstance(part, RArray) else path_text(rt, part) for part in parts
     ]

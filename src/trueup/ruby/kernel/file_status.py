@@ -115,7 +115,7 @@ FILE_TEST.singleton("size")(lambda rt, self, path: status_of(rt, path, "rb_file_
 FILE_TEST.singleton("stat")(lambda rt, self, path: status_of(rt, path, "rb_file_s_stat"))
 FILE_TEST.singleton("lstat")(lambda rt, self, path: status_of(rt, path, "rb_file_s_lstat", follow=False))
 FILE_TEST.singleton("ftype")(lambda rt, self, path: _type(rt, status_of(rt, path, "rb_file_s_ftype", False)))
-STAT.singleton("new")(lambda rt, self, path: status_of(rt, path, "rb_stat_init"))
+STAT.constructor()(lambda rt, self, path: status_of(rt, path, "rb_stat_init"))
 
 
 @STAT.method("owned?")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import errno
 import os
 from collections.abc import Sequence
@@ -27,8 +28,17 @@ _MODES = {
     "w": os.O_WRONLY | os.O_CREAT | os.O_TRUNC,
     "a": os.O_WRONLY | os.O_CREAT | os.O_APPEND,
 }
-_OPTIONS = {"mode", "perm", "flags", "encoding", "external_encoding", "binmode", "textmode", "chomp"}
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_OPTIONS = {
+    "mode",
+    "perm",
+    "flags",
+    "encoding",
+    "external_encoding",
+    "internal_encoding",
+    "binmode",
+    "textmode",
+    "chomp",
+}
 
 
 class FileStream(streams.Stream):
@@ -125,18 +135,21 @@ def _initialize(
         elif not rt.world.access(self.path, os.R_OK):
             rt.world.stat(self.path)
             raise OSError(errno.EACCES, "")
-    letters, _, encoding = ("" if type(mode) is int else rt.text(mode)).partition(":")
+    _choose_encoding(rt, self, "" if type(mode) is int else rt.text(mode), options)
+    return self
+
+
+def _choose_encoding(rt: Runtime, self: FileStream, mode: str, options: dict[str, Value]) -> None:
+    letters, _, encoding = mode.partition(":")
     if "b" in letters or options.get("binmode"):
         self.encoding = BINARY
+    self.mends_newlines = "t" in letters or bool(options.get("textmode"))
     named = RString(encoding) if encoding else options.get("encoding", options.get("external_encoding"))
-    streams.set_encoding(rt, self, named)
-    if (
-        self.is_readable
-        and rt.to_s(named).upper().startswith("BOM|")
-        and self.part(rt, 3) == _BYTE_ORDER_MARK
-    ):
-        self.position = len(_BYTE_ORDER_MARK)
-    return self
+    internal = options.get("internal_encoding")
+    streams.set_encoding(rt, self, RString(self.encoding) if internal and named is None else named, internal)
+    may_have_mark = self.is_readable and rt.to_s(named).upper().startswith("BOM|")
+    if may_have_mark and self.part(rt, 3) == codecs.BOM_UTF8:
+        self.position = len(codecs.BOM_UTF8)
 
 
 def _opened(rt: Interpreter, path: Value, mode: str, keywords: RHash | None) -> FileStream:

@@ -7,7 +7,7 @@ from trueup.ruby.global_variables import get_global
 from trueup.ruby.methods import Methods
 from trueup.ruby.procs import make_lambda
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import UNSET, Proc, RArray, RException, RHash, RObject, RString, Value, symbol
+from trueup.ruby.values import UNSET, Proc, RArray, RException, RHash, RObject, RRange, RString, Value, symbol
 
 FLOW = Methods()
 
@@ -100,9 +100,9 @@ def describe_place(place: Place) -> RString:
 @FLOW.function("caller")
 def _caller(rt: Runtime, self: Value, start: Value = 1, length: Value = None) -> Value:
     frames = RArray(map(describe_place, current_places()))
-    if type(start) is not int:
+    if isinstance(start, RRange):
         return rt.send(frames, "[]", start)
-    return RArray(frames[start:][:length])
+    return rt.send(frames, "[]", start, len(frames) if length is None else length)
 
 
 @FLOW.function("exit", "exit!")
@@ -127,11 +127,12 @@ def _unsupported(rt: Runtime, self: Value, what: Value) -> Value:
 
 @FLOW.function("sleep")
 def _sleep(rt: Runtime, self: Value, duration: Value) -> int:
-    if type(duration) not in (int, float):
+    if not rt.is_a(duration, "Numeric"):
         raise rt.error("TypeError", f"can't convert {rt.class_name(duration)} into time interval")
-    if duration < 0:
+    duration = rt.convert(duration, float, "to_f")
+    if not duration >= 0:
         raise rt.error("ArgumentError", "time interval must not be negative")
     left = rt.seconds_left()
     rt.world.sleep(duration if left is None else min(duration, left))
     rt.check_clock()
-    return round(float(duration))
+    return rt.integer(rt.send(duration, "round"))

@@ -22,6 +22,7 @@ CLASS = Methods()
 _WITHOUT_NEW = frozenset(
     {"Integer", "Float", "Rational", "Symbol", "NilClass", "TrueClass", "FalseClass"}
     | {"Binding", "Encoding", "MatchData", "Method", "UnboundMethod", "Process::Status"}
+    | {"Data", "Enumerator::Yielder", "Proc", "Process::Waiter", "Struct"}
 )
 
 
@@ -73,7 +74,7 @@ def _superclass(rt: Runtime, self: RModule) -> RModule | None:
 
 
 @CLASS.method("inherited", private=True)
-@MODULE.method("included", "extended", "prepended", "method_added", "const_added", private=True)
+@MODULE.method("included", "extended", "prepended", *definitions.HOOKS, private=True)
 def _hook(rt: Runtime, self: RModule, argument: Value) -> None:
     pass
 
@@ -314,6 +315,7 @@ def _remove_method(rt: Runtime, self: RModule, *names: Value) -> RModule:
                 "NameError", f"method `{name}' not defined in {rt.inspect(self)}", name=symbol(name)
             )
         self.define(name, UNSET)
+        definitions.announce(rt, self, "method_removed", name)
     return self
 
 

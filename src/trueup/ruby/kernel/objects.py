@@ -18,7 +18,9 @@ def _initialize(rt: Runtime, self: Value) -> None:
     pass
 
 
-@BASIC_OBJECT.method("singleton_method_added", private=True)
+@BASIC_OBJECT.method(
+    "singleton_method_added", "singleton_method_removed", "singleton_method_undefined", private=True
+)
 @OBJECT.method("initialize_copy", private=True)
 def _hook(rt: Runtime, self: Value, argument: Value) -> None:
     pass
@@ -136,7 +138,7 @@ def _compare(rt: Runtime, self: Value, other: Value) -> int | None:
 
 def _native_key(value: Value) -> Value:
     """The Hash key, leaving aside any `hash` method that Ruby code has defined."""
-    return (type(value), value.hash_key()) if isinstance(value, RObject) and value.cls else to_key(value)
+    return (type(value), value.hash_key()) if isinstance(value, RObject) else to_key(value)
 
 
 @OBJECT.method("eql?")

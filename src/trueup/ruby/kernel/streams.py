@@ -6,7 +6,19 @@ from collections.abc import Iterator, Sequence
 
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import BINARY, UNSET, UTF_8, Proc, RArray, RObject, RString, Value, truthy
+from trueup.ruby.values import (
+    BINARY,
+    UNSET,
+    UTF_8,
+    Proc,
+    RArray,
+    RObject,
+    RString,
+    Value,
+    symbol,
+    to_key,
+    truthy,
+)
 
 STREAM = Methods()
 
@@ -16,6 +28,9 @@ class Stream(RObject):
 
     class_name = "IO"
     encoding = UTF_8
+    internal_encoding: str | None = None  # to which what is read is converted
+    converts_writes = False  # as it does once it has been given an encoding
+    mends_newlines = False  # text mode: CRLF and CR are read as a line feed
     is_readable = True
     is_writable = True
     line_number = 0
@@ -33,6 +48,12 @@ class Stream(RObject):
 
     def finish(self, rt: Runtime) -> None:
         """Called when nothing more will be written."""
+
+    def decoded(self, rt: Runtime, data: bytes) -> RString:
+        if self.mends_newlines:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        string = RString.from_bytes(data, self.encoding)
+        return _converted(rt, string, self.internal_encoding) if self.internal_encoding else string
 
     @property
     def is_closed(self) -> bool:
@@ -53,6 +74,10 @@ class StandardStream(Stream):
         rt.world.output(self._name, data)
 
 
+def _converted(rt: Runtime, string: RString, encoding: str) -> RString:
+    return rt.convert(rt.send(string, "encode", RString(encoding)), RString, "to_str")
+
+
 def _check(rt: Runtime, stream: Stream, is_allowed: bool, action: str) -> None:
     if not is_allowed:
         closed = stream.is_closed and stream.class_name != "StringIO"
@@ -68,7 +93,12 @@ def _unread(rt: Runtime, stream: Stream) -> bytes:
 @STREAM.method("write", "syswrite")
 def write(rt: Runtime, self: Stream, *values: Value) -> int:
     _check(rt, self, self.is_writable, "writing")
-    data = "".join(map(rt.to_s, values)).encode("utf-8", "surrogateescape")
+    strings = [value if isinstance(value, RString) else RString(rt.to_s(value)) for value in values]
+    if self.converts_writes:
+        strings = [
+            each if each.encoding == BINARY else _converted(rt, each, self.encoding) for each in strings
+        ]
+    data = b"".join([each.to_bytes() for each in strings])
     self.store(rt, data)
     return len(data)
 
@@ -90,16 +120,23 @@ def _printf(rt: Runtime, self: Stream, *args: Value) -> None:
 
 
 def _as_lines(rt: Runtime, values: Sequence[Value]) -> Iterator[str]:
-    for value in values:
-        if isinstance(value, RArray):
-            yield from _as_lines(rt, value)
-        else:
-            yield rt.to_s(value).removesuffix("\n") + "\n"
+    return (rt.to_s(value).removesuffix("\n") + "\n" for value in rt.send(RArray(values), "flatten"))
 
 
 @STREAM.method("puts")
 def _puts(rt: Runtime, self: Stream, *values: Value) -> None:
-    rt.send(self, "write", RString("".join(_as_lines(rt, values)) or "\n"))
+    rt.send(self, "write", RString("".join(_as_lines(rt, values)) if values else "\n"))
+
+
+@STREAM.method("putc")
+def _putc(rt: Runtime, self: Stream, value: Value) -> Value:
+    is_text = isinstance(value, RString)
+    rt.send(
+        self,
+        "write",
+        RString(value.text[:1]) if is_text else RString.from_bytes(bytes([rt.integer(value) & 0xFF])),
+    )
+    return value
 
 
 @STREAM.method("read")
@@ -109,7 +146,7 @@ def read(rt: Runtime, self: Stream, length: Value = None, buffer: Value = None) 
         raise rt.error("ArgumentError", f"negative length {length} given")
     data = self.content(rt)[self.position :] if length is None else self.part(rt, rt.integer(length))
     self.position += len(data)
-    string = RString.from_bytes(data, self.encoding if length is None else BINARY)
+    string = self.decoded(rt, data) if length is None else RString.from_bytes(data)
     if buffer is not None:
         string = rt.send(buffer, "replace", string)
     return None if length and not data else string
@@ -129,6 +166,8 @@ def _readpartial(rt: Runtime, self: Stream, length: Value, buffer: Value = None)
 @STREAM.method("gets")
 def _gets(rt: Runtime, self: Stream, separator: Value = UNSET, *, chomp: Value = False) -> RString | None:
     data = _unread(rt, self)
+    if self.encoding.startswith(("UTF-16", "UTF-32")):
+        raise rt.unsupported(f"reading lines in {self.encoding}")
     if self.position >= len(data):
         return None
     if type(separator) is int:
@@ -143,7 +182,7 @@ def _gets(rt: Runtime, self: Stream, separator: Value = UNSET, *, chomp: Value =
         self.position += 1
     if truthy(chomp) and found >= 0:
         line = line.removesuffix(ending).removesuffix(b"\r" if ending == b"\n" else b"")
-    return RString.from_bytes(line, self.encoding)
+    return self.decoded(rt, line)
 
 
 @STREAM.method("readline")
@@ -206,7 +245,7 @@ def _is_at_end(rt: Runtime, self: Stream) -> bool:
 
 @STREAM.method("seek", "pos=")
 def _seek(rt: Runtime, self: Stream, offset: Value, whence: Value = 0) -> int:
-    whence = whence if type(whence) is int else ("SET", "CUR", "END").index(rt.name(whence))
+    whence = rt.integer({symbol("SET"): 0, symbol("CUR"): 1, symbol("END"): 2}.get(to_key(whence), whence))
     position = rt.integer(offset) + (len(self.content(rt)) if whence == 2 else self.position if whence else 0)
     if position < 0:
         raise rt.error("Errno::EINVAL", "Invalid argument")
@@ -222,11 +261,15 @@ def _rewind(rt: Runtime, self: Stream) -> int:
 
 @STREAM.method("close_write")
 def _close_write(rt: Runtime, self: Stream) -> None:
+    if not self.is_readable:
+        close(rt, self)
     self.is_writable = False
 
 
 @STREAM.method("close_read")
 def _close_read(rt: Runtime, self: Stream) -> None:
+    if not self.is_writable:
+        close(rt, self)
     self.is_readable = False
 
 
@@ -248,17 +291,20 @@ def closing_after(rt: Runtime, stream: Value, block: Proc | None) -> Value:
 
 @STREAM.method("binmode")
 def _binmode(rt: Runtime, self: Stream) -> Stream:
-    self.encoding = BINARY
+    self.encoding, self.internal_encoding, self.converts_writes = BINARY, None, False
     return self
 
 
 @STREAM.method("set_encoding")
-def set_encoding(rt: Runtime, self: Stream, encoding: Value) -> Stream:
+def set_encoding(rt: Runtime, self: Stream, encoding: Value, internal: Value = None) -> Stream:
     if encoding is not None:
-        names = rt.to_s(encoding).upper().split(":")
-        if len(set(names)) > 1:
-            raise rt.unsupported(f"converting a stream's encoding ({rt.to_s(encoding)})")
-        self.encoding = rt.send(RString(), "force_encoding", RString(names[0].removeprefix("BOM|"))).encoding
+        from trueup.ruby.core.encoding import encoding_name
+
+        outer, _, inner = rt.to_s(encoding).upper().removeprefix("BOM|").partition(":")
+        inner = rt.to_s(internal) or inner.strip("-")
+        self.encoding = encoding_name(rt, RString(outer))
+        self.internal_encoding = encoding_name(rt, RString(inner)) if inner else None
+        self.converts_writes = self.encoding not in (UTF_8, BINARY)
     return self
 
 

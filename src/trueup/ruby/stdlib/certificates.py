@@ -94,7 +94,7 @@ def read_key(rt: Runtime, self: Value, data: Value, password: Value = None) -> W
     return _wrap_key(rt, key)
 
 
-@KEY.singleton("new", "generate")
+@KEY.constructor("generate")
 def new_key(rt: Runtime, self: RModule, source: Value, password: Value = None) -> Wrapped:
     name = self.name or ""
     if type(source) is int or rt.to_s(source) in _CURVES:
@@ -137,10 +137,10 @@ KEY.method("to_der")(lambda rt, self: RString.from_bytes(_key_bytes(self.inner, 
 KEY.method("public_to_pem")(lambda rt, self: _text(_key_bytes(_public(self.inner), Encoding.PEM)))
 KEY.method("public_key")(lambda rt, self: _wrap_key(rt, _public(self.inner)))
 KEY.method("private?")(lambda rt, self: _is_private(self.inner))
-CIPHER.singleton("new")(lambda rt, self, name: Wrapped(self, rt.to_s(name)))
+CIPHER.constructor()(lambda rt, self, name: Wrapped(self, rt.to_s(name)))
 
 
-@SIGNED.singleton("new")
+@SIGNED.constructor()
 def read_signed(rt: Runtime, self: RModule, source: Value = None) -> Wrapped:
     if source is None:
         raise rt.unsupported(f"making a new {self.name}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import calendar
+import re
 from collections.abc import Callable, Hashable
 from datetime import datetime
 from fractions import Fraction
@@ -88,7 +89,7 @@ def _offset(rt: Runtime, written: Value) -> int:
     return zone if isinstance(zone, int) else 0
 
 
-@DATE.singleton("new", "civil")
+@DATE.constructor("civil")
 def new(rt: Runtime, cls: RModule, year: Value, month: Value = 1, day: Value = 1) -> RDate:
     days = _days_of(rt.integer(year), rt.integer(month), rt.integer(day))
     if days is None:
@@ -96,7 +97,7 @@ def new(rt: Runtime, cls: RModule, year: Value, month: Value = 1, day: Value = 1
     return RDate(days * _DAY)
 
 
-@DATE_TIME.singleton("new", "civil")
+@DATE_TIME.constructor("civil")
 def new_with_time(
     rt: Runtime, cls: RModule, year: Value, month: Value = 1, day: Value = 1, *time: Value
 ) -> RDateTime:
@@ -139,7 +140,14 @@ def _from_fields(rt: Runtime, cls: RModule, fields: dates.Fields | None) -> RDat
     return _of_class(rt, cls, rt.send(time_from(rt, {"offset": 0} | fields), "to_datetime"))
 
 
-@DATE.singleton("parse", "iso8601", "xmlschema", "rfc3339", "rfc2822", "httpdate")
+@DATE.singleton("iso8601", "xmlschema", "rfc3339")
+def from_iso8601(rt: Runtime, cls: RModule, text: Value) -> RDate:
+    if not re.fullmatch(r"(?i)\s*[-+\dW]+(T\S+)?\s*", rt.text(text)):
+        raise rt.error("Date::Error", "invalid date")
+    return parse(rt, cls, text)
+
+
+@DATE.singleton("parse", "rfc2822", "httpdate")
 def parse(rt: Runtime, cls: RModule, text: Value) -> RDate:
     return _from_fields(rt, cls, rescuable(rt, dates.parse, rt.text(text)))
 

@@ -1,11 +1,10 @@
-"""Digest, OpenSSL's digests and key derivation, and Zlib."""
+"""Digest, and OpenSSL's digests and key derivation."""
 
 from __future__ import annotations
 
 import binascii
 import hashlib
 import hmac
-import zlib
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -24,7 +23,6 @@ SSL = Methods()
 HMAC = Methods()
 KDF = Methods()
 PKCS5 = Methods()
-ZLIB = Methods()
 
 _FORMS: dict[str, Callable[[bytes], RString]] = {
     "digest": RString.from_bytes,
@@ -63,7 +61,7 @@ def _builtin_name(cls: RModule) -> str:
     return next(each.builtin_name for each in cls.ancestors() if each.builtin_name).rpartition("::")[2]
 
 
-@HASHER.singleton("new")
+@HASHER.constructor()
 def _new(rt: Runtime, self: RModule, *args: Value) -> Hasher:
     name, rest = _builtin_name(self), list(args)
     if name == "SHA2":
@@ -97,6 +95,12 @@ def _declare_form(name: str) -> None:
         if data is None:
             return _FORMS[name](self.state.digest())
         return _FORMS[name](hashlib.new(_reset(rt, self).state.name, bytes_of(rt, data)).digest())
+
+    @HASHER.method(f"{name}!")
+    def then_reset(rt: Runtime, self: Hasher) -> RString:
+        digest = of_instance(rt, self)
+        _reset(rt, self)
+        return digest
 
     @HASHER.singleton(name)
     def of_class(rt: Runtime, self: RModule, data: Value, *args: Value) -> RString:
@@ -138,7 +142,7 @@ OPENSSL.singleton("secure_compare", "fixed_length_secure_compare")(
 )
 
 
-@HMAC.singleton("new")
+@HMAC.constructor()
 def _new_keyed(rt: Runtime, self: RModule, key: Value, digest: Value) -> Hasher:
     hasher = Hasher(hmac.new(bytes_of(rt, key), digestmod=_algorithm(rt, digest)))
     hasher.cls = self
@@ -149,7 +153,10 @@ def _new_keyed(rt: Runtime, self: RModule, key: Value, digest: Value) -> Hasher:
 def _pbkdf2(
     rt: Runtime, self: Value, secret: Value, salt: Value, rounds: Value, length: Value, digest: Value
 ) -> RString:
-    if rt.integer(rounds) * max(1, rt.integer(length) // 20) > _MOST_ITERATIONS:
+    rounds, length = rt.integer(rounds), rt.integer(length)
+    if min(rounds, length) < 1:
+        raise rt.error("ArgumentError", "a key derivation needs a positive length and count of iterations")
+    if rounds * max(1, length // 20) > _MOST_ITERATIONS:
         raise rt.limit_error(f"a key derivation would pass the limit of {_MOST_ITERATIONS:,} iterations")
     secret, salt = bytes_of(rt, secret), bytes_of(rt, salt)
     return RString.from_bytes(_derive_key(_algorithm(rt, digest), secret, salt, rounds, length))
@@ -164,34 +171,13 @@ def _pbkdf2_sha1(
 
 @KDF.function("pbkdf2_hmac")
 def _pbkdf2_by_keywords(
-    rt: Runtime, self: Value, secret: Value, *, salt: Value, iterations: Value, length: Value, hash_: Value
+    rt: Runtime,
+    self: Value,
+    secret: Value,
+    *,
+    salt: Value = None,
+    iterations: Value = None,
+    length: Value = None,
+    hash_: Value = None,
 ) -> RString:
     return _pbkdf2(rt, self, secret, salt, iterations, length, hash_)
-
-
-@ZLIB.function("crc32")
-def _crc32(rt: Runtime, self: Value, data: Value = None, start: Value = 0) -> int:
-    return zlib.crc32(b"" if data is None else bytes_of(rt, data), rt.integer(start))
-
-
-@ZLIB.function("adler32")
-def _adler32(rt: Runtime, self: Value, data: Value = None, start: Value = 1) -> int:
-    return zlib.adler32(b"" if data is None else bytes_of(rt, data), rt.integer(start))
-
-
-@ZLIB.function("deflate")
-def _deflate(rt: Runtime, self: Value, data: Value, level: Value = -1) -> RString:
-    return RString.from_bytes(zlib.compress(bytes_of(rt, data), rt.integer(level)))
-
-
-@ZLIB.function("inflate")
-def _inflate(rt: Runtime, self: Value, data: Value) -> RString:
-    inflater = zlib.decompressobj()
-    try:
-        plain = inflater.decompress(bytes_of(rt, data), rt.limits.size + 1)
-    except zlib.error as error:
-        raise rt.error("Zlib::DataError", str(error).rpartition(": ")[2]) from None
-    rt.reserve(len(plain))
-    if not inflater.eof:
-        raise rt.error("Zlib::Error", "buffer error")
-    return RString.from_bytes(plain)

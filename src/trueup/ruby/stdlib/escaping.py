@@ -6,7 +6,7 @@ import re
 
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import UTF_8, RArray, RString, Value, truthy
+from trueup.ruby.values import UTF_8, RArray, RHash, RString, Value, truthy
 
 BASE64 = Methods()
 SHELLWORDS = Methods()
@@ -100,6 +100,16 @@ CGI.singleton("unescape")(lambda rt, self, text: _percent_decoded(rt.text(text).
 CGI.singleton("unescapeURIComponent", "unescape_uri_component")(
     lambda rt, self, text: _percent_decoded(rt.text(text))
 )
+
+
+@CGI.singleton("parse")
+def _parse_query(rt: Runtime, self: Value, query: Value) -> RHash:
+    fields = RHash()
+    for field in filter(None, re.split("[&;]", rt.text(query).replace("+", " "))):
+        name, *values = map(_percent_decoded, field.split("=", 1))
+        fields.table.setdefault(name.text, RArray()).extend(values)
+    fields.default = rt.send(RArray(), "freeze")
+    return fields
 
 
 @CGI.singleton("escapeHTML", "escape_html", "h")

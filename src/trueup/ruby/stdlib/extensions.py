@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import Proc, Value
+from trueup.ruby.values import Proc, RString, Value
 
 OBJECT = Methods()
 STRING = Methods()
 ARRAY = Methods()
-ENUMERABLE = Methods()
 DIR = Methods()
 
 OBJECT.constant("YAML", lambda rt: rt.builtin("Psych"))
@@ -29,8 +28,8 @@ _hand_over_receiver(OBJECT, "to_yaml", "Psych", "dump")
 _hand_over_receiver(STRING, "shellescape", "Shellwords", "escape")
 _hand_over_receiver(STRING, "shellsplit", "Shellwords", "split")
 _hand_over_receiver(ARRAY, "shelljoin", "Shellwords", "join")
-_hand_over_receiver(ENUMERABLE, "to_set", "Set", "new")
 _hand_over_arguments("DelegateClass", "Delegator", "class_for")
+_hand_over_arguments("JSON", "JSON", "[]")
 _hand_over_arguments("Pathname", "Pathname", "new")
 _hand_over_arguments("URI", "URI", "coerce")
 
@@ -40,6 +39,11 @@ def _to_json(rt: Runtime, self: Value, state: Value = None, *others: Value) -> V
     from trueup.ruby.stdlib.json import to_json
 
     return to_json(rt, self, state)
+
+
+@OBJECT.method("pretty_inspect")
+def _pretty_inspect(rt: Runtime, self: Value) -> Value:
+    return rt.send(rt.builtin("PP"), "pp", self, RString())
 
 
 @DIR.singleton("mktmpdir")

@@ -88,6 +88,8 @@ module FileUtils
     strict = method(names.first)
     names.each do |name|
       define_method(name) do |*args, noop: nil, verbose: nil, **options|
+        lacking = options.keys & %i[relative target_directory]
+        __unsupported__("the option :#{lacking.first} of FileUtils.#{name}") if lacking.any?
         warn "#{name} #{args.flatten.join(' ')}" if verbose
         strict.call(*args, **options) unless noop
       end
@@ -109,7 +111,12 @@ module FileUtils
     end
   end
 
-  command(:rmdir) { |list| Steps.paths(list).each { |path| Dir.rmdir(path) } }
+  command :rmdir do |list, parents: nil|
+    Steps.paths(list).each do |path|
+      Dir.rmdir(path)
+      Steps.forgiving(true) { Pathname.new(path).ascend.drop(1).each(&:rmdir) } if parents
+    end
+  end
 
   command :rm, :remove do |list, force: nil|
     Steps.paths(list).each { |path| Steps.forgiving(force) { File.unlink(path) } }
@@ -134,17 +141,17 @@ module FileUtils
 
   command(:copy_file) { |source, target, preserve = false| Steps.copy_file(source, target, preserve) }
 
-  command :copy_entry do |source, target, preserve = false|
-    Steps.copy_entry(source, target, preserve, false)
+  command :copy_entry do |source, target, preserve = false, follow = false, replace = false|
+    Steps.copy_entry(follow ? File.realpath(source) : source, target, preserve, replace)
   end
 
   command :cp, :copy do |sources, target, preserve: nil|
     Steps.each_pair(sources, target) { Steps.copy_file(_1, _2, preserve) }
   end
 
-  command :cp_r do |sources, target, preserve: nil, remove_destination: nil|
+  command :cp_r do |sources, target, preserve: nil, dereference_root: true, remove_destination: nil|
     Steps.each_pair(sources, target) do |from, to|
-      Steps.copy_entry(File.realpath(from), to, preserve, remove_destination)
+      copy_entry(from, to, preserve, dereference_root, remove_destination)
     end
   end
 

@@ -87,7 +87,7 @@ def _is_correct(rt: Runtime, self: Value, text: Value) -> bool:
     return re.fullmatch(f"({_PATTERN})?", rt.to_s(text).strip()) is not None
 
 
-@VERSION.singleton("new", "create")
+@VERSION.constructor("create")
 def _new_version(rt: Runtime, self: Value, text: Value) -> Version:
     if not _is_correct(rt, self, text):
         raise rt.error("ArgumentError", f"Malformed version number string {rt.to_s(text)}")
@@ -117,7 +117,7 @@ def _bound(rt: Runtime, text: Value) -> tuple[str, Version]:
     return found[1] or "=", Version(found[2])
 
 
-@REQUIREMENT.singleton("new", "create", "default")
+@REQUIREMENT.constructor("create", "default")
 def _new_requirement(rt: Runtime, self: Value, *texts: Value) -> Requirement:
     if len(texts) == 1 and isinstance(texts[0], Requirement):
         return texts[0]
@@ -153,9 +153,7 @@ def _matches(rt: Runtime, self: Dependency, name: Value, version: Value) -> bool
     return rt.case_equal(self.name, name) and _is_satisfied(rt, self.requirement, wanted)
 
 
-DEPENDENCY.singleton("new")(
-    lambda rt, self, name, *texts: Dependency(name, _new_requirement(rt, None, *texts))
-)
+DEPENDENCY.constructor()(lambda rt, self, name, *texts: Dependency(name, _new_requirement(rt, None, *texts)))
 DEPENDENCY.method("name")(lambda rt, self: self.name)
 DEPENDENCY.method("requirement")(lambda rt, self: self.requirement)
 

@@ -10,7 +10,7 @@ from trueup.ruby.methods import Builtin
 
 _NATIVE = """
     English base64 cgi cgi/escape cgi/util date digest digest/md5 digest/sha1 digest/sha2 enumerator erb etc
-    json json/ext open3 openssl pp psych rational securerandom shellwords socket stringio strscan thread time
+    json json/ext open3 openssl psych rational securerandom shellwords socket stringio strscan thread time
     timeout yaml zlib rubygems rubygems/requirement rubygems/version
 """
 # Each file that is written in Ruby: the constants that it defines, and its other names for `require`.
@@ -25,6 +25,7 @@ _IN_RUBY = {
     "monitor": ("Monitor MonitorMixin Mutex Thread", ""),
     "ostruct": ("OpenStruct", ""),
     "pathname": ("Pathname", ""),
+    "pp": ("PP", ""),
     "rbconfig": ("RbConfig", ""),
     "resolv": ("Resolv", ""),
     "set": ("Set", ""),
@@ -49,7 +50,7 @@ _ERRORS = {
     "RuntimeError": "Psych::Exception Timeout::Error",
     "Psych::Exception": "Psych::SyntaxError Psych::DisallowedClass Psych::BadAlias",
     "Psych::BadAlias": "Psych::AliasesNotEnabled Psych::AnchorNotDefined",
-    "Zlib::Error": "Zlib::DataError",
+    "Zlib::Error": "Zlib::DataError Zlib::StreamError",
 }
 _CLASSES = {
     **{name: Builtin(parent) for parent, names in _ERRORS.items() for name in names.split()},
@@ -106,9 +107,11 @@ _CLASSES = {
     "StringScanner::Error": Builtin("StandardError"),
     "Time": Builtin("Object", (".core.time:TIME", ".stdlib.time:TIME_FORMATS"), ("Comparable",)),
     "Timeout": Builtin(None, (".stdlib.timeout:TIMEOUT",)),
-    "Zlib": Builtin(None, (".stdlib.digests:ZLIB",)),
+    "Zlib": Builtin(None, (".stdlib.zlib:ZLIB",)),
+    "Zlib::Deflate": Builtin("Object", (".stdlib.zlib:DEFLATE",)),
+    "Zlib::Inflate": Builtin("Object", (".stdlib.zlib:INFLATE",)),
 }
-_EXTENDED = ("Object", "String", "Array", "Enumerable", "Dir")  # each has a table in extensions.py
+_EXTENDED = ("Object", "String", "Array", "Dir")  # each has a table in extensions.py
 
 
 @cache

@@ -6,20 +6,19 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-from trueup.ruby.conversion import to_python
 from trueup.ruby.core.arguments import rescuable
 from trueup.ruby.formats import json_text
 from trueup.ruby.formats.json_text import COMPACT, PRETTY, Layout
 from trueup.ruby.formats.views import Pairs, Verbatim
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import RArray, RHash, RString, Value, symbol, truthy
+from trueup.ruby.values import RArray, RHash, RString, Value, rejoined, symbol, truthy
 
 JSON = Methods()
 
 JSON.constant("VERSION", lambda rt: RString("2.7.2"))
 
-_WITHOUT_EFFECT = ("quirks_mode", "max_nesting", "create_additions", "allow_nan", "allow_blank")
+_PARSING_OPTIONS = {"symbolize_names", "freeze", "allow_nan", "max_nesting", "quirks_mode", "allow_blank"}
 
 
 def _options(rt: Runtime, given: Value) -> dict[str, Value]:
@@ -42,13 +41,14 @@ def _plain(rt: Runtime, value: Value) -> object:
     if isinstance(value, RArray):
         return list(value)
     if isinstance(value, RHash):
-        return Pairs([(rt.to_s(key), item) for key, item in value.pairs()])
+        return Pairs([(rejoined(rt.to_s(key)), item) for key, item in value.pairs()])
     if value is None or isinstance(value, int | float):
         return value
-    return to_python(RString(rt.to_s(value)))
+    return rejoined(rt.to_s(value))
 
 
 def _view(rt: Runtime, layout: Layout, value: Value) -> object:
+    rt.tick()
     if isinstance(value, Pairs):
         return value
     own = rt.dispatch_class(value).find_method("to_json")
@@ -89,7 +89,7 @@ def _dump(rt: Runtime, self: Value, value: Value, io: Value = None) -> Value:
 @JSON.function("parse", "parse!")
 def _parse(rt: Runtime, self: Value, source: Value, options: Value = None) -> Value:
     wanted = {name for name, value in _options(rt, options).items() if truthy(value)}
-    if unknown := wanted - {"symbolize_names", "freeze", *_WITHOUT_EFFECT}:
+    if unknown := wanted - _PARSING_OPTIONS:
         raise rt.unsupported(f"the JSON option :{min(unknown)}")
 
     def key(name: str) -> Hashable:
@@ -102,7 +102,14 @@ def _parse(rt: Runtime, self: Value, source: Value, options: Value = None) -> Va
             value = RString(value) if isinstance(value, str) else RArray(map(convert, value))
         return rt.send(value, "freeze") if "freeze" in wanted else value
 
-    return convert(rescuable(rt, json_text.parse, to_python(RString(rt.text(source)))))
+    layout = _layout(rt, COMPACT, options)
+    depth = layout.max_nesting or json_text.UNBOUNDED_DEPTH
+    return convert(rescuable(rt, json_text.parse, rejoined(rt.text(source)), layout.allow_nan, depth))
+
+
+@JSON.singleton("[]")
+def _parse_or_generate(rt: Runtime, self: Value, value: Value, options: Value = None) -> Value:
+    return (_parse if isinstance(value, RString) else _generate)(rt, self, value, options)
 
 
 @JSON.function("load")

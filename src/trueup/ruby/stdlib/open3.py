@@ -33,6 +33,7 @@ def _declare(suffix: str, *outputs: str) -> None:
     def job_for(rt: Runtime, args: tuple[Value, ...]) -> Job:
         job = Job(rt, args)
         job.merges_stderr |= suffix == "2e"
+        job.sets_status = False
         return job
 
     @OPEN3.function(f"capture{suffix}")

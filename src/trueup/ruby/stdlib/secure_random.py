@@ -5,6 +5,7 @@ from __future__ import annotations
 import binascii
 import string
 
+from trueup.ruby.core.random import byte_count
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
 from trueup.ruby.values import RRange, RString, Value, truthy
@@ -14,11 +15,7 @@ OPENSSL_RANDOM = Methods()
 
 
 def _size(rt: Runtime, count: Value) -> int:
-    size = 16 if count is None else rt.integer(count)
-    if size < 0:
-        raise rt.error("ArgumentError", "negative string size (or size too big)")
-    rt.reserve(size)
-    return size
+    return 16 if count is None else byte_count(rt, count)
 
 
 def _below(rt: Runtime, bound: int) -> int:
@@ -65,6 +62,8 @@ def _uuid(rt: Runtime, self: Value) -> RString:
 @SECURE_RANDOM.singleton("random_number", "rand")
 def _random_number(rt: Runtime, self: Value, bound: Value = 0) -> Value:
     if isinstance(bound, RRange):
+        if not {type(bound.begin), type(bound.end)} <= {int, float}:
+            raise rt.error("ArgumentError", f"invalid argument - {rt.inspect(bound)}")
         is_closed = type(bound.begin) is type(bound.end) is int and not bound.exclusive
         return bound.begin + _random_number(rt, self, bound.end - bound.begin + is_closed)
     if type(bound) is int and bound > 0:

@@ -39,11 +39,11 @@ class Set
   def clear = changing { @members.clear }
   def merge(*lists) = changing { lists.each { |list| enumerable(list).each { @members[_1] = true } } }
   def subtract(list) = changing { enumerable(list).each { |item| @members.delete(item) } }
-  def delete_if(&block) = subtract(select(&block))
-  def keep_if(&block) = subtract(reject(&block))
-  def reject!(&block) = size == delete_if(&block).size ? nil : self
-  def select!(&block) = size == keep_if(&block).size ? nil : self
-  def map!(&block) = replace(map(&block))
+  def delete_if(&block) = block ? subtract(select(&block)) : enum_for(:delete_if)
+  def keep_if(&block) = block ? subtract(reject(&block)) : enum_for(:keep_if)
+  def reject!(&block) = block ? (self if size != delete_if(&block).size) : enum_for(:reject!)
+  def select!(&block) = block ? (self if size != keep_if(&block).size) : enum_for(:select!)
+  def map!(&block) = block ? replace(map(&block)) : enum_for(:map!)
 
   def replace(list)
     items = enumerable(list).to_a

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from trueup.ruby.core.arguments import amount
+from trueup.ruby.core.string import append
 from trueup.ruby.kernel.files import open_flags
 from trueup.ruby.kernel.streams import Stream
 from trueup.ruby.methods import Methods
@@ -28,6 +30,10 @@ class StringStream(Stream):
         return self._encoded[1]
 
     def store(self, rt: Runtime, data: bytes) -> None:
+        if data.isascii() and self.string.text.isascii() and self.position == len(self.string.text):
+            append(rt, self.string, RString(data.decode()))  # without copying all that is there
+            self.position += len(data)
+            return
         old = self.content(rt)
         start = len(old) if self.appends else self.position
         self.position = start + len(data)
@@ -65,7 +71,8 @@ def _initialize(rt: Runtime, self: StringStream, string: Value = UNSET, mode: Va
 @STRING_IO.method("truncate")
 def _truncate(rt: Runtime, self: StringStream, size: Value) -> int:
     rt.check_frozen(self.string)
-    rt.reserve(rt.integer(size))
+    size = amount(rt, size, "negative length")
+    rt.reserve(size)
     self.replace(self.content(rt)[:size].ljust(size, b"\0"))
     return 0
 

@@ -24,11 +24,13 @@ _LOOKS_BACK = r"(?<!\[)\^|\\[AbB]|\(\?<[=!]"
 
 class RScanner(RObject):
     class_name = "StringScanner"
-    string = RString()
     position = 0  # in characters; Ruby code sees bytes
     previous = 0
     found: RMatchData | None = None
     found_span = (0, 0)
+
+    def __init__(self) -> None:
+        self.string = RString()
 
     def move_to(self, position: int) -> RScanner:
         self.position, self.found = position, None

@@ -22,7 +22,11 @@ module URI
     def parse(text) = URI.parse(text)
     def split(text) = URI.split(text)
     def join(*parts) = URI.join(*parts)
-    def extract(text, schemes = nil) = text.to_enum(:scan, make_regexp(schemes)).map { $& }
+
+    def extract(text, schemes = nil, &block)
+      found = text.to_enum(:scan, make_regexp(schemes)).map { $& }
+      block ? found.each(&block).then { nil } : found
+    end
 
     def escape(text, unsafe = UNSAFE)
       unsafe = /[#{Regexp.escape(unsafe)}]/ unless unsafe.is_a?(Regexp)
@@ -54,8 +58,8 @@ module URI
     DEFAULT_PORT = nil
     COMPONENT = %i[scheme userinfo host port registry path opaque query fragment].freeze
 
-    attr_reader :scheme, :host, :port, :query, :path
-    attr_accessor :user, :password, :opaque, :fragment
+    attr_reader :scheme, :host, :port, :query, :path, :user, :password
+    attr_accessor :opaque, :fragment
 
     def self.default_port = self::DEFAULT_PORT
 
@@ -96,6 +100,18 @@ module URI
 
     def userinfo=(value)
       @user, @password = value.is_a?(String) ? value.split(':', 2) : value
+    end
+
+    def user=(value)
+      @user = checked(value, "#{Grammar::PLAIN}*", 'user')
+    end
+
+    def password=(value)
+      raise InvalidURIError, 'password component depends user component' if value && !@user
+      # The message must not show it.
+      raise InvalidComponentError, 'bad password component' if value && value !~ /\A(?:#{Grammar::PLAIN}|:)*\z/
+
+      @password = value
     end
 
     def host=(value)
@@ -199,7 +215,7 @@ module URI
   class << self
     def scheme_list = SCHEMES.to_h { |kind| [kind.name.delete_prefix('URI::').upcase, kind] }
     def regexp(schemes = nil) = DEFAULT_PARSER.make_regexp(schemes)
-    def extract(text, schemes = nil) = DEFAULT_PARSER.extract(text, schemes)
+    def extract(...) = DEFAULT_PARSER.extract(...)
     def join(first, *others) = others.inject(coerce(first), :merge)
 
     def parse(text)

@@ -12,7 +12,18 @@ from trueup.ruby.formats import yaml_dump, yaml_load
 from trueup.ruby.formats.views import Pairs, Verbatim
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import BINARY, Proc, RArray, RHash, RString, Symbol, Value, symbol, truthy
+from trueup.ruby.values import (
+    BINARY,
+    Proc,
+    RArray,
+    RHash,
+    RString,
+    Symbol,
+    Value,
+    frozen_string,
+    symbol,
+    truthy,
+)
 
 YAML = Methods()
 
@@ -24,6 +35,7 @@ _LOAD_OPTIONS = {
     "permitted_symbols",
     "aliases",
     "filename",
+    "freeze",
     "fallback",
     "symbolize_names",
 }
@@ -81,15 +93,17 @@ def _timestamp(rt: Runtime, moment: date) -> Value:
     return rt.send(time, "localtime", int(offset.total_seconds())) if offset else rt.send(time, "utc")
 
 
-def _converted(value: Value, symbolizes: bool, shared: dict[int, Value]) -> Value:
+def _converted(value: Value, options: RHash, shared: dict[int, Value]) -> Value:
     """What an alias repeats is converted once, so it stays shared and cannot multiply."""
-    if isinstance(value, str | bytes):
-        return RString(value) if isinstance(value, str) else RString.from_bytes(value)
+    symbolizes, freezes = truthy(options.option("symbolize_names")), truthy(options.option("freeze"))
+    if isinstance(value, str):
+        return frozen_string(value) if freezes else RString(value)
     if type(value) not in (list, dict):
         return value
     if id(value) not in shared:
-        convert = partial(_converted, symbolizes=symbolizes, shared=shared)
+        convert = partial(_converted, options=options, shared=shared)
         result = shared[id(value)] = RArray() if isinstance(value, list) else RHash()
+        result.frozen = freezes
         if isinstance(result, RArray):
             result.extend(map(convert, value))
         else:
@@ -115,7 +129,7 @@ def _documents(
         aliases=truthy(options.option("aliases", classes is _EVERY_CLASS)),
     )
     documents: list[object] = rescuable(rt, list, islice(stream, count))
-    return RArray(_converted(each, truthy(options.option("symbolize_names")), {}) for each in documents)
+    return RArray(_converted(each, options, {}) for each in documents)
 
 
 def _declare_loader(name: str, classes: frozenset[str], if_empty: Value) -> None:
