@@ -217,6 +217,22 @@ def test_an_encrypted_value_is_compared_without_its_key(tmp_path):
     assert change.details[0].diff.endswith("-password=[redacted]\n+password=[redacted]\n")
 
 
+def test_a_modules_type_shows_no_encrypted_value(tmp_path):
+    before = {
+        SITE: "login { 'a': password => lookup('p'), url => \"db://a:${lookup('p')}@b\" }",
+        "modules/m/lib/puppet/type/login.rb": (
+            "Puppet::Type.newtype(:login) { newparam(:name); newparam(:password); newparam(:url) }"
+        ),
+        "hiera.yaml": EYAML,
+        "data/s.eyaml": "p: ENC[PKCS7,AAAABBBB]",
+    }
+    (change,) = verdict(tmp_path, before, {"data/s.eyaml": "p: ENC[PKCS7,CCCC]"}).changes
+    assert change.details == (
+        Detail("password", '"[redacted]"', "[redacted], another value"),
+        Detail("url", '"db://a:[redacted]@b"', "[redacted], another value"),
+    )
+
+
 def test_plugins_are_compared(tmp_path):
     before = {
         SITE: "",

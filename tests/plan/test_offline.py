@@ -21,7 +21,8 @@ def control(tmp_path, monkeypatch):
     monkeypatch.setenv("TRUEUP_CONFIG", str(tmp_path / "none.toml"))
     (facts := tmp_path / "facts").mkdir()
     (facts / "web1.json").write_bytes('\ufeff{"place":\r\n"Zürich"}\r\n'.encode())
-    (facts / "web2.yaml").write_text("place: Zürich")
+    (facts / "Web2.yaml").write_text("place: Zürich")
+    (facts / "._Web2.yaml").write_bytes(b"\0\5\26\7")  # as a Mac leaves them
     (facts / "proxy.json").write_text("{}")
     (facts / "db.json").write_text('{"trusted": {"extensions": {"pp_role": "db"}}}')
     repository = Repository(tmp_path / "control")

@@ -152,6 +152,23 @@ def test_a_slow_branch_keeps_no_other_environment_waiting(tmp_path, monkeypatch,
     asyncio.run(scenario())
 
 
+def test_a_plans_checkout_stays_however_long_it_takes(tmp_path, monkeypatch, new_source):
+    monkeypatch.setattr(git_source, "KEEP_UNUSED_SECONDS", -1)
+    control, source = Repository(tmp_path / "control", "production"), new_source()
+    former = control.commit(version("first"))
+    control.commit(version("second"))
+
+    async def scenario():
+        await source.start()
+        async with source.borrowed("production", former) as checkout:
+            await source.tidy()
+            assert Path(checkout.environment.root, "modules/m/files/f").read_text() == "first"
+        await source.tidy()
+        assert not Path(checkout.environment.root).exists()
+
+    asyncio.run(scenario())
+
+
 def test_a_webhook_is_not_forgotten_while_the_repository_is_down(tmp_path, monkeypatch, new_source):
     monkeypatch.setattr(git_source, "RETRY_SECONDS", 0.01)
     source = new_source()

@@ -72,7 +72,7 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None
         try:
             await chore()
         except UnavailableError as error:
-            log.debug("%s", error)  # the store says once that the database is gone
+            log.debug("%s", error)  # the store has said what is wrong with the database
         except (TrueupError, OSError) as error:
             log.error("%s", error)
         except Exception:

@@ -1,9 +1,11 @@
 """A local mirror of a git repository, through the system's git, so that its credentials apply."""
 
+import contextlib
 import hashlib
 import os
 import re
 import tempfile
+import time
 from pathlib import Path
 
 from trueup.host.commands import Command, Completed, run
@@ -11,6 +13,7 @@ from trueup.host.locks import locked
 from trueup.model.diagnostics import TrueupError
 
 TIMEOUT = 600.0
+_STALE_LOCK_SECONDS = 60
 
 _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -42,7 +45,9 @@ class Mirror:
         self._folder = cache / f"{hashlib.sha256(self.shown_url.encode()).hexdigest()[:24]}.git"
 
     def fetch(self) -> None:
+        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may have been deleted since
         with locked(f"{self._folder}.lock", wait=TIMEOUT, what="another fetch"):
+            self._remove_stale_locks()
             self._git("init", "--quiet", "--bare")
             # A commit that was forced off its branch must stay: nodes may still be on it.
             self._git("config", "gc.pruneExpire", "never")
@@ -85,9 +90,10 @@ class Mirror:
         done = self._run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return done.stdout.strip() if done.ok else None
 
-    def authors(self, commit: str) -> tuple[str, ...]:
-        """The addresses of its author and its committer, which are only their own claim."""
-        done = self._git("log", "-1", "--no-show-signature", "--format=%ae %ce", commit, "--")
+    def authors(self, commit: str, since: str) -> tuple[str, ...]:
+        """The addresses that the authors and committers claim, of all that `commit` has and `since` lacks."""
+        commits = ("--ignore-missing", commit, f"^{since}")
+        done = self._git("log", "--no-show-signature", "--format=%ae %ce", *commits, "--")
         return tuple(sorted(set(done.stdout.lower().split())))
 
     def export(self, commit: str, target: Path) -> None:
@@ -97,10 +103,21 @@ class Mirror:
             tree = {"GIT_INDEX_FILE": os.path.join(scratch, "index"), "GIT_WORK_TREE": str(target)}
             self._git("-c", "core.autocrlf=false", "read-tree", "--reset", "-u", commit, variables=tree)
 
+    def _remove_stale_locks(self) -> None:
+        """A git that was killed leaves them, and no later one would get past."""
+        for lock in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
+            with contextlib.suppress(FileNotFoundError):
+                if lock.stat().st_mtime < time.time() - _STALE_LOCK_SECONDS:
+                    lock.unlink()
+
     def _git(self, *arguments: str, variables: dict[str, str] | None = None) -> Completed:
         done = self._run(*arguments, variables=variables)
         if not done.ok:
-            raise GitError(f"git failed for {self.shown_url}: {without_credentials(done.stderr.strip())}")
+            cause = without_credentials(done.stderr.strip())
+            hint = f"{self._folder} is only a cache: if it is damaged, delete it"
+            raise GitError(
+                f"git failed for {self.shown_url}: {cause}", hint=hint if str(self._folder) in cause else None
+            )
         return done
 
     def _run(self, *arguments: str, variables: dict[str, str] | None = None) -> Completed:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import os
 import shutil
@@ -27,21 +28,21 @@ class Checkouts:
         self.mirror = git.Mirror(url, root / "mirrors/git")
         self.folder = root / "checkouts"
         self._scratch = root / "checkouts.new"
+        self._listings = root / "checkouts.sizes"  # of each one's files, by which damage shows
         self._options = InstallOptions(
             root / "mirrors", forge, trusted=False, local_repositories=git.is_local(url)
         )
         shutil.rmtree(self._scratch, ignore_errors=True)
-        self._scratch.mkdir()
-        self.folder.mkdir(exist_ok=True)
-        self.folder.chmod(0o755)
+        self._make_folders()
 
     def path(self, environment: str, commit: str) -> Path:
         return self.folder / f"{environment}-{commit}"
 
     def build(self, environment: str, branch: str, commit: str) -> Path:
         target = self.path(environment, commit)
-        if target.exists():
+        if self._is_whole(target):
             return target
+        self._make_folders()
         if self.mirror.resolve(commit) is None:
             self.mirror.fetch()
         with tempfile.TemporaryDirectory(dir=self._scratch) as scratch:
@@ -52,6 +53,11 @@ class Checkouts:
             except TrueupError as error:
                 raise TrueupError(str(error).replace(f"{tree}/", ""), hint=error.hint) from error
             _open_to_workers(tree)
+            sizes = _sizes(tree)
+            if target.exists():
+                log.warning("%s is damaged, and is laid out again", target)
+                target.rename(Path(scratch, ".damaged"))
+            (self._listings / target.name).write_text(json.dumps(sizes))
             _flush(tree)
             tree.rename(target)
         return target
@@ -59,6 +65,22 @@ class Checkouts:
     def remove_all_but(self, kept: set[Path]) -> None:
         for path in set(self.folder.iterdir()) - kept:
             shutil.rmtree(path.rename(self._scratch / path.name))
+            (self._listings / path.name).unlink(missing_ok=True)
+
+    def _make_folders(self) -> None:
+        for folder in (self._scratch, self._listings, self.folder):
+            folder.mkdir(exist_ok=True)
+        self.folder.chmod(0o755)
+
+    def _is_whole(self, tree: Path) -> bool:
+        """Code with a file missing may well compile, to a catalog that purges what the file declared."""
+        try:
+            sizes = json.loads((self._listings / tree.name).read_bytes())
+            return tree.is_dir() and all(
+                (tree / name).lstat().st_size == size for name, size in sizes.items()
+            )
+        except (OSError, ValueError):
+            return False
 
     def _install_modules(self, tree: Path, branch: str) -> None:
         # The server reads these as its own user, and quotes them in errors. Even a link that stays inside
@@ -85,6 +107,11 @@ def is_self_contained(tree: Path) -> bool:
     inside = tree.resolve()
     links = (path for path in tree.rglob("*") if path.is_symlink())
     return all(Path(os.path.realpath(link)).is_relative_to(inside) for link in links)
+
+
+def _sizes(tree: Path) -> dict[str, int]:
+    statuses = {str(path.relative_to(tree)): path.lstat() for path in tree.rglob("*")}
+    return {name: status.st_size for name, status in statuses.items() if not stat.S_ISDIR(status.st_mode)}
 
 
 def _open_to_workers(tree: Path) -> None:

@@ -6,9 +6,10 @@ import asyncio
 import contextlib
 import logging
 import math
+import os
 import re
 import time
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -52,6 +53,7 @@ class GitSource:
         self._ahead: dict[str, _Ahead] = {}
         self._ready: dict[tuple[str, str], Checkout] = {}
         self._used_at: dict[tuple[str, str], float] = {}
+        self._borrowed: list[tuple[str, str]] = []
         self._failed_at: dict[tuple[str, str], float] = {}
         self._tidying = asyncio.Lock()
         self._building: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
@@ -71,7 +73,7 @@ class GitSource:
         due = ahead.commit_id if ahead and node in ahead.nodes else live.commit_id
         key = (environment, code_id or due)
         self._used_at[key] = time.monotonic()
-        return self._ready.get(key) or await asyncio.shield(self._catch_up(key, live.branch))
+        return self._intact(key) or await asyncio.shield(self._catch_up(key, live.branch))
 
     async def fetch(self) -> None:
         await asyncio.to_thread(self._checkouts.mirror.fetch)
@@ -85,21 +87,27 @@ class GitSource:
             return commit
         raise NotFoundError(f"{mirror.shown_url} has no branch, tag or commit {ref}")
 
-    async def lay_out(self, environment: str, commit: str) -> Checkout:
-        """Any commit as it would be in the environment, with its modules. It is not deployed."""
-        return await asyncio.shield(self._build((environment, commit), self._live(environment).branch))
+    @contextlib.asynccontextmanager
+    async def borrowed(self, environment: str, commit: str) -> AsyncIterator[Checkout]:
+        """Any commit as it would be in the environment. It is not deployed, and stays on disk meanwhile."""
+        key = (environment, commit)
+        self._borrowed.append(key)
+        try:
+            yield await asyncio.shield(self._build(key, self._live(environment).branch))
+        finally:
+            self._borrowed.remove(key)
 
     async def roll_out(
         self, operator: str, environment: str, ref: str | None, asked: Policy | None
     ) -> Rollout:
         """To `ref`, or else to the head of the environment's branch."""
-        branch = self._live(environment).branch
         async with self._deploying:
+            _, branch, live, _ = self._live(environment)
             await self.fetch()
             head = await asyncio.to_thread(self._checkouts.mirror.resolve, f"refs/heads/{branch}")
             commit = await self.resolve(ref or f"refs/heads/{branch}")
-            await self.lay_out(environment, commit)
-            authors = await asyncio.to_thread(self._checkouts.mirror.authors, commit)
+            await asyncio.shield(self._build((environment, commit), branch))
+            authors = await asyncio.to_thread(self._checkouts.mirror.authors, commit, live)
             proposal = Proposal(commit, head, authors)
             return await self._store.write(rollouts.start, operator, environment, proposal, asked)
 
@@ -143,7 +151,11 @@ class GitSource:
         async with self._tidying:
             since = time.monotonic() - KEEP_UNUSED_SECONDS
             self._used_at = {key: moment for key, moment in self._used_at.items() if moment > since}
-            kept = {*self._used_at, *((name, live.commit_id) for name, live in self.live.items())}
+            kept = {
+                *self._used_at,
+                *self._borrowed,
+                *((name, live.commit_id) for name, live in self.live.items()),
+            }
             kept |= {(rollout.environment, rollout.commit_id) for rollout in current}
             self._ready = {key: checkout for key, checkout in self._ready.items() if key in kept}
             await asyncio.to_thread(
@@ -162,7 +174,8 @@ class GitSource:
             for branch, commit in heads.items():
                 if not (old and old.commit_id == commit):
                     await self._build((name, commit), branch)
-                    authors = await asyncio.to_thread(self._checkouts.mirror.authors, commit)
+                if old and old.commit_id != commit:
+                    authors = await asyncio.to_thread(self._checkouts.mirror.authors, commit, old.commit_id)
                 new = Deployment(name, branch, commit, time.time())
         except TrueupError as error:
             log.error("cannot deploy %s: %s", name, error)
@@ -180,6 +193,11 @@ class GitSource:
         if live := self.live.get(environment):
             return live
         raise MissingEnvironmentError(f"there is no environment {environment!r}")
+
+    def _intact(self, key: tuple[str, str]) -> Checkout | None:
+        """A checkout that someone deleted, perhaps to make room, would compile to empty catalogs."""
+        ready = self._ready.get(key)
+        return ready if ready and os.path.isdir(ready.environment.root or "") else None
 
     async def _catch_up(self, key: tuple[str, str], branch: str) -> Checkout:
         """For a commit that another server deployed, or that a node is still on."""
@@ -199,7 +217,7 @@ class GitSource:
             self._used_at[key] = time.monotonic()
         # A lock for each commit, so that one branch's slow modules keep no other's nodes waiting.
         async with self._building.setdefault(key, asyncio.Lock()):
-            if key not in self._ready:
+            if not self._intact(key):
                 try:
                     root = await asyncio.to_thread(self._checkouts.build, name, branch, commit)
                     immutable = await asyncio.to_thread(is_self_contained, root)

@@ -84,9 +84,8 @@ class Crew:
             "parsed": site.parsed,
             "seconds": site.settings.seconds,
         }
-        settings = dataclasses.replace(
-            site.settings, seconds=3 * site.settings.seconds
-        )  # two compiles, and more
+        # A job is two compiles, and their comparison.
+        settings = dataclasses.replace(site.settings, seconds=3 * site.settings.seconds)
         with tempfile.TemporaryDirectory(prefix="trueup-plan-") as scratch:
             os.chmod(scratch, 0o711)  # the workers may be another user
             program = Program("trueup.server.plans.worker", setup)

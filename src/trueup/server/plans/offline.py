@@ -70,12 +70,10 @@ def _subjects(folder: str, request: PlanRequest) -> list[Subject]:
         raise TrueupError(f"there is no folder of facts at {folder}")
     files: dict[str, Path] = {}
     for path in sorted(Path(folder).iterdir()):
-        if (
-            path.suffix in _SUFFIXES
-            and request.includes(path.stem)
-            and files.setdefault(path.stem, path) != path
-        ):
-            raise TrueupError(f"{folder} has two files of facts for {path.stem}")
+        name = path.stem.lower()  # as in a certificate
+        wanted = path.suffix in _SUFFIXES and not name.startswith(".") and request.includes(name)
+        if wanted and files.setdefault(name, path) != path:
+            raise TrueupError(f"{folder} has two files of facts for {name}")
     if not files:
         raise TrueupError(
             f"{folder} has the facts of no node to plan for", hint="it needs NODE.json or NODE.yaml"

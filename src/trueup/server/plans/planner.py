@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -134,8 +135,9 @@ class Planner:
     async def _see_through(self, work: _Work) -> None:
         reporting = asyncio.create_task(self._report_progress(work))
         try:
-            async with self._turn:
-                plan = await self._make(work)
+            async with self._turn, contextlib.AsyncExitStack() as held:
+                checkouts = [await self._checkout(held, work.environment, each) for each in work.versions]
+                plan = await self._make(work, checkouts)
             await self._store.write(plans.finish, work.id, plan)
         except asyncio.CancelledError:
             await self._store.write(plans.interrupt, work.id)
@@ -155,8 +157,7 @@ class Planner:
             except UnavailableError as error:
                 log.debug("%s", error)
 
-    async def _make(self, work: _Work) -> Plan:
-        checkouts = [await self._checkout(work.environment, version) for version in work.versions]
+    async def _make(self, work: _Work, checkouts: Sequence[Checkout]) -> Plan:
         before, after = (checkout.environment._replace(name=work.environment) for checkout in checkouts)
         async with held_still(before, after), Crew.hired(self._site, before, after) as crew:
             await self._service.check_ins.flush()
@@ -174,9 +175,11 @@ class Planner:
             verdicts = await live.amend(verdicts, work.subjects, work.classifications)
             return await crew.plan(work.environment, work.versions, verdicts | work.unclassified)
 
-    async def _checkout(self, environment: str, version: Version) -> Checkout:
+    async def _checkout(
+        self, held: contextlib.AsyncExitStack, environment: str, version: Version
+    ) -> Checkout:
         if self._git and version.commit_id:
-            return await self._git.lay_out(environment, version.commit_id)
+            return await held.enter_async_context(self._git.borrowed(environment, version.commit_id))
         return await self._service.code.checkout(version.name)
 
     async def _enlist(self, work: _Work, stored: _Stored) -> None:
