@@ -75,7 +75,8 @@ def test_only_a_real_run_of_the_commit_counts(stage):
     stage.report(stage.a, new, time=1.0)
     stage.report(stage.a, new, cached_catalog_status="on_failure")
     stage.report(stage.a, new, partial=True)
-    stage.run(stage.a, resources=result("failure", "cannot reach puppet:8140: Connection refused"))
+    stage.run(stage.a, resources=result("failure", "in any words"), lost_server=True)
+    stage.run(stage.a, resources=result("failure", "No more routes to fileserver"))
     stage.run(stage.a, resources=result("noop"), noop=True)
     stage.until_it_says(stage.a, "silent it runs in noop")
     stage.run(stage.a, resources=result("noop", held="paused"))
@@ -90,14 +91,12 @@ def test_only_a_real_run_of_the_commit_counts(stage):
     assert standings(stage.until_all_are_reached())["b"] == "waiting"
 
 
-@pytest.mark.parametrize(
-    ("kind", "message"),
-    [("Exec", "cannot reach db:5432: Connection refused"), ("Package", "cannot reach the mirror")],
-)
-def test_a_programs_own_complaint_is_not_taken_for_the_loss_of_the_server(stage, kind, message):
+@pytest.mark.parametrize(("kind", "lost_server"), [("Exec", True), ("Package", False)])
+def test_a_programs_own_complaint_is_not_taken_for_the_loss_of_the_server(stage, kind, lost_server):
+    message = "cannot reach db:5432: Connection refused"
     stage.push("new")
     stage.start()
-    stage.run(stage.a, resources=result("failure", message, ref=(kind, "app")))
+    stage.run(stage.a, resources=result("failure", message, ref=(kind, "app")), lost_server=lost_server)
     assert message in stage.until_it_is("returning")["reason"]
 
 
@@ -166,9 +165,12 @@ def test_a_canarys_exports_reach_only_nodes_on_its_commit(site):
 
 def test_a_protected_environment_moves_only_by_an_approved_rollout(stage, trueup):
     ada, bob = stage.operator("ada"), stage.operator("bob")
+    stage.control.git("commit", "--allow-empty", "--author=Bob <bob@example.com>", "--message=live before")
+    stage.deploy()
     trueup("rollout", "protect", stage.name, "--soak=0", "--approval", state_dir=stage.server.state_dir)
     stage.push("overtaken")
     overtaken = stage.deploy()["rollout_id"]
+    stage.control.git("commit", "--allow-empty", "--author=Eve <eve@example.com>", "--message=not the tip")
     stage.push("new")
     second = ada("POST", "deployments", environments=[stage.name])["items"][0]["rollout_id"]
     assert (stage.status(overtaken)["state"], stage.deploy()["rollout_id"]) == ("dropped", second)
@@ -176,8 +178,9 @@ def test_a_protected_environment_moves_only_by_an_approved_rollout(stage, trueup
         ada("POST", "rollouts", environment=stage.name, soak=0)
     with pytest.raises(TrueupError, match="another must approve"):
         ada("POST", "rollouts", second, "approve")
-    with pytest.raises(TrueupError, match="made the commit"):
-        stage.operator("test@example.com")("POST", "rollouts", second, "approve")
+    for author in ("test@example.com", "eve"):
+        with pytest.raises(TrueupError, match="made a commit"):
+            stage.operator(author)("POST", "rollouts", second, "approve")
     assert stage.until(lambda it: it["plan_id"])["needs_approval"]
     assert stage.gets(stage.a) == {"old"}
     bob("POST", "rollouts", second, "approve")

@@ -19,10 +19,9 @@ from trueup.server.store.reports import ReportSummary
 
 _CLOCK_SKEW = 300.0  # a report says when its run began by the node's clock
 _MAX_DETAIL = 300
-# How our agent and Puppet's say that the server went away. That is no fault of the commit.
-_SERVER_LOST = re.compile(
-    r"cannot reach (\S+:\d+: |any server)|the connection broke while fetching |No more routes to "
-    r"|Request to \S+/puppet/v3/\S+ (failed|timed out|interrupted) "
+# A stock agent's report has no `lost_server`, and says so only in words.
+_PUPPET_LOST_SERVER = re.compile(
+    r"No more routes to |Request to \S+/puppet/v3/\S+ (failed|timed out|interrupted) "
 )
 
 
@@ -163,16 +162,20 @@ def _is_whole(run: ReportSummary) -> bool:
 
 
 def _faults(report: Report) -> Iterator[str]:
-    """Of a run that failed, but for the loss of the server."""
+    """Of a run that failed, but for those that the loss of the server may explain: the next run will tell."""
+
+    def is_excused(cause: str) -> bool:
+        return report.lost_server or bool(_PUPPET_LOST_SERVER.search(cause))
+
     errors = [entry for entry in report.logs if entry.level == "err"]
     failed = [result for result in report.resources if result.failed]
     for result in failed:
         said = [event.message for event in result.events if event.status == "failure"]
         logged = [entry.message for entry in errors if str(result.ref) in entry.source]
         cause = next(iter(logged or said), "it failed")
-        # A program's own output may well say that it cannot reach something.
-        if is_command(result) or result.refresh_failed or not _SERVER_LOST.search(cause):
+        # These need no server, and the next run may not try them again.
+        if is_command(result) or result.refresh_failed or not is_excused(cause):
             yield f"{result.ref}: {cause}"
     cause = errors[0].message if errors else "the run failed"
-    if not (failed or _SERVER_LOST.search(cause)):
+    if not (failed or is_excused(cause)):
         yield cause

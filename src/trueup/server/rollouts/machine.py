@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence, Set
 from typing import NamedTuple
 
+from trueup.model import wording
 from trueup.model.batching import Batching
 from trueup.model.diagnostics import TrueupError
 from trueup.model.durations import format_duration
@@ -72,7 +73,7 @@ def approve(rollout: Rollout, operator: str) -> Rollout:
         raise ForbiddenError(f"{operator} started the rollout {rollout.id}, so another must approve it")
     if any(operator.lower() in (address, address.partition("@")[0]) for address in rollout.authors):
         raise ForbiddenError(
-            f"{operator} made the commit of the rollout {rollout.id}, so another must approve it"
+            f"{operator} made a commit of the rollout {rollout.id}, so another must approve it"
         )
     return rollout._replace(approved_by=operator)
 
@@ -89,8 +90,7 @@ def abort(rollout: Rollout, reason: str, now: float) -> Rollout:
 
 
 def some_of(names: Collection[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(sorted(names)[:_NAMED]) + more
+    return wording.some_of(sorted(names), _NAMED)
 
 
 def _begin(rollout: Rollout, layout: Layout, now: float) -> Rollout:

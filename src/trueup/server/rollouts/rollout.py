@@ -78,7 +78,7 @@ class Rollout(NamedTuple):
     policy: Policy
     started_by: str
     started_at: float
-    authors: Sequence[str] = ()  # the addresses that the commit names
+    authors: Sequence[str] = ()  # the addresses that its new commits name
     state: State = "waiting"
     approved_by: str | None = None
     ended_at: float | None = None
