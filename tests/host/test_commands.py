@@ -1,7 +1,5 @@
 import os
 import signal
-import time
-from pathlib import Path
 
 import pytest
 
@@ -11,17 +9,6 @@ from trueup.host.commands import Command, CommandError, CommandNotFound, Command
 
 def shell(script, **options):
     return run(Command(["sh", "-c", script], **options))
-
-
-def has_ended(pid):
-    for _ in range(200):
-        try:
-            if Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z":
-                return True
-        except (FileNotFoundError, ProcessLookupError):
-            return True
-        time.sleep(0.01)
-    return False
 
 
 def test_streams_status_and_surroundings(tmp_path, monkeypatch):
@@ -55,10 +42,8 @@ def test_a_background_child_that_holds_stdout_does_not_hang_the_run_and_lives_on
 @pytest.mark.parametrize("closing", ["", "exec >&- 2>&-;"])
 def test_a_timeout_ends_the_whole_process_group(tmp_path, closing):
     with pytest.raises(CommandTimeout, match=r"within 0\.3 s"):
-        shell(
-            f"{closing} (trap '' TERM; exec sleep 600) & echo $! >pid; wait", timeout=0.3, cwd=str(tmp_path)
-        )
-    assert has_ended(int((tmp_path / "pid").read_text()))
+        shell(f"{closing} (trap '' TERM; flock lock sleep 600) & wait", timeout=0.3, cwd=str(tmp_path))
+    assert shell("flock --timeout 60 lock true", cwd=str(tmp_path)).ok
 
 
 @pytest.mark.parametrize(

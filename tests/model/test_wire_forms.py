@@ -118,7 +118,7 @@ def places(data):
         yield from places(data[key])
 
 
-@settings(seeded, max_examples=300)
+@settings(max_examples=300)
 @given(st.booleans(), st.integers(0, 10_000), any_json)
 def test_a_damaged_document_is_read_or_refused_but_never_crashes(is_report, place, damage):
     wire = through_json(report_wire.to_wire(sample_report()) if is_report else sample_catalog().to_wire())

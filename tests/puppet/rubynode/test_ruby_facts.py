@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -100,12 +99,11 @@ def test_a_broken_fact_is_a_warning_that_costs_no_other(site):
     assert site.files() == {}
 
 
-@pytest.mark.parametrize("code", ["loop {}", "`sh -c 'sleep 0.5; touch HOST/late'`"])
+@pytest.mark.parametrize("code", ["loop {}", "`flock HOST/lock sleep 600`"])
 def test_a_fact_and_its_commands_end_at_the_time_limit(site, code):
     assert values(site, f"Facter.add(:slow, timeout: 0.1) {{ setcode {{ {code} }} }}", "slow") == [None]
     assert "limit of 0.1 seconds" in warnings(site)[0]
-    time.sleep(0.5 * ("sleep" in code))
-    assert site.files() == {}
+    subprocess.run(["flock", "--timeout", "60", site.host / "lock", "true"], check=True)
 
 
 def test_a_manifest_sees_the_facts_and_they_see_the_run(site):

@@ -107,7 +107,7 @@ def test_escaped_text_matches_itself(text):
     assert regexps.pattern(rf"\A{regexps.escape(text)}\z", regexps.EXTENDED).search(text)
 
 
-@settings(seeded, max_examples=500)
+@settings(max_examples=500)
 @given(st.text("a1()[]{}?*+|^$\\.,-&:<>=!#kgpuxP'", max_size=8))
 def test_any_source_runs_or_is_refused_clearly(source):
     pattern = regexps.pattern(source)
