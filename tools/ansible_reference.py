@@ -37,6 +37,10 @@ checks arguments (types, defaults, aliases, choices, `options`, `no_log`, and th
 `run_command`, `get_bin_path` and `boolean`. For files it has `add_file_common_args`, `atomic_move`, `sha1`,
 `sha256`, `backup_local`, `load_file_common_arguments` and `set_fs_attributes_if_different`. A module
 that needs more fails, and the message names it.
+
+Any other script there must begin with `#!`. It gets the name of a file with its arguments, in JSON if the
+script says `WANT_JSON` and as `NAME=VALUE` if not, and prints its result in JSON. Unlike in Ansible, check
+mode skips a script that never mentions `_ansible_check_mode`.
 """
 
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.ansible.comparison import CASES
+from trueup.ansible.connection import connection_of
 from trueup.ansible.inventory import patterns
 from trueup.ansible.inventory.sources import load_inventory
 from trueup.ansible.words import split_arguments
@@ -49,13 +50,26 @@ def test_a_vast_range_is_refused(hosts):
         patterns.hosts_and_port(hosts)
 
 
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("web[3:1]", "ends before it begins"),
+        ("web[f:a]", "ends before it begins"),
+        ('web ansible_ssh_common_args="-o \'x"', "a quotation mark is not closed"),
+    ],
+)
+def test_a_slip_in_an_inventory_is_named(project, line, message):
+    with pytest.raises(TrueupError, match=message):
+        connection_of(load_inventory([str(project.write("hosts", line))]), "web")
+
+
 def test_ranges_count_together_towards_the_limit(project, monkeypatch):
     monkeypatch.setattr(patterns, "MAX_HOSTS", 10)
     with pytest.raises(LimitError, match="hosts:2: the inventory has more than 10 hosts"):
         load_inventory([str(project.write("hosts", "a[1:9]\nb[1:9]\n"))])
 
 
-_PIECES = [*"[]:a1!&~*(-,= \\\"'\n", "{{", "}}", "{%", "{99999999999}", "\\U99999999"]
+_PIECES = [*"[]:a1!&~*(-,= \\\"'\n", "{{", "}}", "{%", "~(?a)(?u)", "{99999999999}", "\\U99999999"]
 
 
 @settings(max_examples=200)

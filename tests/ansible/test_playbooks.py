@@ -230,6 +230,34 @@ def test_validate_knows_own_filters_and_does_not_run_them(project):
     assert not (project.root / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        """. "$1"; printf 'noise\\n{"changed": true, "all": [\\n{"said": "%s"}]}\\nnoise' "$said" """,
+        """echo "{\\"changed\\": true, \\"all\\": [$(cat "$1")]}" # WANT_JSON""",
+    ],
+)
+def test_an_own_module_may_be_any_script(project, script):
+    project.write("library/own.md", "Its manual")
+    project.write("library/own.sh", f"#!/bin/sh\n{script}")
+    result = project.play(
+        """
+        - {own: {said: "it's here"}, register: answer}
+        - assert: {that: 'answer.all[0].said == "it''s here"'}
+        - {own: {said: a}, check_mode: true}
+        """
+    )
+    assert [status for _, status in result.tasks] == ["changed", "ok", "skipped"], result.output
+
+
+@pytest.mark.parametrize(("condition", "status"), [(", when: wanted", 0), ("", 1)])
+def test_validate_only_warns_of_a_missing_role_that_may_not_be_needed(project, condition, status):
+    playbook = project.write("site.yml", f"- {{hosts: all, tasks: [{{include_role: name=gone{condition}}}]}}")
+    result = project.command("validate", playbook)
+    assert result.status == status
+    assert "there is no role 'gone'" in result.output
+
+
 def test_a_module_that_trueup_lacks_runs_from_its_installed_collection(project):
     folder = "collections/ansible_collections/community/general/plugins"
     module = "from ansible.module_utils.basic import *\nAnsibleModule({}).exit_json(changed=True)"

@@ -8,7 +8,7 @@ from trueup.ansible.inventory.hosts import Inventory
 from trueup.ansible.templating.templar import Templar, Templates
 from trueup.ansible.templating.undefined import UndefinedVariable
 from trueup.ansible.values import Variables, as_flag, as_number, place_of
-from trueup.model.diagnostics import UnsupportedError
+from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.target import Become
 from trueup.model.values import Sensitive, Value
 
@@ -84,12 +84,7 @@ def connection_for(
         port=int(as_number(settings["port"], "the port")) if settings["port"] else None,
         user=text["remote_user"],
         key_file=text["key_file"],
-        ssh_arguments=tuple(
-            word
-            for key in ("common_arguments", "extra_arguments")
-            if (line := text[key])
-            for word in shlex.split(line)
-        ),
+        ssh_arguments=(*_words(text["common_arguments"]), *_words(text["extra_arguments"])),
         python=None if (text["python"] or "auto").startswith("auto") else text["python"],
         local=kind == "local",
         password=Sensitive(text["password"]) if text["password"] else None,
@@ -102,6 +97,13 @@ def _first_set(templar: Templar, names: tuple[str, ...], default: Value) -> Valu
         if templar.raw(name) is not None and (value := templar.variable(name)) is not None:
             return value
     return default
+
+
+def _words(arguments: str | None) -> list[str]:
+    try:
+        return shlex.split(arguments or "")
+    except ValueError:
+        raise TrueupError("a quotation mark is not closed in the arguments for ssh") from None
 
 
 def _become(settings: Mapping[str, str | None]) -> Become:

@@ -106,13 +106,14 @@ class _Checker:
                     self._steps(steps.included(task.action, arguments, task.inner), steps)
                 except TrueupError as error:
                     error.location = error.location or task.location
-                    self._note(error)
+                    if task.context.when:  # roles include optional ones in this way
+                        self._warn_of(error.message, error.location)
+                    else:
+                        self._note(error)
 
     def _task(self, task: Task) -> None:
         if task.refusal:
-            self.problems.add(
-                Diagnostic(f"{task.refusal}, so this task fails if it runs", task.location, "warning")
-            )
+            self._warn_of(task.refusal, task.location)
         elif is_plain_module(task.invocation):
             for name in modules.unknown_arguments(task.action, task.invocation.arguments):
                 self.problems.add(Diagnostic(f"{task.action} has no argument '{name}'", task.location))
@@ -148,6 +149,9 @@ class _Checker:
                     lookups.named(name)
                 except TrueupError as error:
                     yield node, error.message
+
+    def _warn_of(self, fault: str, place: Location) -> None:
+        self.problems.add(Diagnostic(f"{fault}, so this task fails if it runs", place, "warning"))
 
     def _note(self, error: TrueupError) -> None:
         if isinstance(error, LockedVault):

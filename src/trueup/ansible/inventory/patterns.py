@@ -52,7 +52,7 @@ def _matching(term: str, groups: Mapping[str, list[str]], hosts: Collection[str]
         return whole[first : last + 1 or None]
     try:
         matches = re.compile(term[1:] if term[:1] == "~" else fnmatch.translate(term)).match
-    except (re.error, OverflowError, RecursionError) as error:
+    except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise TrueupError(f"the host pattern {term!r} is not a regular expression: {error}") from None
     in_groups = [name for group, members in groups.items() if matches(group) for name in members]
     return [*in_groups, *filter(matches, hosts)]
@@ -69,6 +69,8 @@ def hosts_and_port(text: str) -> tuple[list[str], int | None]:
     choices, count = [], 1
     for index, part in enumerate(re.split(r"\[([^\]]*)\]", name)):
         choices.append(_range(part) if index % 2 else [part])
+        if not choices[-1]:
+            raise TrueupError(f"the range [{part}] ends before it begins")
         if (count := count * len(choices[-1])) > MAX_HOSTS:
             raise LimitError(f"{name} stands for more than {MAX_HOSTS:,} hosts")
     return ["".join(each) for each in itertools.product(*choices)], port

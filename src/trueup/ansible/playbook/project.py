@@ -1,5 +1,6 @@
 """Where a playbook's roles, collections and own modules are, and what loading it may use."""
 
+import glob
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -12,9 +13,17 @@ from trueup.ansible.templating.templar import Templates
 from trueup.ansible.values import Variables, as_list, place_of
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 
+# Beside a module may lie its manual, an editor's leavings, or its twin for Windows.
+_NOT_MODULES = ("~", ".bak", ".json", ".md", ".orig", ".ps1", ".pyc", ".rst", ".swp", ".txt", ".yaml", ".yml")
+
 
 def _raise(error: TrueupError) -> None:
     raise error
+
+
+def _module_file(stem: str) -> str | None:
+    scripts = [path for path in glob.glob(f"{glob.escape(stem)}.*") if not path.endswith(_NOT_MODULES)]
+    return next(filter(os.path.isfile, (f"{stem}.py", stem, *sorted(scripts))), None)
 
 
 @dataclass
@@ -54,7 +63,7 @@ class Project:
             os.path.join(library, name.removeprefix("ansible.legacy."))
             for library in (*owners, *self.config.library)
         )
-        return next(filter(os.path.isfile, (path + suffix for path in paths for suffix in (".py", ""))), None)
+        return next(filter(None, map(_module_file, paths)), None)
 
     def find_collection_module(self, name: str, context: Context, folder: str) -> str | None:
         paths = (f"{path}.py" for _, path in self._in_collections(name, "plugins/modules", context, folder))

@@ -21,6 +21,7 @@ from trueup.ansible.modules.arguments import (
     flag,
     needless,
     optional,
+    refused,
     required,
 )
 from trueup.ansible.modules.module import Module
@@ -94,6 +95,7 @@ class MysqlDb(_UsesClient):
     state = default(choice("absent", "present"), "present")
     encoding = optional(Str)
     collation = optional(Str)
+    target = refused("run the database's own client in a command")
 
     def run(self) -> None:
         names = [name.strip() for name in self.name]
