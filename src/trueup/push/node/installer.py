@@ -108,17 +108,28 @@ def _build(release: str, wheels: str, payload: Json) -> None:
     pip = [os.path.join(pip_wheels[0], "pip")] if pip_wheels else ["-m", "pip"]
     sources = ["--find-links", wheels, *(["--no-index"] if payload["offline"] else [])]
     package = os.path.join(wheels, payload["package"])
-    commands = [
-        [_python(), "-m", "venv", "--clear", *(["--without-pip"] if pip_wheels else []), release],
-        [python, *pip, "install", "--quiet", "--no-compile", *sources, package],
-        [os.path.join(release, "bin", "trueup"), "agent", "--help"],
-    ]
+
+    def step(*argv: str) -> Completed:
+        return run(Command(argv, timeout=_INSTALL_SECONDS, cwd="/"))
+
     try:
-        for argv in commands:
-            run(Command(argv, timeout=_INSTALL_SECONDS, cwd="/")).check()
+        step(_python(), "-m", "venv", "--clear", *(["--without-pip"] if pip_wheels else []), release).check()
+        installed = step(python, *pip, "install", "--quiet", "--no-compile", *sources, package)
+        if not installed.ok:
+            raise _pip_failure(installed, offline=payload["offline"])
+        step(os.path.join(release, "bin", "trueup"), "agent", "--help").check()
     except TrueupError:
         shutil.rmtree(release, ignore_errors=True)
         raise
+
+
+def _pip_failure(pip: Completed, *, offline: bool) -> TrueupError:
+    missing = re.search(r"No matching distribution found for (\S+)", pip.stderr)
+    if not missing:
+        return TrueupError(pip.complaint)
+    if offline:
+        return TrueupError(f"--wheels has no {missing[1]} that fits this host's Python and processor")
+    return TrueupError(f"pip found no {missing[1]}: if the host cannot reach a package index, use --wheels")
 
 
 def _python() -> str:
