@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -119,6 +120,13 @@ def test_a_connection_that_ended_between_calls_is_opened_again(session):
     os.kill(pid, signal.SIGKILL)
     os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
     assert session.call("builtins:abs", -1) == 1
+
+
+def test_a_local_interpreter_may_be_several_words(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    here = Connection("here", "here", python=f"/usr/bin/env WORD=given {sys.executable}", local=True)
+    with closing(Sessions().open(here)) as session:
+        assert session.call("os:getenv", "WORD") == "given"
 
 
 def test_a_host_with_no_room_for_the_runtime_says_so(tmp_path, monkeypatch):

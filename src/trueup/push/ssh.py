@@ -33,7 +33,7 @@ class Sessions:
         return Session(functools.partial(self._connect, connection))
 
     def _connect(self, connection: Connection) -> Channel:
-        local = [connection.python or sys.executable, *PYTHON_ARGUMENTS]
+        local = _python_command(connection.python or shlex.quote(sys.executable))
         with _environment(connection) as environment:
             channel = Channel(local if connection.local else ssh_command(connection), env=environment)
             try:
@@ -59,9 +59,14 @@ def ssh_command(connection: Connection) -> list[str]:
     ]
 
 
+def _python_command(python: str) -> list[str]:
+    """It may be several words, such as `/usr/bin/env python3`."""
+    return [*shlex.split(python), *PYTHON_ARGUMENTS]
+
+
 def _remote_command(python: str | None) -> str:
-    if python:  # it may be several words, such as `/usr/bin/env python3`
-        return shlex.join([*shlex.split(python), *PYTHON_ARGUMENTS])
+    if python:
+        return shlex.join(_python_command(python))
     script = (
         f"for p in {' '.join(_PYTHONS)}; do command -v $p >/dev/null || continue; "
         f'$p "$@"; s=$?; [ $s = {OLD_PYTHON} ] || exit $s; done; exit {OLD_PYTHON}'
