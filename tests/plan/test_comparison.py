@@ -219,18 +219,65 @@ def test_an_encrypted_value_is_compared_without_its_key(tmp_path):
 
 def test_a_modules_type_shows_no_encrypted_value(tmp_path):
     before = {
-        SITE: "login { 'a': password => lookup('p'), url => \"db://a:${lookup('p')}@b\" }",
+        SITE: "login { 'a': word => lookup('p'), url => \"db://a:${lookup('p')}@b\" }",
         "modules/m/lib/puppet/type/login.rb": (
-            "Puppet::Type.newtype(:login) { newparam(:name); newparam(:password); newparam(:url) }"
+            "Puppet::Type.newtype(:login) { newparam(:name); newparam(:word); newparam(:url) }"
         ),
         "hiera.yaml": EYAML,
         "data/s.eyaml": "p: ENC[PKCS7,AAAABBBB]",
     }
     (change,) = verdict(tmp_path, before, {"data/s.eyaml": "p: ENC[PKCS7,CCCC]"}).changes
     assert change.details == (
-        Detail("password", '"[redacted]"', "[redacted], another value"),
+        Detail("word", '"[redacted]"', "[redacted], another value"),
         Detail("url", '"db://a:[redacted]@b"', "[redacted], another value"),
     )
+
+
+RUBY_TYPE = """
+Puppet::Type.newtype(:login) do
+  newparam(:name)
+  newproperty(:pin) do
+    sensitive true
+  end
+  newparam(:shell) { sensitive false }
+  newparam(:admin_password)
+  newparam(:secret)
+end
+"""
+PYTHON_TYPE = """
+from trueup.api import Namevar, Parameter, Property, Resource, Text
+
+class Login(Resource):
+    type_name = "login"
+    name = Namevar(Text, "Whose.")
+    pin = Property(Text, "Four digits.", secret=True)
+    shell = Parameter(Text, "Its path.")
+    admin_password = Parameter(Text, "For the server.")
+"""
+
+
+@pytest.mark.parametrize("exported", ["", "@@"])
+@pytest.mark.parametrize(
+    "files",
+    [{"puppet/type/login.rb": RUBY_TYPE}, {"trueup/types/login.py": PYTHON_TYPE}],
+    ids=["ruby", "python"],
+)
+def test_what_a_modules_type_keeps_secret_is_not_shown(tmp_path, files, exported):
+    site = exported + "login { 'a': pin => '%(it)s', shell => '%(it)s', admin_password => '%(it)s' }"
+    before = {SITE: site % {"it": "old"}} | {f"modules/m/lib/{path}": text for path, text in files.items()}
+    (change,) = verdict(tmp_path, before, site % {"it": "new"}).changes
+    assert change.details == (
+        Detail("pin", "[redacted]", "[redacted], another value"),
+        Detail("shell", '"old"', '"new"'),
+        Detail("admin_password", "[redacted]", "[redacted], another value"),
+    )
+
+
+def test_a_resource_that_calls_itself_secret_shows_no_value(tmp_path):
+    site = "login { 'a': shell => '%s', secret => true }"
+    before = {SITE: site % "old", "modules/m/lib/puppet/type/login.rb": RUBY_TYPE}
+    (change,) = verdict(tmp_path, before, site % "new").changes
+    assert change.details == (Detail("shell", "[redacted]", "[redacted], another value"),)
 
 
 def test_plugins_are_compared(tmp_path):

@@ -179,6 +179,16 @@ def test_a_viewer_may_read_plans_and_not_start_one(server):
         server.api("POST", "plans", before="production", after="nowhere")
 
 
+def test_a_playbook_that_is_missing_today_is_not_blamed_on_the_change(server, control):
+    server.node("lost").resources()
+    server.api("PUT", "groups", "lost", pins=["lost"], playbook="lost.yml")
+    found = plan(server, propose(control, {"README": ""}), "--on", "lost", status=8)
+    assert found["groups"][0]["problem"].startswith("It fails before and after")
+    ref = propose(control, {"playbooks/lost.yml": "[]"})
+    assert plan(server, ref, "--on", "lost", "--live", "none")["nodes"]["mended"] == ["lost"]
+    server.api("DELETE", "nodes", "lost")
+
+
 def test_agents_make_a_noop_run_and_silence_is_unknown(server, control, root):
     fleet = server.fleet
     server.api(

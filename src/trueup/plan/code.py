@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import re
@@ -16,6 +17,7 @@ from trueup.puppet.environment import Environment
 from trueup.puppet.file_cache import FileCache
 from trueup.puppet.mounts import BUILT_IN_MOUNTS, Mounts, mount_path
 from trueup.puppet.plugins import module_folders
+from trueup.resources.module_types import type_path
 
 # Each version lies in a folder of its own. This stands for that folder, so that paths can be compared.
 ROOT = "/<environment>"
@@ -50,6 +52,7 @@ class Code:
         self.files = FileCache(self.root)
         self.listing = functools.cache(self._listing)
         self.served_state = functools.cache(self._served_state)
+        self.type_source = functools.cache(self._type_source)
 
     @functools.cached_property
     def mounts(self) -> Mounts:
@@ -76,6 +79,13 @@ class Code:
             return self.mounts.listing(url, query) or []
         except (TrueupError, OSError):
             return []
+
+    def _type_source(self, name: str) -> str:
+        """The Ruby or Python of a module's type. Empty if no module has it."""
+        for path in (f"puppet/type/{name}.rb", type_path(name).removeprefix("lib/")):
+            with contextlib.suppress(TrueupError, OSError):
+                return self.content(f"plugins/{path}").decode(errors="replace")
+        return ""
 
     def _served_state(self, url: str) -> list[object]:
         """All that a resource could get from the URL, whatever its other attributes say."""

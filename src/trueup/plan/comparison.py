@@ -113,12 +113,7 @@ class Comparison:
     def _failure(
         self, before: TrueupError | None, after: TrueupError | None, wording: Wording | None = None
     ) -> Verdict:
-        if before and after:
-            return Verdict("unknown", problem=f"It fails before and after: {self.explain(after, wording)}")
-        if before:
-            return Verdict("mended", problem=self.explain(before, wording))
-        assert after
-        return Verdict("broken", problem=self.explain(after, wording))
+        return Verdict.of_failure(*(error and self.explain(error, wording) for error in (before, after)))
 
     def _compare(self, before: _Compiled, after: _Compiled) -> Verdict:
         urls = served_urls(after.catalog)
@@ -132,7 +127,7 @@ class Comparison:
         if not same_catalog:
             prospects = Prospect(catalogs[0], self.before), Prospect(catalogs[1], self.after)
             verdict = self._compare_prospects(*prospects, wording)
-        changes = [*verdict.changes, *_export_changes(exports[0], exports[1], wording)]
+        changes = [*verdict.changes, *self._export_changes(exports, wording)]
         outcome = "changed" if changes and verdict.outcome == "unaffected" else verdict.outcome
         return verdict._replace(outcome=outcome, changes=changes)
 
@@ -156,6 +151,17 @@ class Comparison:
             return Verdict("broken", changes, self.explain(lost[0], wording))
         return Verdict("unaffected", changes)
 
+    def _export_changes(
+        self, exports: Sequence[Sequence[CatalogResource]], wording: Wording
+    ) -> Iterator[Change]:
+        old, new = (
+            {each.ref: declared_item(each, code, whole=True) for each in side}
+            for side, code in zip(exports, (self.before, self.after), strict=True)
+        )
+        for _, change in wording.changes(old, new):
+            action = "removed" if change.action == "unmanaged" else change.action
+            yield Change(f"exported {change.subject}", action, change.details)
+
     def _notes(self, record: Record, is_after: bool) -> Iterator[str]:
         for reason in record.volatile:
             yield f"the compile {reason}, so some differences may not come from the change"
@@ -167,15 +173,6 @@ class Comparison:
 def _for_agent(result: CompileResult) -> Catalog:
     result.catalog.drop_exports()
     return result.catalog
-
-
-def _export_changes(
-    before: Sequence[CatalogResource], after: Sequence[CatalogResource], wording: Wording
-) -> Iterator[Change]:
-    old, new = ({each.ref: declared_item(each, whole=True) for each in side} for side in (before, after))
-    for _, change in wording.changes(old, new):
-        action = "removed" if change.action == "unmanaged" else change.action
-        yield Change(f"exported {change.subject}", action, change.details)
 
 
 def _collected(records: Sequence[Record]) -> list[str]:

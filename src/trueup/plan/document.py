@@ -8,6 +8,7 @@ from typing import NamedTuple
 from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
 from trueup.model.values import Json
+from trueup.model.wording import counted
 
 FORMAT = 1
 
@@ -137,11 +138,7 @@ def summary(counts: Mapping[str, int]) -> str:
     if not parts:
         return "no nodes"
     (count, words), *rest = parts
-    return ", ".join([f"{count_nodes(count)} {words}", *(f"{count} {words}" for count, words in rest)])
-
-
-def count_nodes(count: int) -> str:
-    return f"{count} node{'' if count == 1 else 's'}"
+    return ", ".join([f"{counted(count, 'node')} {words}", *(f"{count:,} {words}" for count, words in rest)])
 
 
 def change_from_wire(data: Json) -> Change:

@@ -6,7 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from trueup.plan.document import OUTCOMES, Change, Detail, Group, count_nodes
+from trueup.model.wording import counted
+from trueup.plan.document import OUTCOMES, Change, Detail, Group
 from trueup.plan.verdict import Verdict
 
 MAX_CHARACTERS = 8 << 20  # of all the changes and problems in a plan
@@ -23,7 +24,7 @@ def nodes_by_outcome(verdicts: Mapping[str, Verdict]) -> dict[str, list[str]]:
 
 def notes(verdicts: Mapping[str, Verdict]) -> list[str]:
     counts = Counter(note for verdict in verdicts.values() for note in verdict.notes)
-    return [f"For {count_nodes(count)}, {note}." for note, count in sorted(counts.items())]
+    return [f"For {counted(count, 'node')}, {note}." for note, count in sorted(counts.items())]
 
 
 def groups(verdicts: Mapping[str, Verdict]) -> list[Group]:
@@ -99,6 +100,4 @@ def _within_limit(found: Sequence[Group]) -> Iterator[Group]:
         else:
             left_out[group.outcome].update(group.nodes)
     for outcome, nodes in left_out.items():
-        yield Group(
-            outcome, sorted(nodes), problem="There is more than fits a plan: choose fewer with --on."
-        )
+        yield Group(outcome, sorted(nodes), problem="There is more than fits a plan: choose fewer with --on.")

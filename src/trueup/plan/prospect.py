@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import hashlib
 import json
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from trueup.engine.graph import ordered_vertices
 from trueup.engine.nodes import Step, Vertex
@@ -22,13 +20,12 @@ from trueup.model.files import FileMetadata, FileQuery
 from trueup.model.refs import Ref
 from trueup.model.report import Report
 from trueup.model.values import Deferred, Sensitive, Value, holds_secret, to_wire, unwrapped
+from trueup.plan import module_types
 from trueup.plan.code import Code, in_code, sources_of
 from trueup.puppet.ruby_formats import LazyRubyFormats
-from trueup.resources.attributes import Namevar
-from trueup.resources.kinds import Anything, flatten
-from trueup.resources.module_types import type_path
+from trueup.resources.kinds import flatten
 from trueup.resources.registry import builtin_type
-from trueup.resources.resource import METAPARAMETERS, Resource, StandIn
+from trueup.resources.resource import METAPARAMETERS
 from trueup.resources.types.concat.assembler import Assembler
 from trueup.resources.types.concat.declaration import ConcatFile
 from trueup.resources.types.file.declaration import File
@@ -66,7 +63,8 @@ class Prospect:
         self.refusal: TrueupError | None = None  # why an agent would apply none of it
         self.missing: dict[Ref, TrueupError] = {}  # resources whose source is not in the code
         catalog = catalog.replace(resources=list(map(self._with_fragment_text, catalog.resources)))
-        services = Services({}, find_type=self._module_type, ruby_formats=LazyRubyFormats())
+        find_type = functools.partial(module_types.stand_in_type, code)
+        services = Services({}, find_type=find_type, ruby_formats=LazyRubyFormats())
         self._run = Run(catalog, Report(catalog.name, ""), services, os.devnull, remembers=False)
         try:
             self._run.inventory.load()
@@ -80,7 +78,7 @@ class Prospect:
         self.items = {ref: item for ref, item in self.items.items() if _has_effect(ref, item)}
 
     def _item(self, declaration: CatalogResource, step: Step | None) -> Item:
-        attributes, hidden, _ = declared_item(declaration)
+        attributes, hidden, _ = declared_item(declaration, self._code)
         if "source" in hidden:
             hidden |= {"content"}
         if declaration.ref.type == "File" and isinstance(text := attributes.get("content"), str | bytes):
@@ -156,42 +154,8 @@ class Prospect:
         if all_joined:
             self.items = {ref: item for ref, item in self.items.items() if ref.type != "Concat_fragment"}
 
-    def _module_type(self, name: str) -> type[Resource] | None:
-        if "::" in name:
-            return None
-        return _stand_in_type(name, self._takes_refreshes(name))
 
-    def _takes_refreshes(self, name: str) -> bool:
-        for path in (f"puppet/type/{name}.rb", type_path(name).removeprefix("lib/")):
-            with contextlib.suppress(TrueupError, OSError):
-                source = self._code.content(f"plugins/{path}")
-                return bool(re.search(rb"def refresh\b|refreshable = True", source))
-        return False
-
-
-class _ModuleResource(StandIn):
-    """Stands in for a module's type, whose own code is for a node to run."""
-
-    name = Namevar(Anything, "By default, the title.")
-    unique = False
-
-    @classmethod
-    def build(
-        cls, title: str, parameters: Mapping[str, Value], sensitive: frozenset[str] = frozenset()
-    ) -> Self:
-        return cls(title, dict(parameters), sensitive)
-
-    def stands_for(self) -> Iterator[Ref]:
-        """A reference may use the namevar, which could be any of the attributes."""
-        yield from (Ref(self.ref.type, value) for value in self.values.values() if isinstance(value, str))
-
-
-@functools.cache
-def _stand_in_type(name: str, refreshable: bool) -> type[Resource]:
-    return type(name, (_ModuleResource,), {"type_name": name, "refreshable": refreshable})
-
-
-def declared_item(declaration: CatalogResource, *, whole: bool = False) -> Item:
+def declared_item(declaration: CatalogResource, code: Code, *, whole: bool = False) -> Item:
     """Of a container, only what it hands down: the rest shows in what it declares. `whole` keeps all."""
     given = {
         name: value
@@ -201,11 +165,11 @@ def declared_item(declaration: CatalogResource, *, whole: bool = False) -> Item:
         or (name not in METAPARAMETERS and declaration.kind == "compilable_type")
     }
     wrapped = {name: unwrapped(value) for name, value in _composites(given) if holds_secret(value)}
-    hidden = _secret_attributes(declaration.ref.type).union(wrapped)
-    if given.get("show_diff") in (False, "false", "no", "md5"):
+    hidden = _secret_attributes(declaration, code).union(wrapped)
+    if given.get("show_diff") in (False, "false", "no", "md5") or given.get("secret") in (True, "true"):
         # Of another type, such as ini_setting, we cannot know which attribute it means.
         is_file = declaration.ref.type in ("File", "Concat_file")
-        hidden |= {"content"} if is_file else given.keys() - {"ensure", "show_diff"}
+        hidden |= {"content"} if is_file else given.keys() - {"ensure", "show_diff", "secret"}
     return Item(given | wrapped, hidden)
 
 
@@ -213,14 +177,15 @@ def _composites(parameters: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
     return ((name, value) for name, value in parameters.items() if not isinstance(value, str | int))
 
 
+def _secret_attributes(declaration: CatalogResource, code: Code) -> frozenset[str]:
+    built_in = _built_in_secrets(declaration.ref.type)
+    return module_types.secret_attributes(code, declaration) if built_in is None else built_in
+
+
 @functools.cache
-def _secret_attributes(type_name: str) -> frozenset[str]:
+def _built_in_secrets(type_name: str) -> frozenset[str] | None:
     declared = builtin_type(type_name.lower())
-    return (
-        frozenset(name for name, each in declared.attributes.items() if each.secret)
-        if declared
-        else frozenset()
-    )
+    return declared and frozenset(name for name, each in declared.attributes.items() if each.secret)
 
 
 def _as_file(item: Item, file: File) -> Item:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from trueup.model.wording import some_of
-from trueup.plan.document import OUTCOMES, Change, Plan, count_nodes, summary
+from trueup.model.wording import counted, some_of
+from trueup.plan.document import OUTCOMES, Change, Plan, summary
 
 # GitHub takes 65,536 characters in a comment.
 MAX_MARKDOWN_CHARACTERS = 60_000
@@ -45,9 +45,8 @@ def _summary(plan: Plan) -> str:
 
 def _sections(plan: Plan) -> Iterator[tuple[str, list[str]]]:
     for group in plan.groups:
-        heading = (
-            f"{count_nodes(len(group.nodes))} {OUTCOMES[group.outcome]}: {some_of(group.nodes, _NAMED_NODES)}"
-        )
+        count, names = counted(len(group.nodes), "node"), some_of(group.nodes, _NAMED_NODES)
+        heading = f"{count} {OUTCOMES[group.outcome]}: {names}"
         yield heading, [*_lines(group.problem or ""), *_change_lines(group.changes)]
     if plan.plugins:
         yield "Plugins: they go to every node", list(_change_lines(plan.plugins))

@@ -32,6 +32,15 @@ class Verdict(NamedTuple):
         return {**self._asdict(), "changes": [change.to_wire() for change in self.changes]}
 
     @classmethod
+    def of_failure(cls, before: str | None, after: str | None) -> Verdict:
+        """From why each version fails. At least one does."""
+        if before is None:
+            return cls("broken", problem=after)
+        if after is None:
+            return cls("mended", problem=before)
+        return cls("unknown", problem=f"It fails before and after: {after}")
+
+    @classmethod
     def read(cls, fields: Document) -> Verdict:
         outcome, exports = fields.required("outcome", str), fields.items("exports")
         if outcome not in OUTCOMES or len(exports) not in (0, 2):

@@ -6,16 +6,12 @@ from collections.abc import Iterable
 
 from trueup.model.values import Json
 from trueup.server.classification.groups import Group
-from trueup.server.errors import NotFoundError
 from trueup.server.store import groups, nodes
 from trueup.server.store.database import Transaction
 
 
 def members(transaction: Transaction, name: str, candidates: Iterable[str]) -> list[str]:
-    definition = groups.load(transaction).get(name)
-    if definition is None:
-        raise NotFoundError(f"there is no group {name}", hint="`trueup groups list` lists them")
-    group = Group.from_wire(name, definition)
+    group = Group.from_wire(name, groups.get(transaction, name))
 
     def known(node: str) -> dict[str, Json]:
         facts = nodes.facts(transaction, node) if group.forgeable else None

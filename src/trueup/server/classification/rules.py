@@ -9,12 +9,10 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-import regex
-
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
 from trueup.server.errors import CodeError
-from trueup.server.query.limits import compile_pattern
+from trueup.server.query.patterns import compile_pattern
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MATCH_SECONDS = 0.1
@@ -61,7 +59,7 @@ class Rule(NamedTuple):
         if self.operator.endswith("="):
             return fnmatchcase(text, self.operand)
         try:
-            return regex.search(self.operand, text, timeout=_MATCH_SECONDS) is not None
+            return compile_pattern(self.operand).search(text, timeout=_MATCH_SECONDS) is not None
         except TimeoutError:
             raise CodeError(f"the pattern {self.operand!r} of a rule took too long to match") from None
 

@@ -14,7 +14,6 @@ from trueup.model.diagnostics import FormatError, LimitError
 from trueup.model.values import Json
 from trueup.server.classification.groups import Group
 from trueup.server.classification.rules import Rule, look_up
-from trueup.server.errors import NotFoundError
 from trueup.server.store import fact_index, groups
 from trueup.server.store.database import Transaction
 from trueup.server.store.store import Store
@@ -86,10 +85,7 @@ def _find(transaction: Transaction, search: Search, names: Collection[str]) -> F
         heading = ".".join(rule.path).removeprefix("facts.")
         found.values[heading] = _narrow(transaction, rule, found.names, deadline)
     for name in search.groups:
-        definition = groups.load(transaction).get(name)
-        if definition is None:
-            raise NotFoundError(f"there is no group {name}")
-        group = Group.from_wire(name, definition)
+        group = Group.from_wire(name, groups.get(transaction, name))
         members = set(found.names) if group.rules else set()
         for rule in group.rules:
             _narrow(transaction, rule, members, deadline)

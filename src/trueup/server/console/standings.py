@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from trueup.server.console.wording import counted
+from trueup.model.wording import counted
 from trueup.server.parts import Parts
 from trueup.server.presence import states
 from trueup.server.store import census, nodes, presence, reports

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from trueup.model.durations import format_duration
 from trueup.model.values import Json
+from trueup.model.wording import counted
 from trueup.server.documents import iso_time
 
 _MAX_CHARACTERS = 4000
@@ -42,10 +43,6 @@ def duration(seconds: float) -> str:
 
 def number(value: int) -> str:
     return f"{value:,}"
-
-
-def counted(value: int, noun: str) -> str:
-    return f"{value:,} {noun}{'' if value == 1 else 's'}"
 
 
 def percent(share: float) -> str:

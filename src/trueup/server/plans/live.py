@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from trueup.model import jobs as model
@@ -51,35 +50,40 @@ class LiveRound:
         chosen: Mapping[str, Classification],
     ) -> dict[str, Verdict]:
         """Adds to what compiling has shown."""
-        amended, asked = dict(verdicts), []
+        amended, asked, live = {}, [], self.request.live
         for name, verdict in verdicts.items():
-            try:
-                differing = await self._differing_code(name, chosen[name])
-            except TrueupError as error:
-                amended[name] = _combined(verdict, Verdict("broken", problem=str(error)))
-                continue
-            if verdict.outcome == "broken" or self.request.live == "none":
-                amended[name] = _combined(
-                    verdict, Verdict("changed" if differing else "unaffected", differing)
-                )
-            elif differing or self.request.live == "all":
+            bundled = await self._compare_bundles(name, chosen[name])
+            can_try = bundled.outcome not in ("broken", "unknown") and verdict.outcome != "broken"
+            is_wanted = live == "all" or (live == "needed" and bundled.outcome != "unaffected")
+            if can_try and is_wanted:
                 asked.append(name)
+                bundled = bundled if bundled.problem else Verdict("unaffected")  # the run tells what differs
+            amended[name] = _combined(verdict, bundled)
         try:
             found = await self._ask([subjects[name] for name in asked], chosen) if asked else {}
         finally:
             await self.store.write(plans.drop_parcels, self.plan_id)
-        return amended | {name: _combined(verdicts[name], verdict) for name, verdict in found.items()}
+        return amended | {name: _combined(amended[name], verdict) for name, verdict in found.items()}
 
-    async def _differing_code(self, node: str, chosen: Classification) -> list[Change]:
-        before, after = self.environments
-        new, old = await self.bundles.of(after, node, chosen), None
-        with suppress(TrueupError):
-            old = await self.bundles.of(before, node, chosen)
-        parts = set(new.manifest.parts.items() if new else ()) ^ set(
-            old.manifest.parts.items() if old else ()
-        )
-        names = {"playbook" if name == PLAYBOOKS else name for name, _ in parts}
-        return [Change(f"its {name}", "changed") for name in sorted(names)]
+    async def _compare_bundles(self, node: str, chosen: Classification) -> Verdict:
+        old, new = [await self._parts(each, node, chosen) for each in self.environments]
+        if isinstance(old, TrueupError) or isinstance(new, TrueupError):
+            return Verdict.of_failure(
+                *(str(it) if isinstance(it, TrueupError) else None for it in (old, new))
+            )
+        names = {"playbook" if name == PLAYBOOKS else name for name, _ in old ^ new}
+        changes = [Change(f"its {name}", "changed") for name in sorted(names)]
+        return Verdict("changed" if changes else "unaffected", changes)
+
+    async def _parts(
+        self, environment: Environment, node: str, chosen: Classification
+    ) -> set[tuple[str, str]] | TrueupError:
+        """The name and checksum of each."""
+        try:
+            bundle = await self.bundles.of(environment, node, chosen)
+        except TrueupError as error:
+            return error
+        return set(bundle.manifest.parts.items() if bundle else ())
 
     async def _ask(
         self, subjects: Sequence[Subject], chosen: Mapping[str, Classification]

@@ -145,7 +145,8 @@ class Planner:
         except Exception as error:
             if not isinstance(error, TrueupError):
                 log.exception("internal error in the plan %s", work.id)
-            await self._store.write(plans.fail, work.id, explain(error).render())
+            with contextlib.suppress(UnavailableError):  # then it shows as interrupted
+                await self._store.write(plans.fail, work.id, explain(error).render())
         finally:
             reporting.cancel()
 

@@ -57,7 +57,7 @@ ACTIONS = [
         "/groups/{name}",
         "The nodes are pinned.",
         destructive=False,
-        fields=lambda form: {"add": form.get("nodes", "").lower().replace(",", " ").split()},
+        fields=lambda form: {"add": form.get("nodes", "").replace(",", " ").split()},
     ),
     Action(
         "/groups/{name}/unpin",

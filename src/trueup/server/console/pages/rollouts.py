@@ -72,7 +72,10 @@ async def _ask_to_freeze(visit: Visit) -> Question:
 
 
 async def _ask_to_thaw(visit: Visit) -> Question:
-    return Question("End the freeze?", "Deployments and rollouts that it held back go on at once.")
+    return Question(
+        "End the freeze?",
+        "Rollouts that it held back go on at once, and pushes go live at the server's next look at git.",
+    )
 
 
 PAGES = [Page("/rollouts", "rollouts", rollout_list), Page("/rollouts/{name}", "rollout", rollout)]
