@@ -184,6 +184,22 @@ def test_a_webhook_is_not_forgotten_while_the_repository_is_down(tmp_path, monke
     assert [result.action for result in asyncio.run(scenario())] == ["unchanged"]
 
 
+def test_a_webhook_is_not_forgotten_while_a_module_cannot_be_fetched(tmp_path, monkeypatch, new_source):
+    monkeypatch.setattr(git_source, "RETRY_SECONDS", 0.01)
+    puppetfile = f"mod 'library', git: '{tmp_path / 'library'}', branch: 'main'"
+    Repository(tmp_path / "control", "production").commit({"Puppetfile": puppetfile})
+    source = new_source()
+
+    async def scenario():
+        source.deploy_soon()
+        await source.deploy_when_due()
+        Repository(tmp_path / "library", "main").commit({"README": ""})
+        await asyncio.wait_for(source.deploy_when_due(), 120)
+        return await source.deploy()
+
+    assert [result.action for result in asyncio.run(scenario())] == ["unchanged"]
+
+
 def test_data_behind_a_link_out_of_the_repository_is_read_afresh(server, control):
     node = server.node("linked")
     with tempfile.NamedTemporaryFile() as outside:  # where a worker can reach it

@@ -128,8 +128,10 @@ def test_a_release_that_changed_after_it_was_locked_is_refused(forge, install, t
     install("mod 'acme-a', '1.0.0'")
     forge.publish("acme-a", "1.0.0", {"v": "swapped"})
     (tmp_path / "cache/forge/acme-a-1.0.0.tar.gz").unlink()
-    with pytest.raises(TrueupError, match="SHA-256"):
+    forge.url = forge.url.replace("//", "//ada:hunter2@")
+    with pytest.raises(TrueupError, match="SHA-256") as refusal:
         install("mod 'acme-a', '1.0.0'", force=True)
+    assert "hunter2" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,9 @@ class Forge:
     def __init__(self, url: str, cache: Path) -> None:
         url = url.rstrip("/") if "://" in url else f"https://{url.rstrip('/')}"
         if not url.startswith(("https://", "http://")):
-            raise TrueupError(f"{url} is not the HTTP address of a Forge")
+            raise TrueupError(f"{http.without_credentials(url)} is not the HTTP address of a Forge")
         self._url = DEFAULT_FORGE if url.partition("://")[2] in _WEB_SITES else url
+        self._shown_url = http.without_credentials(self._url)
         self._cache = cache
 
     def release(self, slug: str, version: str | None) -> tuple[str, str]:
@@ -46,7 +47,9 @@ class Forge:
         if hashlib.sha256(archive).hexdigest() != sha256:
             archive = self._get(f"/v3/files/{quote(name)}")
             if hashlib.sha256(archive).hexdigest() != sha256:
-                raise TrueupError(f"{name} from {self._url} does not have the expected SHA-256, {sha256}")
+                raise TrueupError(
+                    f"{name} from {self._shown_url} does not have the expected SHA-256, {sha256}"
+                )
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             kept.write_bytes(archive)
         try:
@@ -59,9 +62,7 @@ class Forge:
         try:
             return Document(json.loads(self._get(route)), f"the Forge's answer to {route}")
         except ValueError as error:
-            raise TrueupError(
-                f"{http.without_credentials(self._url)}{route} did not answer with JSON"
-            ) from error
+            raise TrueupError(f"{self._shown_url}{route} did not answer with JSON") from error
 
     def _get(self, route: str) -> bytes:
         with http.Client(os.environ, _TIMEOUT).open(self._url + route) as response:

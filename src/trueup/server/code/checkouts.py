@@ -63,6 +63,7 @@ class Checkouts:
         return target
 
     def remove_all_but(self, kept: set[Path]) -> None:
+        self._make_folders()
         for path in set(self.folder.iterdir()) - kept:
             shutil.rmtree(path.rename(self._scratch / path.name))
             (self._listings / path.name).unlink(missing_ok=True)

@@ -120,9 +120,10 @@ class GitSource:
         delay = min(filter(None, (self._poll, self._retry_in)), default=None)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._wanted.wait(), delay)
+            self._retry_in = None  # a new push does not inherit an old failure's long wait
         self._wanted.clear()
         self._retry_in = min(2 * self._retry_in, _MAX_RETRY_SECONDS) if self._retry_in else RETRY_SECONDS
-        if all(result.action != "held" for result in await self.deploy()):
+        if all(result.action not in ("held", "failed") for result in await self.deploy()):
             self._retry_in = None
 
     async def deploy(self, only: Collection[str] = (), operator: str = audit.SERVER) -> list[Result]:
