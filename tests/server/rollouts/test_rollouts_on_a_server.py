@@ -73,6 +73,7 @@ def test_only_a_real_run_of_the_commit_counts(stage):
     stage.start()
     stage.report(stage.a, stage.old)
     stage.report(stage.a, new, time=1.0)
+    stage.until_it_says(stage.a, "waiting its report is dated before")
     stage.report(stage.a, new, cached_catalog_status="on_failure")
     stage.report(stage.a, new, partial=True)
     stage.run(stage.a, resources=result("failure", "in any words"), lost_server=True)

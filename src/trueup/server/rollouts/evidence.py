@@ -18,6 +18,7 @@ from trueup.server.store.nodes import NodeSummary
 from trueup.server.store.reports import ReportSummary
 
 _CLOCK_SKEW = 300.0  # a report says when its run began by the node's clock
+_BACKDATED = "its report is dated before its wave opened, so its clock may be behind"
 _MAX_DETAIL = 300
 # A stock agent's report has no `lost_server`, and says so only in words.
 _PUPPET_LOST_SERVER = re.compile(
@@ -61,11 +62,16 @@ class Evidence:
         self.fleet = Fleet(transaction, rollout.environment)
         self._opened_at = {name: wave.opened_at or 0.0 for wave in rollout.opened for name in wave.nodes}
         self._runs: dict[str, list[ReportSummary]] = defaultdict(list)  # oldest first
+        self._backdated: set[str] = set()
         since = min(self._opened_at.values(), default=0.0)
         for run in reports.received_since(transaction, since, rollout.environment):
             opened_at = self._opened_at.get(run.node)
-            if opened_at and run.received_at >= opened_at and run.started_at >= opened_at - _CLOCK_SKEW:
+            if not opened_at or run.received_at < opened_at:
+                continue
+            if run.started_at >= opened_at - _CLOCK_SKEW:
                 self._runs[run.node].append(run)
+            elif run.code_id == rollout.commit_id:
+                self._backdated.add(run.node)
 
     def standings(self) -> dict[str, Standing]:
         judge = self._going_forward if self._rollout.state == "rolling" else self._going_back
@@ -116,7 +122,9 @@ class Evidence:
         if None in omissions:
             return Standing("applied" if any(run.changed for run in own) else "unchanged")
         absence = self.fleet.absence(node.name) or (omissions[-1] if omissions else None)
-        return Standing("silent", absence) if absence else Standing("waiting")
+        if absence:
+            return Standing("silent", absence)
+        return Standing("waiting", _BACKDATED if node.name in self._backdated else "")
 
     def _going_back(self, node: NodeSummary, known: Standing) -> Standing:
         runs, new = self._runs[node.name], self._rollout.commit_id
