@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from trueup.chef.library import index as library
 from trueup.chef.resources.index import BUILT_INS
+from trueup.dialect.ruby_world import NODE_AUTOLOADS
 from trueup.ruby.methods import Builtin
 
 BUILT_IN_FEATURE = "trueup/built_in/"  # followed by the full name of a resource's or a provider's class
@@ -96,6 +97,7 @@ def autoloads() -> dict[str, dict[str, str]]:
         "Chef::Provider::Requirements": "chef/provider/requirements",
         "Chef::Mixin::Template": "chef/mixin/template",
         "Erubis": "erubis",
+        **NODE_AUTOLOADS,
         **library.AUTOLOADS,
     }
     for entry in BUILT_INS:

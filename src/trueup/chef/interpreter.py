@@ -20,6 +20,7 @@ from trueup.chef.node.node import Node
 from trueup.chef.settings import DEFAULT_ENVIRONMENT, ChefRun
 from trueup.chef.world import ChefWorld
 from trueup.dialect.disk_cache import DiskCache
+from trueup.dialect.ruby_world import NODE_LIBRARY
 from trueup.engine.driver import Driver
 from trueup.engine.redaction import Redactor
 from trueup.host.files import replace_file
@@ -36,7 +37,7 @@ from trueup.ruby.values import RArray, Symbol, Value
 if TYPE_CHECKING:
     from trueup.chef.runner import Runner
 
-_LIBRARY = os.path.join(os.path.dirname(__file__), "lib")
+_LIBRARIES = (os.path.join(os.path.dirname(__file__), "lib"), NODE_LIBRARY)
 _OUR_GEMS = ("chef", "chef-utils", "chef-config", "mixlib", "ohai")
 
 
@@ -185,8 +186,8 @@ def _provide(rt: Interpreter, feature: str) -> bool:
     if feature.startswith(classes.BUILT_IN_FEATURE):
         built_ins.define(rt, feature.removeprefix(classes.BUILT_IN_FEATURE))
         return True
-    path = os.path.join(_LIBRARY, f"{feature}.rb")
-    if feature.startswith(("/", ".")) or not os.path.isfile(path):
+    path = next(filter(os.path.isfile, (f"{library}/{feature}.rb" for library in _LIBRARIES)), None)
+    if feature.startswith(("/", ".")) or path is None:
         return feature.partition("/")[0] in _OUR_GEMS and rt.find_file(f"{feature}.rb") is None
     with open(path, encoding="utf-8") as file:
         rt.run(file.read(), f"{LIBRARY_PREFIX}{feature}.rb", 1, rt.new_binding())

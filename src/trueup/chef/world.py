@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 _HOST_READS = frozenset(
     {"read", "read_part", "stat", "lstat", "access", "listdir", "readlink", "realpath"}
-    | {"user", "group", "users", "groups"}
+    | {"user", "group", "users", "groups", "port"}
 )
 _MOST_REPEATS = 1000  # of one withheld deed, past which the code must be waiting for its effect
 _PRIVATE_FOLDER = 0o700

@@ -18,6 +18,10 @@ T = TypeVar("T")
 Account = tuple[str | int | None, str | int | None]  # a user and a group
 Chore = Callable[[], None]
 
+# The libraries that only a node's Ruby has, and the constants that load them. They need ruby_network.py.
+NODE_LIBRARY = os.path.join(os.path.dirname(__file__), "lib")
+NODE_AUTOLOADS = {"Net": "net/http", "OpenURI": "open-uri", "TCPSocket": "trueup/tcp_socket"}
+
 _WRITING_TIME_LIMIT = 3600.0  # a clone or a download may well outlast the limit of other commands
 _KERNEL_FOLDERS = ("/proc/", "/sys/", "/dev/")
 _DEFAULT_MODE = 0o666
@@ -59,6 +63,10 @@ class NodeWorld(World):
             raise TrueupError(
                 f"Ruby code may not change files while the host is only being read ({action} {subject})"
             )
+
+    def withholds(self, action: str, subject: str) -> bool:
+        """Whether a change is to be left out, and to seem to succeed."""
+        return False
 
     def observe(self, kind: str, subject: str, read: Callable[[], T]) -> T:
         if subject in self._drafts or kind == "listdir":

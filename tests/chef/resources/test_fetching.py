@@ -122,6 +122,18 @@ def test_net_http_reads_under_noop_and_writes_only_in_a_real_run(kitchen, web):
     assert web.seen[4:] == [b"a=%C3%A9", b"words"]
 
 
+def test_a_refusal_is_the_error_that_ruby_has_for_it(kitchen, web):
+    recipe = f"""require 'open-uri'
+        puts URI.open('{web.url}/a').read
+        lost = URI('{web.url}/b')
+        [-> {{ Net::HTTP.get_response(lost).value }}, -> {{ Chef::HTTP.new(lost).get('') }}].each do |ask|
+          ask.call
+        rescue Net::HTTPServerException => error
+          puts [error.class, error.response.class].inspect
+        end"""
+    assert kitchen.printed(recipe) == ["served", *["[Net::HTTPClientException, Net::HTTPNotFound]"] * 2]
+
+
 def test_a_socket_tells_whether_a_port_is_open(kitchen, web):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -129,6 +141,7 @@ def test_a_socket_tells_whether_a_port_is_open(kitchen, web):
             puts((TCPSocket.open('127.0.0.1', port) {{ 'open' }} rescue $!.class))
         end"""
         assert kitchen.printed(recipe) == ["open", "Errno::ECONNREFUSED"]
+    assert "TCPSocket#puts" in kitchen.failure(f"TCPSocket.new('127.0.0.1', {web.server_port}).puts 'a'")
 
 
 def test_a_checkout_follows_its_revision(kitchen):

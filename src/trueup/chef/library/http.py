@@ -1,10 +1,8 @@
-"""Chef::HTTP, and the part of Net::HTTP that sends. A noop run sends only requests that read."""
+"""Chef::HTTP. A noop run sends only requests that read."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from trueup.host import http
@@ -17,8 +15,6 @@ if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
 HTTP = Methods()
-EXCHANGE = Methods()
-FAILURE = Methods()
 
 _SECONDS = 300
 _SILENCES = {"refused": "Errno::ECONNREFUSED", "timed out": "Net::ReadTimeout"}  # by a word of the message
@@ -46,7 +42,7 @@ def _request(
         url = f"{base.rstrip('/')}/{url.lstrip('/')}" if url else base
     if urlsplit(url).scheme not in ("http", "https"):
         raise rt.error("ArgumentError", "Chef::HTTP needs an http:// or https:// URL")
-    if _is_withheld(rt, method, url):
+    if method not in ("GET", "HEAD") and rt.host.withholds(method.lower(), urlsplit(url).hostname or ""):
         return RString("")
     fields = {**rt.to_plain(_kept(rt, self, "@headers")), **rt.to_plain(headers or RHash())}
     speaks_json = rt.is_a(self, "Chef::HTTP::SimpleJSON")
@@ -60,53 +56,23 @@ def _request(
 
 def _send(rt: ChefRuby, method: str, url: str, fields: dict[str, object], data: bytes | None) -> bytes:
     client = http.Client(variables(rt), _SECONDS, use_netrc=False, follow_redirects="safe")
-    with _answer(rt, client, url, method, fields, data) as response:
-        if (status := http.status_of(response)) >= 300:
-            raise failure(rt, status, f'{status} "{response.reason}" from {urlsplit(url).hostname}')
-        return http.content_of(response)
-
-
-@EXCHANGE.method("exchange")
-def _exchange(rt: ChefRuby, self: Value, *arguments: Value) -> Value:
-    """For Net::HTTP: the status, its reason, the headers and the body."""
-    method, url, fields, body, seconds, verifies, authority = map(rt.to_plain, arguments)
-    if _is_withheld(rt, method, url):
-        return rt.to_ruby([200, "OK", {}, ""])
-    client = http.Client(
-        variables(rt), seconds, verifies, use_netrc=False, ca_path=authority, follow_redirects="no"
-    )
-    with _answer(rt, client, url, method, fields, body and RString(body).to_bytes()) as response:
-        content = RString.from_bytes(http.content_of(response), UTF_8)
-        return rt.to_ruby([http.status_of(response), response.reason, dict(response.headers), content])
-
-
-@EXCHANGE.method("refuse")
-def _refuse(rt: ChefRuby, self: Value, status: int, message: Value) -> None:
-    raise failure(rt, status, rt.text(message))
-
-
-def _is_withheld(rt: ChefRuby, method: str, url: str) -> bool:
-    return method not in ("GET", "HEAD") and rt.host.withholds(method.lower(), urlsplit(url).hostname or "")
-
-
-@contextlib.contextmanager
-def _answer(rt: ChefRuby, client: http.Client, *request: Any) -> Iterator[http.Response]:
     try:
-        with client.open(*request) as response:
-            yield response
+        with client.open(url, method, fields, data) as response:
+            if (status := http.status_of(response)) >= 300:
+                raise failure(rt, status, f'{status} "{response.reason}" from {urlsplit(url).hostname}')
+            return http.content_of(response)
     except http.NoAnswer as error:
         kind = next((kind for word, kind in _SILENCES.items() if word in error.message), "SocketError")
-        raise rt.error(kind, error.message) from None
+        raise rt.error(rt.evaluate(kind), error.message) from None
     except ValueError:  # whose message would quote what may be a secret
-        raise rt.error(
-            "ArgumentError", "the request cannot be sent: its URL or a header is malformed"
-        ) from None
+        problem = "the request cannot be sent: its URL or a header is malformed"
+        raise rt.error("ArgumentError", problem) from None
 
 
 def failure(rt: ChefRuby, status: int, message: str) -> RubyError:
     """The error by which Chef tells of a reply, also from its own server. Cookbooks rescue it by name."""
-    error = rt.error("Net::HTTPServerException" if status < 500 else "Net::HTTPFatalError", message)
-    response = rt.send(rt.builtin("OpenStruct"), "new", rt.to_ruby({"code": str(status), "message": message}))
+    response = rt.send(rt.evaluate("Net::HTTPResponse"), "of", *rt.to_ruby([str(status), message, [], ""]))
+    error = rt.error(rt.send(response, "error_type"), message)
     rt.send(error.exception, "instance_variable_set", RString("@response"), response)
     return error
 
@@ -125,4 +91,3 @@ for _verb in ("get", "head", "delete", "post", "put"):
     _declare_verb(_verb, has_body=_verb in ("post", "put"))
 
 HTTP.method("url")(lambda rt, self: _kept(rt, self, "@url"))
-FAILURE.method("response")(lambda rt, self: _kept(rt, self, "@response"))

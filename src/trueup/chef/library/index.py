@@ -49,25 +49,10 @@ CLASSES: dict[str, Builtin] = {
     "ChefUtils::DSL::Service": Builtin(None, (_SERVICES, _HOST)),
     "Mixlib": Builtin(None),
     "Mixlib::Runner": Builtin(None, ("trueup.chef.library.shell_out:RUNNER",)),
-    "Net": Builtin(None),
-    "Net::Exchange": Builtin(None, ("trueup.chef.library.http:EXCHANGE",)),
-    "Net::HTTPExceptions": Builtin(None),
-    "Net::OpenTimeout": Builtin("Timeout::Error"),
-    "Net::ReadTimeout": Builtin("Timeout::Error"),
-    "Net::ProtocolError": Builtin(
-        "StandardError", ("trueup.chef.library.http:FAILURE",), ("Net::HTTPExceptions",)
-    ),
-    "Net::HTTPClientException": Builtin("Net::ProtocolError"),
-    "Net::HTTPServerException": Builtin("Net::HTTPClientException"),
-    "Net::HTTPFatalError": Builtin("Net::ProtocolError"),
-    "TCPSocket": Builtin("Object", ("trueup.chef.library.sockets:TCP_SOCKET",)),
+    "Trueup": Builtin(None),
+    "Trueup::Network": Builtin(None, ("trueup.dialect.ruby_network:NETWORK",)),
 }
 
-_NET_HTTP = """
-    Header Request Response Information Success Redirection ClientError ServerError OK Created Accepted
-    NoContent MovedPermanently Found NotModified BadRequest Unauthorized Forbidden NotFound Conflict
-    InternalServerError BadGateway ServiceUnavailable
-"""
 _FEATURES = {
     "chef/data_bag": "Chef::DataBag Chef::DataBagItem Chef::EncryptedDataBagItem",
     "chef/role": "Chef::Role Chef::Environment",
@@ -81,6 +66,5 @@ _FEATURES = {
     "chef-utils/dist": "ChefUtils::Dist",
     "chef-utils/version_string": "ChefUtils::VersionString Chef::VersionString",
     "mixlib/shellout": "Mixlib::ShellOut",
-    "net/http": " ".join(f"Net::HTTP{name}" for name in ("", *_NET_HTTP.split())),
 }
 AUTOLOADS: dict[str, str] = {name: feature for feature, names in _FEATURES.items() for name in names.split()}

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Iterator
 
-from trueup.dialect.ruby_world import Chore, NodeWorld
+from trueup.dialect.ruby_world import NODE_AUTOLOADS, NODE_LIBRARY, Chore, NodeWorld
 from trueup.host.files import Permissions, replace_file
 from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.values import Value
@@ -21,9 +21,9 @@ from trueup.ruby.values import RObject
 
 _PROCESSOR_SECONDS = 120.0  # for one call into a type or provider
 
-_NODE_TABLES = ("host_services:HOST", "run_services:RUN", "network:NETWORK")
+_NODE_TABLES = ("host_services:HOST", "run_services:RUN")
 _AUTOLOADS = {
-    "Object": {"Net": "net/http", "OpenURI": "open-uri", "TCPSocket": "trueup/tcp_socket"},
+    "Object": NODE_AUTOLOADS,
     "Puppet": {"FileServing": "puppet/file_serving", "Resource": "puppet/resource"},
     "Puppet::Util": {
         "Diff": "puppet/util/diff",
@@ -44,10 +44,11 @@ _AUTOLOADS = {
 
 class NodeRuby(PuppetRuby):
     counts_steps = False  # it lives for many runs
-    libraries = (*PuppetRuby.libraries, os.path.join(os.path.dirname(__file__), "lib"))
+    libraries = (*PuppetRuby.libraries, NODE_LIBRARY, os.path.join(os.path.dirname(__file__), "lib"))
     native_classes = {  # noqa: RUF012
         **{name: each for name, each in NATIVE_CLASSES.items() if name != "Puppet::Resource"},
         "Trueup::AugeasTree": Builtin("Object", ("trueup.puppet.rubynode.augeas_binding:TREE",)),
+        "Trueup::Network": Builtin(None, ("trueup.dialect.ruby_network:NETWORK",)),
         "Trueup::Node": Builtin(None, tuple(f"trueup.puppet.rubynode.{table}" for table in _NODE_TABLES)),
     }
     autoloads = {name: {**each, **_AUTOLOADS.get(name, {})} for name, each in AUTOLOADS.items()}  # noqa: RUF012

@@ -21,7 +21,7 @@ module OpenURI
   end
 
   def self.get(uri, options)
-    Trueup::Node.unsupported("fetching a URL of the scheme #{uri.scheme}") unless uri.is_a?(URI::HTTP)
+    Trueup::Network.unsupported("fetching a URL of the scheme #{uri.scheme}") unless uri.is_a?(URI::HTTP)
     request = Net::HTTP::Get.new(uri, options.select { |name, _| name.is_a?(String) })
     request.basic_auth(*options[:http_basic_authentication]) if options[:http_basic_authentication]
     settings = options.slice(:open_timeout, :read_timeout)

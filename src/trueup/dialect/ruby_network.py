@@ -1,4 +1,4 @@
-"""`Trueup::Node`: the connections behind Net::HTTP and TCPSocket, which only a node's Ruby may open."""
+"""`Trueup::Network`: the connections behind Net::HTTP and TCPSocket, which only a node's Ruby may open."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ import socket
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from trueup.model.values import Value
-from trueup.puppet.rubynode.interpreter import NodeRuby
+from trueup.dialect.ruby_world import NodeWorld
+from trueup.ruby.conversion import to_python, to_ruby
 from trueup.ruby.kernel.system_errors import system_call
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import RArray, RString
+from trueup.ruby.runtime import Runtime
+from trueup.ruby.values import RArray, RString, Value
 
 if TYPE_CHECKING:
     from http.client import HTTPConnection
@@ -23,7 +24,7 @@ _LARGEST_BODY_IN_MEBIBYTES = 256
 
 
 @contextlib.contextmanager
-def _as_ruby_errors(rt: NodeRuby, peer: str) -> Iterator[None]:
+def _as_ruby_errors(rt: Runtime, peer: str) -> Iterator[None]:
     import http.client
     import ssl
 
@@ -41,32 +42,48 @@ def _as_ruby_errors(rt: NodeRuby, peer: str) -> Iterator[None]:
             raise OSError(errno.ETIMEDOUT, "") from None
 
 
-def _patience(rt: NodeRuby, seconds: float) -> float:
+def _patience(rt: Runtime, seconds: float) -> float:
     left = rt.seconds_left()
     return seconds if left is None else max(min(seconds, left), 0.001)
 
 
+@NETWORK.singleton("unsupported")
+def unsupported(rt: Runtime, self: Value, what: Value) -> None:
+    raise rt.unsupported(rt.to_s(what))
+
+
+@NETWORK.method("method_missing", private=True)
+def lack(rt: Runtime, self: Value, name: Value, *arguments: Value) -> None:
+    """For the classes that include it, which have only some of Ruby's methods."""
+    raise rt.unsupported(f"the method {rt.class_name(self)}#{rt.name(name)}")
+
+
 @NETWORK.singleton("knock")
-def knock(rt: NodeRuby, self: Value, host: Value, port: Value, seconds: Value) -> None:
+def knock(rt: Runtime, self: Value, host: Value, port: Value, seconds: Value) -> None:
     """Connects and hangs up."""
     address = rt.to_s(host), rt.integer(port)
     with _as_ruby_errors(rt, "{}:{}".format(*address)):
-        socket.create_connection(address, _patience(rt, seconds)).close()
+        rt.world.observe(
+            "port", "", lambda: socket.create_connection(address, _patience(rt, seconds))
+        ).close()
 
 
 @NETWORK.singleton("http")
 def exchange(
-    rt: NodeRuby, self: Value, link: Value, verb: Value, path: Value, headers: Value, body: Value
+    rt: Runtime, self: Value, link: Value, verb: Value, path: Value, headers: Value, body: Value
 ) -> Value:
     """One request on a connection of its own. Gives the status, its reason, the headers and the body."""
-    settings = rt.to_puppet(link)
-    target = rt.text(path)
+    settings = to_python(link)
+    method, target = rt.text(verb), rt.text(path)
+    assert isinstance(rt.world, NodeWorld)
+    if method not in ("GET", "HEAD") and rt.world.withholds(method.lower(), settings["host"]):
+        return to_ruby(["200", "OK", [], ""])
     if settings["proxy"] and not settings["use_ssl"]:
         target = "http://{host}:{port}".format(**settings) + target
     limit = _LARGEST_BODY_IN_MEBIBYTES << 20
     with _as_ruby_errors(rt, "{host}:{port}".format(**settings)):
         with contextlib.closing(_connection(rt, settings)) as connection:
-            connection.request(rt.text(verb), target, body and body.to_bytes(), rt.to_puppet(headers))
+            connection.request(method, target, body and body.to_bytes(), to_python(headers))
             response = connection.getresponse()
             content = response.read(limit + 1)
         if len(content) > limit:
@@ -76,10 +93,10 @@ def exchange(
         if response.length:
             raise ConnectionResetError(errno.ECONNRESET, "")  # the body was cut short
     fields = [list(pair) for pair in response.getheaders()]
-    return RArray([*rt.to_ruby([str(response.status), response.reason, fields]), RString.from_bytes(content)])
+    return RArray([*to_ruby([str(response.status), response.reason, fields]), RString.from_bytes(content)])
 
 
-def _connection(rt: NodeRuby, settings: Mapping[str, Value]) -> HTTPConnection:
+def _connection(rt: Runtime, settings: Mapping[str, Value]) -> HTTPConnection:
     import http.client
     import ssl
 

@@ -1,6 +1,6 @@
 # The everyday part of Net::HTTP. Each request has a connection of its own, and its answer is read whole.
 module Net
-  def self.const_missing(name) = Trueup::Node.unsupported("Net::#{name}")
+  def self.const_missing(name) = Trueup::Network.unsupported("Net::#{name}")
 
   class OpenTimeout < Timeout::Error; end
   class ReadTimeout < Timeout::Error; end
@@ -8,9 +8,19 @@ module Net
   class HTTPBadResponse < StandardError; end
   class HTTPHeaderSyntaxError < StandardError; end
 
-  class HTTPError < ProtocolError
-    attr_accessor :response
+  module HTTPExceptions
+    attr_reader :response
+
+    def initialize(message, response = nil)
+      super(message)
+      @response = response
+    end
   end
+
+  %i[HTTPError HTTPRetriableError HTTPClientException HTTPFatalError].each do |name|
+    const_set(name, Class.new(ProtocolError) { include HTTPExceptions })
+  end
+  HTTPServerException = HTTPClientException
 
   module HTTPHeader
     def fields = @fields ||= {}
@@ -34,7 +44,7 @@ module Net
 
   class HTTPRequest
     include HTTPHeader
-    include Trueup::Partial
+    include Trueup::Network
 
     attr_reader :path
     attr_accessor :body
@@ -54,10 +64,12 @@ module Net
 
   class HTTPResponse
     include HTTPHeader
-    include Trueup::Partial
+    include Trueup::Network
 
     attr_reader :code, :message, :body
     alias msg message
+
+    def self.of(code, *rest) = (RESPONSES[code] || RESPONSES[code[0]] || self).new(code, *rest)
 
     def initialize(code, message, headers, body)
       @code = code
@@ -67,9 +79,11 @@ module Net
     end
 
     def read_body = block_given? ? yield(body) : body
+    def inspect = "#<#{self.class} #{code} #{message} readbody=true>"
+    def error_type = { '3' => HTTPRetriableError, '4' => HTTPClientException, '5' => HTTPFatalError }[code[0]] || HTTPError
 
     def value
-      raise HTTPError.new("#{code} #{message.inspect}").tap { |error| error.response = self } unless is_a?(HTTPSuccess)
+      raise error_type.new("#{code} #{message.inspect}", self) unless is_a?(HTTPSuccess)
     end
   end
 
@@ -78,11 +92,12 @@ module Net
     '1' => :Information, '2' => :Success, '3' => :Redirection, '4' => :ClientError, '5' => :ServerError,
     '200' => :OK, '201' => :Created, '202' => :Accepted, '204' => :NoContent, '301' => :MovedPermanently,
     '302' => :Found, '304' => :NotModified, '400' => :BadRequest, '401' => :Unauthorized, '403' => :Forbidden,
-    '404' => :NotFound, '409' => :Conflict, '500' => :InternalServerError, '503' => :ServiceUnavailable
+    '404' => :NotFound, '409' => :Conflict, '500' => :InternalServerError, '502' => :BadGateway,
+    '503' => :ServiceUnavailable
   }.each { |code, name| RESPONSES[code] = const_set("HTTP#{name}", Class.new(RESPONSES[code[0]] || HTTPResponse)) }
 
   class HTTP
-    include Trueup::Partial
+    include Trueup::Network
 
     %w[Get Head Post Put Patch Delete].each do |verb|
       const_set(verb, Class.new(HTTPRequest)).const_set(:METHOD, verb.upcase)
@@ -95,8 +110,13 @@ module Net
         new(*address).tap { |http| settings.each { |name, value| http.send("#{name}=", value) } }.start(&block)
       end
 
-      def get_response(uri, headers = nil) = to(uri).get(uri.request_uri, headers)
-      def get(uri, headers = nil) = get_response(uri, headers).body
+      # With a URI and headers, or with a host, a path and a port.
+      def get_response(place, more = nil, port = nil)
+        place.is_a?(String) ? new(place, port).get(more) : to(place).get(place.request_uri, more)
+      end
+
+      def get(...) = get_response(...).body
+      def post_form(uri, form) = to(uri).request(Post.new(uri).tap { |request| request.set_form_data(form) })
       def post(uri, body, headers = nil) = to(uri).post(uri.request_uri, body, headers)
 
       private
@@ -122,10 +142,11 @@ module Net
     def post(path, body, headers = nil) = request(Post.new(path, headers), body)
     def put(path, body, headers = nil) = request(Put.new(path, headers), body)
     alias request_get get
+    alias request_head head
 
     def request(request, body = nil)
-      code, *rest = Trueup::Node.http(link, request.method, request.path, request.fields, body || request.body)
-      response = (RESPONSES[code] || RESPONSES[code[0]] || HTTPResponse).new(code, *rest)
+      answer = Trueup::Network.http(link, request.method, request.path, request.fields, body || request.body)
+      response = HTTPResponse.of(*answer)
       yield response if block_given?
       response
     rescue Errno::ETIMEDOUT
