@@ -200,6 +200,15 @@ def test_a_webhook_is_not_forgotten_while_a_module_cannot_be_fetched(tmp_path, m
     assert [result.action for result in asyncio.run(scenario())] == ["unchanged"]
 
 
+@pytest.mark.parametrize(("flag", "hint"), [("--repository", "is a branch"), ("--code", "environments/NAME")])
+def test_a_server_without_the_default_environment_says_so(fleet, tmp_path, flag, hint):
+    Repository(tmp_path / "control", "main").commit(version("first"))
+    started = Server(fleet, None, flag, str(tmp_path / "control"), "--workers", "1")
+    fleet.wait_until(lambda: "there is no environment 'production'" in started.log, "the warning")
+    assert hint in started.log
+    assert hint in started.node("a").catalog().text
+
+
 def test_data_behind_a_link_out_of_the_repository_is_read_afresh(server, control):
     node = server.node("linked")
     with tempfile.NamedTemporaryFile() as outside:  # where a worker can reach it

@@ -12,7 +12,7 @@ from trueup.model.diagnostics import TrueupError
 from trueup.server import check_ins
 from trueup.server.ca import authority
 from trueup.server.console import search, standings
-from trueup.server.errors import UnavailableError
+from trueup.server.errors import MissingEnvironmentError, UnavailableError
 from trueup.server.parts import Parts
 from trueup.server.presence import dispatcher, lines
 from trueup.server.presence.code_watch import watch_code
@@ -39,6 +39,7 @@ def chores(parts: Parts) -> list[Coroutine[None, None, None]]:
         _every(check_ins.FLUSH_SECONDS, parts.check_ins.flush),
         _every(10, parts.identity.maintain),
         _every(DAY, functools.partial(_warn_of_expiry, parts)),
+        _every(DAY, functools.partial(_warn_of_missing_environment, parts)),
         _every(tidying, functools.partial(_tidy, parts)),
         *([_every(0, parts.git.deploy_when_due), _every(_HOUR, parts.git.tidy)] if parts.git else []),
         *([_every(0, parts.conductor.tend)] if parts.conductor else []),
@@ -83,6 +84,14 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None
 async def _warn_of_expiry(parts: Parts) -> None:
     if warning := authority.expiry_warning(parts.trust.expires_at):
         log.warning("%s", warning)
+
+
+async def _warn_of_missing_environment(parts: Parts) -> None:
+    try:
+        if parts.catalogs:
+            parts.catalogs.code.require(parts.settings.default_environment)
+    except MissingEnvironmentError as error:
+        log.warning("%s, which nodes get by default; %s", error, error.hint)
 
 
 async def _tidy(parts: Parts) -> None:

@@ -29,16 +29,22 @@ class DirectorySource:
         self.folders = [self._code_dir]
         self._reach = Reach(self.folders, private)
 
+    def require(self, environment: str) -> None:
+        root = os.path.join(self._code_dir, "environments", environment)
+        if not (re.fullmatch(r"\w+", environment, re.ASCII) and os.path.isdir(root)):
+            raise MissingEnvironmentError(
+                f"there is no environment {environment!r}",
+                hint="each is a folder environments/NAME within the server's --code",
+            )
+
     async def checkout(
         self, environment: str, code_id: str | None = None, *, node: str | None = None
     ) -> Checkout:
         stamps, known = self._known.get(environment, (None, None))
         if known and stamps and stamps.hold():
             return known
-        root = os.path.join(self._code_dir, "environments", environment)
-        if not (re.fullmatch(r"\w+", environment, re.ASCII) and os.path.isdir(root)):
-            raise MissingEnvironmentError(f"there is no environment {environment!r}")
-        config = os.path.join(root, CONFIG_FILE)
+        self.require(environment)
+        config = os.path.join(self._code_dir, "environments", environment, CONFIG_FILE)
         stamps = Stamps.take([config])
         try:
             self._check_config(config)

@@ -66,6 +66,13 @@ class GitSource:
         if not self.live:
             await self.deploy()
 
+    def require(self, environment: str) -> None:
+        if environment not in self.live:
+            raise MissingEnvironmentError(
+                f"there is no environment {environment!r}",
+                hint="each is a branch: push one and run `trueup deploy`, or set --default-environment",
+            )
+
     async def checkout(
         self, environment: str, code_id: str | None = None, *, node: str | None = None
     ) -> Checkout:
@@ -191,9 +198,8 @@ class GitSource:
         return result
 
     def _live(self, environment: str) -> Deployment:
-        if live := self.live.get(environment):
-            return live
-        raise MissingEnvironmentError(f"there is no environment {environment!r}")
+        self.require(environment)
+        return self.live[environment]
 
     def _intact(self, key: tuple[str, str]) -> Checkout | None:
         """A checkout that someone deleted, perhaps to make room, would compile to empty catalogs."""

@@ -24,6 +24,9 @@ class CodeSource(Protocol):
     def revision(self) -> int:
         """Changes whenever some node may be due another `code_id`."""
 
+    def require(self, environment: str) -> None:
+        """Raises MissingEnvironmentError, with a hint at how to make it."""
+
     async def checkout(
         self, environment: str, code_id: str | None = None, *, node: str | None = None
     ) -> Checkout:
