@@ -7,17 +7,10 @@ from trueup.agent.connection import ServerError
 from trueup.agent.mirror import Wanted, mirror
 from trueup.agent.routes import Routes, Versioned
 from trueup.agent.state import AgentState
-from trueup.model.files import PLUGIN_MOUNTS, FileMetadata, FileQuery
+from trueup.model.files import PLUGIN_MOUNTS, PLUGIN_QUERY, FileMetadata
 
 # The copy is laid out as one module.
 FOLDER = "plugins"
-_QUERY = FileQuery(
-    links="follow",
-    source_permissions="use",  # external facts may be programs
-    recurse=True,
-    ignore=(".svn", "CVS", ".git", ".hg", "__pycache__"),
-    max_files=-1,
-)
 
 
 def sync_plugins(state: AgentState, routes: Routes, environment: str) -> bool:
@@ -26,7 +19,7 @@ def sync_plugins(state: AgentState, routes: Routes, environment: str) -> bool:
         record = f"{mount}.json"
         kept = state.read_json(record)
         known = Versioned(kept["listing"], kept.get("etag")) if "listing" in kept else None
-        listing = routes.listing(environment, mount, _QUERY, known)
+        listing = routes.listing(environment, mount, PLUGIN_QUERY, known)
         if listing is None:
             return mount != "plugins"
         _match(state, routes, environment, mount, listing)

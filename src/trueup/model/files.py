@@ -75,6 +75,16 @@ class FileQuery(NamedTuple):
     max_files: int = 0  # refuse a larger listing; 0 or less means no limit
 
 
+# How `PLUGIN_MOUNTS` are listed.
+PLUGIN_QUERY = FileQuery(
+    links="follow",
+    source_permissions="use",  # external facts may be programs
+    recurse=True,
+    ignore=(".svn", "CVS", ".git", ".hg", "__pycache__"),
+    max_files=-1,
+)
+
+
 class FileServer(Protocol):
     """Answers for `puppet://` URLs, from a server or from local modules. URLs are not percent-encoded."""
 

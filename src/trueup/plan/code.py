@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import TrueupError
-from trueup.model.files import PLUGIN_MOUNTS, FileMetadata, FileQuery
+from trueup.model.files import PLUGIN_MOUNTS, PLUGIN_QUERY, FileMetadata, FileQuery
 from trueup.model.values import walk
 from trueup.puppet.environment import Environment
 from trueup.puppet.file_cache import FileCache
@@ -23,7 +23,6 @@ from trueup.resources.module_types import type_path
 ROOT = "/<environment>"
 
 _WHOLE_TREE = FileQuery(source_permissions="use", recurse=True)
-_PLUGINS = _WHOLE_TREE._replace(links="follow", ignore=(".svn", "CVS", ".git", ".hg", "__pycache__"))
 
 
 class Roots:
@@ -69,7 +68,7 @@ class Code:
         return {
             f"{folder}/{entry.relative_path}": (f"{mount}/{entry.relative_path}", entry)
             for mount, folder in PLUGIN_MOUNTS.items()
-            for entry in self.listing(mount, _PLUGINS)
+            for entry in self.listing(mount, PLUGIN_QUERY)
             if entry.type == "file"
         }
 

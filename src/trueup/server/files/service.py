@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from trueup.model.diagnostics import TrueupError
-from trueup.model.files import FileQuery
+from trueup.model.files import PLUGIN_MOUNTS, PLUGIN_QUERY, FileQuery
 from trueup.puppet.environment import Environment
 from trueup.puppet.file_cache import FileCache
 from trueup.puppet.modules import Modules
@@ -27,7 +27,7 @@ from trueup.server.store import nodes
 from trueup.server.store.store import Store
 
 # A run fetches these before its catalog, so they come from the code that is due, not the last catalog's.
-_PLUGIN_MOUNTS = ("plugins", "pluginfacts", "locales")
+_PLUGIN_MOUNTS = (*PLUGIN_MOUNTS, "locales")
 
 
 class FileService:
@@ -82,10 +82,7 @@ class FileService:
 
     async def plugins_digest(self, peer: Named, code: Environment) -> str:
         """Changes when plugin sync would bring something else."""
-        query = FileQuery(
-            links="follow", source_permissions="use", recurse=True, ignore=(".git", "__pycache__")
-        )
-        subjects = (Subject(mount, query, True, _unchanging(code)) for mount in _PLUGIN_MOUNTS)
+        subjects = (Subject(mount, PLUGIN_QUERY, True, _unchanging(code)) for mount in _PLUGIN_MOUNTS)
         found = [await self._descriptions.describe(self._mounts(peer, code), subject) for subject in subjects]
         return " ".join(description.digest for description in found)
 
