@@ -99,3 +99,10 @@ def test_a_forgotten_tempfile_goes_with_its_interpreter(tmp_path):
     del rt
     gc.collect()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_write_to_a_removed_file_never_reaches_the_one_that_took_its_name(folder):
+    code = "File.open(f, 'a') { |old| File.unlink(f); File.write(f, 'new'); old << 'lost' }"
+    with pytest.raises(UnsupportedError, match="removed while open"):
+        evaluate(World(), code, folder)
+    assert (folder / "f").read_text() == "new"

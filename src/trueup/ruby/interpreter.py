@@ -16,7 +16,7 @@ from trueup.ruby.real_ruby import has_library
 from trueup.ruby.runtime import Limits, Runtime
 from trueup.ruby.sources import TEMPLATE_BUFFER, CodeCache, RubySyntaxError, Source
 from trueup.ruby.stdlib.index import NATIVE_FEATURES, RUBY_CONSTANTS, RUBY_FEATURES, with_libraries
-from trueup.ruby.values import UNSET, Proc, RArray, RObject, RString, Value, rejoined
+from trueup.ruby.values import UNSET, Proc, RArray, RObject, RString, Value
 from trueup.ruby.world import World
 
 _DEFAULT_LIMITS = Limits()
@@ -99,7 +99,7 @@ class Interpreter(Runtime):
     def run_template(self, template: str, file: str, binding: Binding, trim_mode: str | None) -> RString:
         binding = binding.duplicate()
         binding.cells[TEMPLATE_BUFFER] = CellType(TemplateBuffer(self))
-        return RString(rejoined(self.to_s(self.run(template, file, 1, binding, trim_mode or ""))))
+        return RString(self.to_s(self.run(template, file, 1, binding, trim_mode or "")))
 
     def load(self, path: str) -> Value:
         """Runs the file, whether or not it has run before."""

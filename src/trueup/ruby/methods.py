@@ -8,9 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from trueup.ruby.signatures import UNLIMITED, Signature, describe_arity
-from trueup.ruby.values import Keywords, Proc, RHash, Symbol, Value, from_key, symbol
+from trueup.ruby.values import Keywords, Proc, RHash, RObject, Symbol, Value, from_key, symbol
 
 if TYPE_CHECKING:
+    from trueup.ruby.modules import RModule
     from trueup.ruby.runtime import Runtime
 
 Function = Callable[..., Value]
@@ -141,6 +142,15 @@ class Methods:
             return function
 
         return declare
+
+    def allocates(self, make: Callable[[], RObject]) -> None:
+        """What `new` hands to `initialize`, for the class and its subclasses."""
+
+        @self.singleton("allocate")
+        def allocate(rt: Runtime, cls: RModule) -> RObject:
+            instance = make()
+            instance.cls = cls
+            return instance
 
     def function(self, *names: str, forwards: bool = False) -> Callable[[F], F]:
         """A module function: public on the module, private where the module is included."""

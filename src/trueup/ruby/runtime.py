@@ -149,10 +149,6 @@ class Runtime:
             cls = value.cls = self._new_singleton(value, cls)
         return cls
 
-    def bind_type(self, python_type: type, cls: RModule) -> None:
-        """Lets values of a Python type, and of its subtypes, pass through Ruby as instances of a class."""
-        self._class_by_type[python_type] = cls
-
     def dispatch_class(self, value: Value) -> RModule:
         """Where the search for the value's methods starts: its singleton class if it has one."""
         cls: RModule | None = getattr(value, "cls", None) or self._class_by_type.get(type(value))
@@ -162,14 +158,10 @@ class Runtime:
             return self.builtin("TrueClass" if value else "FalseClass")
         kind = type(value)
         name = value.class_name if isinstance(value, RObject) else _IMMEDIATE_CLASSES.get(kind)
-        cls = self._class_by_type[kind] = self.builtin(name) if name else self._bound_class(kind)
+        if name is None:
+            raise self.unsupported(f"using a value of the kind {kind.__name__}")
+        cls = self._class_by_type[kind] = self.builtin(name)
         return cls
-
-    def _bound_class(self, kind: type) -> RModule:
-        for base in kind.__mro__:
-            if base in self._class_by_type and base not in _IMMEDIATE_CLASSES:
-                return self._class_by_type[base]
-        raise self.unsupported(f"using a value of the kind {kind.__name__}")
 
     def class_of(self, value: Value) -> RModule:
         cls = self.dispatch_class(value)

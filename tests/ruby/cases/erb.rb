@@ -29,3 +29,4 @@ ERB.new("<% # frozen_string_literal: true\n%>\n<%= 'a'.frozen? %>",trim_mode:"-"
 ERB.new("<% f = lambda do |x| %>a<% end %><%= f.(1) %>b").result #=> "aab"
 ERB.new("<% x = [1].map do |x| %>a<% end %><%= x.inspect %>").result #=> "a[\"a\"]"
 ERB.new("<%= a %>").result_with_hash(a: "é".b).force_encoding("UTF-8") #=> "é"
+ERB.new("<% def f %>a<% end %><% f %>").result rescue $!.class #=> NameError

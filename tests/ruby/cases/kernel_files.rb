@@ -58,3 +58,9 @@ s=StringIO.new(+"ab","a"); s << "c"; s.string #=> "abc"
 FileUtils.mkdir("a"); File.symlink("a","l"); FileUtils.cp_r("l","m",dereference_root: false); FileUtils.cp_r("l","n"); [File.symlink?("m"),File.symlink?("n")] #=> [true, false]
 [caller(99), caller(0,1).size, sleep(0), sleep(1/100r)] #=> [nil, 1, 0, 0]
 File.write("s","echo hi $1"); File.chmod(0755,"s"); `./s a` #=> "hi a\n"
+File.write("a", "old"); f = File.open("a"); File.write("b", "new"); File.rename("b", "a"); [f.read, f.rewind, f.read(2), File.read("a")] #=> ["old", 0, "ol", "new"]
+File.write("a", "1\n2\n"); File.open("a") { |old| File.unlink("a"); File.open("a", "w") { |new| old.each_line { new << _1 } } }; File.read("a") #=> "1\n2\n"
+f = File.open("a", "w"); f << "1"; File.rename("a", "b"); File.write("a", "other"); f << "2"; f.close; [File.read("a"), File.read("b")] #=> ["other", "12"]
+Dir.mkdir("d"); f, g = File.open("d/a", "w"), File.open("dd", "w"); File.rename("d", "e"); f << "1"; g << "2"; [f, g].each(&:close); [File.read("e/a"), File.read("dd")] #=> ["1", "2"]
+f = File.open("a", "w"); File.rename("a", "./a"); (File.rename("absent", "a") rescue nil); f << "1"; f.close; File.read("a") #=> "1"
+t = Tempfile.new("t", Dir.pwd); (1..2).map { |n| system("echo #{n} > #{t.path}"); t.rewind; t.read } #=> ["1\n", "2\n"]

@@ -40,3 +40,4 @@ Zlib::Inflate.inflate(Zlib::Deflate.deflate("a", Zlib::BEST_COMPRESSION)) #=> "a
 d=Digest::MD5.new << "a"; [d.hexdigest!, d.hexdigest] #=> ["0cc175b9c0f1b6a831c399e269772661", "d41d8cd98f00b204e9800998ecf8427e"]
 YAML.load("a: [b]", freeze: true).then { [_1, _1["a"], _1["a"][0]].map(&:frozen?) } #=> [true, true, true]
 [JSON.parse('[NaN]', allow_nan: true), (JSON.parse('[[1]]', max_nesting: 1) rescue $!.class), (Date.iso8601("Jan 2 2020") rescue $!.class)] #=> [[NaN], JSON::NestingError, Date::Error]
+[JSON.parse('"\ud83d\ude00 \\\\ud83d"'), (JSON.parse('"\ud83d"') rescue $!.class)] #=> ["😀 \\ud83d", JSON::ParserError]

@@ -87,7 +87,7 @@ def _call(g: Generator, node: Node) -> str:
         is_variable = g.variable(name) or method.type.endswith("_variable")
         if is_variable and AMBIGUOUS_FOLLOWER.match(node.source, method.end):
             g.misread_variables.add((method.start, method.end))
-    if receiver and name == EMIT and receiver.text == BUFFER:
+    if receiver and name == EMIT and receiver.text == BUFFER and g.variable(BUFFER):
         return _emit(g, nodes[0])
     line = method.line if method else node.line
     if receiver is None or node["operator"].type != "&.":

@@ -15,6 +15,8 @@ from trueup.ruby.formats.views import Pairs, Verbatim, View, unwritable, viewed
 
 MAX_DEPTH = 100
 UNBOUNDED_DEPTH = 200  # what `max_nesting: false` allows
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_LONE_SURROGATE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]|(u[dD][89a-fA-F])|.)")
 
 
 class Layout(NamedTuple):
@@ -97,6 +99,8 @@ def parse(text: str, allow_nan: bool = False, max_nesting: int = MAX_DEPTH) -> o
     except ValueError as error:
         raise ValueFault(f"invalid JSON: {error}", "JSON::ParserError") from error
     _check_depth(value, max_nesting)
+    if _SURROGATE.search(text) and any(_LONE_SURROGATE.findall(text)):
+        raise ValueFault("invalid JSON: a \\u escape is half of a surrogate pair", "JSON::ParserError")
     return value
 
 

@@ -1,4 +1,4 @@
-"""Running commands, and Process. A command runs to its end when its result is first needed."""
+"""Running commands. A command runs to its end when its result is first needed."""
 
 from __future__ import annotations
 
@@ -12,31 +12,23 @@ from trueup.ruby.errors import RubyError
 from trueup.ruby.kernel import streams
 from trueup.ruby.kernel.environment import variables
 from trueup.ruby.kernel.loading import path_text
+from trueup.ruby.kernel.process import ExitStatus
 from trueup.ruby.kernel.system_errors import system_call
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
-from trueup.ruby.values import UTF_8, Proc, RArray, RHash, RObject, RString, Value, truthy
+from trueup.ruby.values import UTF_8, Proc, RArray, RHash, RString, Value, truthy
 from trueup.ruby.world import Command, Finished
 
 if TYPE_CHECKING:
     from trueup.ruby.interpreter import Interpreter
 
 POPEN = Methods()
-PROCESS = Methods()
-STATUS = Methods()
 
 # Ruby runs a command line without a shell unless it has one of these, and then a missing program is an error.
 _NEEDS_SHELL = re.compile(
     r"""[*?{}\[\]<>()~&|\\$;'`"\n#]|^\s*\w+=|^\s*(?:[!.:]|alias|break|case|cd|command|continue|eval|exec|exit|"""
     r"export|for|hash|if|read|readonly|return|set|shift|times|trap|type|ulimit|umask|unset|until|wait|while)(?:\s|$)"
 )
-
-
-class ExitStatus(RObject):
-    class_name = "Process::Status"
-
-    def __init__(self, code: int) -> None:
-        self.code = code  # negative for a signal
 
 
 class Job:
@@ -187,44 +179,3 @@ def _popen(rt: Runtime, self: Value, first: Value, *others: Value, block: Proc |
     if not pipe.is_writable:
         job.result()
     return streams.closing_after(rt, pipe, block)
-
-
-def _declare_identity(name: str) -> None:
-    PROCESS.function(name)(lambda rt, self: rt.world.identity(name))
-
-
-for _name in ("pid", "ppid", "uid", "euid", "gid", "egid"):
-    _declare_identity(_name)
-
-PROCESS.singleton("last_status")(lambda rt, self: rt.globals.get("$?"))
-PROCESS.constant("CLOCK_REALTIME", lambda rt: 0)
-PROCESS.constant("CLOCK_MONOTONIC", lambda rt: 1)
-
-
-@PROCESS.function("clock_gettime")
-def _clock_gettime(rt: Runtime, self: Value, clock: Value, unit: Value = None) -> float:
-    name = "float_second" if unit is None else rt.name(unit)
-    scale = {"second": 10**9, "millisecond": 10**6, "microsecond": 10**3, "nanosecond": 1}.get(
-        name.removeprefix("float_")
-    )
-    if scale is None:
-        raise rt.error("ArgumentError", f"unexpected unit: {name}")
-    return rt.world.now() / scale if name.startswith("float_") else rt.world.now() // scale
-
-
-@STATUS.method("to_i")
-def _to_i(rt: Runtime, self: ExitStatus) -> int:
-    return self.code << 8 if self.code >= 0 else -self.code
-
-
-STATUS.method("exitstatus")(lambda rt, self: self.code if self.code >= 0 else None)
-STATUS.method("success?")(lambda rt, self: self.code == 0 if self.code >= 0 else None)
-STATUS.method("exited?")(lambda rt, self: self.code >= 0)
-STATUS.method("signaled?")(lambda rt, self: self.code < 0)
-STATUS.method("termsig")(lambda rt, self: -self.code if self.code < 0 else None)
-STATUS.method("==")(lambda rt, self, other: rt.equal(other, _to_i(rt, self)))
-STATUS.method(">>")(lambda rt, self, count: _to_i(rt, self) >> rt.integer(count))
-STATUS.method("to_s")(
-    lambda rt, self: RString(f"exit {self.code}" if self.code >= 0 else f"signal {-self.code}")
-)
-STATUS.method("inspect")(lambda rt, self: RString(f"#<Process::Status: {rt.to_s(self)}>"))

@@ -17,11 +17,7 @@ LOAD_ERROR = Methods()
 SYSTEM_EXIT = Methods()
 
 
-@EXCEPTION.singleton("allocate")
-def _allocate(rt: Runtime, self: RModule) -> RException:
-    exception = RException()
-    exception.cls = self
-    return exception
+EXCEPTION.allocates(RException)
 
 
 @EXCEPTION.singleton("exception", forwards=True)

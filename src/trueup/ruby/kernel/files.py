@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from trueup.ruby.kernel import streams
 from trueup.ruby.kernel.file_names import located
 from trueup.ruby.kernel.loading import path_text
+from trueup.ruby.kernel.open_files import FileStream, removing, renaming
 from trueup.ruby.kernel.system_errors import system_call
 from trueup.ruby.methods import Methods
 from trueup.ruby.modules import RModule
@@ -41,46 +42,6 @@ _OPTIONS = {
 }
 
 
-class FileStream(streams.Stream):
-    """Each write goes to the World at once, by the file's name."""
-
-    class_name = "File"
-    name = ""  # as the Ruby code gave it
-    path = ""
-    flags = 0  # that each write repeats
-    was_writable = False
-    _content: bytes | None = None
-
-    def content(self, rt: Runtime) -> bytes:
-        if self._content is None:
-            with system_call(rt, self.name, "io_fread"):
-                self._content = rt.world.read(self.path)
-        return self._content
-
-    def part(self, rt: Runtime, length: int) -> bytes:
-        if self._content is not None:
-            return super().part(rt, length)
-        rt.reserve(length)
-        with system_call(rt, self.name, "io_fread"):
-            return rt.world.read_part(self.path, self.position, length)
-
-    def store(self, rt: Runtime, data: bytes) -> None:
-        with system_call(rt, self.name, "io_write"):
-            rt.world.write(
-                self.path, data, self.flags, offset=0 if self.flags & os.O_APPEND else self.position
-            )
-        self.position += len(data)
-        self.forget()
-
-    def finish(self, rt: Runtime) -> None:
-        if self.was_writable:
-            with system_call(rt, self.name, "fptr_finalize_flush"):
-                rt.world.close(self.path)
-
-    def forget(self) -> None:
-        self._content = None
-
-
 def open_flags(rt: Runtime, mode: Value) -> int:
     if type(mode) is int:
         return mode
@@ -96,11 +57,7 @@ def _refuse_descriptor(rt: Runtime, self: RModule) -> Value:
     raise rt.unsupported("making an IO of a file descriptor")
 
 
-@FILE.singleton("allocate")
-def _allocate(rt: Runtime, self: RModule) -> FileStream:
-    stream = FileStream()
-    stream.cls = self
-    return stream
+FILE.allocates(FileStream)
 
 
 @FILE.method("initialize", private=True)
@@ -118,11 +75,8 @@ def _initialize(
         raise rt.unsupported(f"opening a file with the option :{min(unknown)}")
     mode = options.get("mode", RString("r")) if mode is None else mode
     flags = open_flags(rt, mode) | rt.integer(options.get("flags", 0))
-    self.name, self.path, self.flags = (
-        path_text(rt, path),
-        located(rt, path),
-        flags & (os.O_APPEND | os.O_NOFOLLOW),
-    )
+    self.name, self.flags = path_text(rt, path), flags & (os.O_APPEND | os.O_NOFOLLOW)
+    self.attach(rt, located(rt, path))
     self.is_readable, self.is_writable = (
         flags & os.O_ACCMODE != os.O_WRONLY,
         flags & os.O_ACCMODE != os.O_RDONLY,
@@ -131,9 +85,9 @@ def _initialize(
     permissions = options.get("perm", 0o666) if permissions is None else permissions
     with system_call(rt, self.name, "rb_sysopen"):
         if self.is_writable or flags & os.O_CREAT:
-            rt.world.write(self.path, b"", flags & ~os.O_ACCMODE, rt.integer(permissions))
-        elif not rt.world.access(self.path, os.R_OK):
-            rt.world.stat(self.path)
+            rt.world.write(self.path(rt), b"", flags & ~os.O_ACCMODE, rt.integer(permissions))
+        elif not rt.world.access(self.path(rt), os.R_OK):
+            rt.world.stat(self.path(rt))
             raise OSError(errno.EACCES, "")
     _choose_encoding(rt, self, "" if type(mode) is int else rt.text(mode), options)
     return self
@@ -247,9 +201,16 @@ def _declare_ownership(action: str) -> None:
 
 _declare_ownership("chown")
 _declare_ownership("lchown")
-FILE.singleton("delete", "unlink")(lambda rt, self, *paths: change(rt, "unlink", paths))
 FILE.singleton("chmod")(lambda rt, self, mode, *paths: change(rt, "chmod", paths, rt.integer(mode)))
 FILE.singleton("truncate")(lambda rt, self, path, size: change(rt, "truncate", [path], rt.integer(size)) - 1)
+
+
+@FILE.singleton("delete", "unlink")
+def _unlink(rt: Interpreter, self: Value, *paths: Value) -> int:
+    for path in paths:
+        with removing(rt, located(rt, path)):
+            change(rt, "unlink", [path])
+    return len(paths)
 
 
 @FILE.singleton("utime")
@@ -260,19 +221,27 @@ def _utime(rt: Interpreter, self: Value, accessed: Value, modified: Value, *path
     return change(rt, "utime", paths, times)
 
 
-def _declare_naming(action: str) -> None:
-    @FILE.singleton(action)
-    def name(rt: Interpreter, self: Value, old: Value, new: Value) -> int:
-        source = path_text(rt, old) if action == "symlink" else located(rt, old)
-        paths = (source, located(rt, new)) if action == "rename" else (located(rt, new), source)
-        with system_call(rt, f"({path_text(rt, old)}, {path_text(rt, new)})", f"rb_file_s_{action}"):
-            rt.world.change(action, *paths)
-        return 0
+def _change_names(rt: Runtime, action: str, old: Value, new: Value, *paths: str) -> int:
+    with system_call(rt, f"({path_text(rt, old)}, {path_text(rt, new)})", f"rb_file_s_{action}"):
+        rt.world.change(action, *paths)
+    return 0
 
 
-_declare_naming("rename")
-_declare_naming("symlink")
-_declare_naming("link")
+@FILE.singleton("rename")
+def _rename(rt: Interpreter, self: Value, old: Value, new: Value) -> int:
+    paths = located(rt, old), located(rt, new)
+    with renaming(rt, *paths):
+        return _change_names(rt, "rename", old, new, *paths)
+
+
+@FILE.singleton("symlink")
+def _symlink(rt: Interpreter, self: Value, old: Value, new: Value) -> int:
+    return _change_names(rt, "symlink", old, new, located(rt, new), path_text(rt, old))
+
+
+@FILE.singleton("link")
+def _link(rt: Interpreter, self: Value, old: Value, new: Value) -> int:
+    return _change_names(rt, "link", old, new, located(rt, new), located(rt, old))
 
 
 @FILE.singleton("umask")
@@ -281,7 +250,7 @@ def _umask(rt: Runtime, self: Value, mask: Value = None) -> int:
 
 
 def _declare_by_name(name: str) -> None:
-    FILE.method(name)(lambda rt, self: rt.send(rt.builtin("File"), name, RString(self.path)))
+    FILE.method(name)(lambda rt, self: rt.send(rt.builtin("File"), name, RString(self.path(rt))))
 
 
 for _name in ("stat", "lstat", "size", "mtime", "atime", "ctime"):
@@ -291,28 +260,30 @@ FILE.method("path", "to_path")(lambda rt, self: RString(self.name))
 FILE.method("inspect")(
     lambda rt, self: RString(f"#<File:{self.name}{' (closed)' if self.is_closed else ''}>")
 )
-FILE.method("chmod")(lambda rt, self, mode: change(rt, "chmod", [RString(self.path)], rt.integer(mode)) - 1)
+FILE.method("chmod")(
+    lambda rt, self, mode: change(rt, "chmod", [RString(self.path(rt))], rt.integer(mode)) - 1
+)
 
 
 @FILE.method("chown")
 def _chown(rt: Interpreter, self: FileStream, user: Value, group: Value) -> int:
-    return change(rt, "chown", [RString(self.path)], _identifier(rt, user), _identifier(rt, group)) - 1
+    return change(rt, "chown", [RString(self.path(rt))], _identifier(rt, user), _identifier(rt, group)) - 1
 
 
 @FILE.method("truncate")
 def _truncate(rt: Interpreter, self: FileStream, size: Value) -> int:
     self.forget()
-    return change(rt, "truncate", [RString(self.path)], rt.integer(size)) - 1
+    return change(rt, "truncate", [RString(self.path(rt))], rt.integer(size)) - 1
 
 
 @FILE.method("__temporary__", private=True)
 def _temporary(rt: Runtime, self: FileStream) -> None:
     """For Tempfile, whose file must not outlast the interpreter."""
-    rt.world.remove_after(rt, self.path)
+    rt.world.remove_after(rt, self.path(rt))
 
 
 @FILE.method("fsync", "fdatasync")
 def _fsync(rt: Runtime, self: FileStream) -> int:
     with system_call(rt, self.name, "rb_io_fsync"):
-        rt.world.sync(self.path)
+        rt.world.sync(self.path(rt))
     return 0

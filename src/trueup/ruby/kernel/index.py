@@ -61,6 +61,6 @@ KERNEL_CLASSES = {
     "File::Stat": Builtin("Object", (".kernel.file_status:STAT",), ("Comparable",)),
     "FileTest": Builtin(None, (".kernel.file_status:FILE_TEST",)),
     "Dir": Builtin("Object", (".kernel.directories:DIR",), ("Enumerable",)),
-    "Process": Builtin(None, (".kernel.commands:PROCESS",)),
-    "Process::Status": Builtin("Object", (".kernel.commands:STATUS",)),
+    "Process": Builtin(None, (".kernel.process:PROCESS",)),
+    "Process::Status": Builtin("Object", (".kernel.process:STATUS",)),
 }

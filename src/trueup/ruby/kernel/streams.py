@@ -49,6 +49,9 @@ class Stream(RObject):
     def finish(self, rt: Runtime) -> None:
         """Called when nothing more will be written."""
 
+    def forget(self) -> None:
+        """Drops what it has read ahead, since another writer may have been at work."""
+
     def decoded(self, rt: Runtime, data: bytes) -> RString:
         if self.mends_newlines:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -245,6 +248,7 @@ def _is_at_end(rt: Runtime, self: Stream) -> bool:
 
 @STREAM.method("seek", "pos=")
 def _seek(rt: Runtime, self: Stream, offset: Value, whence: Value = 0) -> int:
+    self.forget()
     whence = rt.integer({symbol("SET"): 0, symbol("CUR"): 1, symbol("END"): 2}.get(to_key(whence), whence))
     position = rt.integer(offset) + (len(self.content(rt)) if whence == 2 else self.position if whence else 0)
     if position < 0:
@@ -255,6 +259,7 @@ def _seek(rt: Runtime, self: Stream, offset: Value, whence: Value = 0) -> int:
 
 @STREAM.method("rewind")
 def _rewind(rt: Runtime, self: Stream) -> int:
+    self.forget()
     self.position = self.line_number = 0
     return 0
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.contexts import Binding
 from trueup.ruby.methods import Methods
-from trueup.ruby.modules import RModule
 from trueup.ruby.runtime import Runtime
 from trueup.ruby.values import RObject, RString, Value
 
@@ -24,11 +23,7 @@ class Template(RObject):
     filename: Value = None
 
 
-@ERB.singleton("allocate")
-def _allocate(rt: Runtime, self: RModule) -> Template:
-    template = Template()
-    template.cls = self
-    return template
+ERB.allocates(Template)
 
 
 @ERB.method("initialize", private=True)
@@ -44,6 +39,8 @@ def _initialize(
     eoutvar: Value = None,
 ) -> None:
     """Nested templates name their buffers to keep them apart. Here each run has its own anyway."""
+    if rt.to_s(buffer_name or eoutvar).startswith(("@", "$")):  # other code means to write to it
+        raise rt.unsupported("an instance variable or a global as a template's buffer")
     mode = trim_mode if mode is None else mode
     self.source = rt.text(source)
     self.trim_mode = _NUMBERED_MODES.get(mode, "") if type(mode) is int else rt.to_s(mode)

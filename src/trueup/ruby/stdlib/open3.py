@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from trueup.ruby.kernel.commands import ExitStatus, Job, Pipe
+from trueup.ruby.kernel.commands import Job, Pipe
+from trueup.ruby.kernel.process import ExitStatus
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
 from trueup.ruby.values import UTF_8, Proc, RArray, RObject, RString, Value

@@ -9,7 +9,6 @@ from trueup.ruby.core.string import append
 from trueup.ruby.kernel.files import open_flags
 from trueup.ruby.kernel.streams import Stream
 from trueup.ruby.methods import Methods
-from trueup.ruby.modules import RModule
 from trueup.ruby.runtime import Runtime
 from trueup.ruby.values import UNSET, RString, Value
 
@@ -45,11 +44,7 @@ class StringStream(Stream):
         self._encoded = (self.string.text, data)
 
 
-@STRING_IO.singleton("allocate")
-def _allocate(rt: Runtime, self: RModule) -> StringStream:
-    stream = StringStream()
-    stream.cls = self
-    return stream
+STRING_IO.allocates(StringStream)
 
 
 @STRING_IO.method("initialize", private=True)

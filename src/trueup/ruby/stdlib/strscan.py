@@ -14,7 +14,6 @@ from trueup.ruby.methods import Methods
 from trueup.ruby.values import RObject, RString, Value
 
 if TYPE_CHECKING:
-    from trueup.ruby.modules import RModule
     from trueup.ruby.runtime import Runtime
 
 SCANNER = Methods()
@@ -50,11 +49,7 @@ class RScanner(RObject):
         return self.string.text[self.previous : self.found_span[1]]
 
 
-@SCANNER.singleton("allocate")
-def allocate(rt: Runtime, cls: RModule) -> RScanner:
-    scanner = RScanner()
-    scanner.cls = None if cls.builtin_name else cls
-    return scanner
+SCANNER.allocates(RScanner)
 
 
 @SCANNER.method("initialize", private=True)
