@@ -63,6 +63,26 @@ def test_a_slip_in_an_inventory_is_named(project, line, message):
         connection_of(load_inventory([str(project.write("hosts", line))]), "web")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("ansible.cfg", b"[defaults]\ngathering = Explicit", "'gathering' should be implicit, explicit"),
+        ("site.yml", b"- hosts: all\n  vars:\n\ta: 1", "indent with spaces, not tabs"),
+    ],
+)
+def test_a_slip_of_typing_is_named(project, name, text, message):
+    project.write("site.yml", "- hosts: all")
+    project.write(name, text)
+    assert message in project.apply("site.yml").output
+
+
+def test_a_drift_check_of_no_hosts_fails(project):
+    project.write("site.yml", "- {hosts: web, tasks: []}")
+    result = project.command("push", "site.yml", "-i", project.write("hosts", ""), "--noop")
+    assert result.status == 1
+    assert "no play is for any host" in result.output
+
+
 def test_ranges_count_together_towards_the_limit(project, monkeypatch):
     monkeypatch.setattr(patterns, "MAX_HOSTS", 10)
     with pytest.raises(LimitError, match="hosts:2: the inventory has more than 10 hosts"):

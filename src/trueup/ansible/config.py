@@ -73,6 +73,8 @@ def load_config(folder: str = ".") -> Config:
 
     if text("hash_behaviour", "replace") != "replace":
         raise UnsupportedError("hash_behaviour = merge is not supported", place)
+    if (gathering := text("gathering", "implicit")) not in ("implicit", "explicit", "smart"):
+        raise TrueupError(f"'gathering' should be implicit, explicit or smart, not {gathering!r}", place)
     keywords = {keyword: text(name) for name, keyword in _KEYWORDS.items() if text(name)}
     if key_files := paths("private_key_file"):
         keywords["key_file"] = key_files[0]
@@ -88,7 +90,7 @@ def load_config(folder: str = ".") -> Config:
         tags=frozenset(words("run")),
         skip_tags=frozenset(words("skip")),
         force_handlers=as_flag(text("force_handlers"), "'force_handlers'"),
-        gather_facts=text("gathering") != "explicit",
+        gather_facts=gathering != "explicit",
         ansible_managed=written.get("ansible_managed", "Ansible managed"),
         warnings=(*_warning("settings", unread, place), *_warning("variables", _unread_variables(), None)),
     )

@@ -14,6 +14,11 @@ from trueup.model.values import Value
 MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 1_000_000
 VARIABLE_SUFFIXES = ("", ".yml", ".yaml", ".json")
+_HINTS = {
+    "unhashable": "put quotes around a value that starts with {{",
+    "cannot start any token": "indent with spaces, not tabs, and quote a value that starts with %, @ or `",
+    "mapping values": "check the indentation, and quote a value that has a colon and a space in it",
+}
 
 
 class Loader:
@@ -111,7 +116,7 @@ def _place(mark: Any, path: str) -> Location:
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, path: str) -> TrueupError:
-    hint = "put quotes around a value that starts with {{" if "unhashable" in str(error.problem) else None
+    hint = next((hint for sign, hint in _HINTS.items() if sign in str(error.problem)), None)
     return TrueupError(
         f"this is not valid YAML: {error.problem}", _place(error.problem_mark, path), hint=hint
     )

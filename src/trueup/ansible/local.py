@@ -11,7 +11,6 @@ from trueup.ansible.run import run_playbook
 from trueup.ansible.running.batch import OnDone
 from trueup.ansible.running.settings import HostOutcome, Observer, PlaybookRun
 from trueup.host.local_target import LocalTarget
-from trueup.model.diagnostics import TrueupError
 from trueup.model.target import Target, Unreachable
 
 
@@ -26,11 +25,7 @@ def apply_here(
     run: PlaybookRun, observer: Observer, on_done: OnDone = lambda *_: None
 ) -> dict[str, HostOutcome]:
     """The caller holds the run lock."""
-    if not (outcomes := run_playbook(run, _open_locally, observer, on_done)):
-        raise TrueupError(
-            "no play is for this host", hint="its `hosts` must name a group that the host is in"
-        )
-    return outcomes
+    return run_playbook(run, _open_locally, observer, on_done)
 
 
 def _open_locally(connection: Connection) -> Target:

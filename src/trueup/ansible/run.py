@@ -117,6 +117,11 @@ class _Performance:
             if not any(host.ledger.report.resources for host in self.cast.values()):
                 raise
             self._cut_short(error.diagnostic)
+        if not self.cast:  # a drift check must not pass because its inventory came out empty
+            whom = "this host" if run.here else "any host of the inventory"
+            raise TrueupError(
+                f"no play is for {whom}", hint="`hosts` must name a host, or a group that has one"
+            )
         if self._selection.start_at:
             raise TrueupError(f"there is no task '{run.start_at_task}' to start at")
 
