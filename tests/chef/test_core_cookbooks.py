@@ -100,6 +100,29 @@ def test_a_gem_that_is_on_the_host_is_used(kitchen, tmp_path, monkeypatch):
     assert logs == ["the cookbook site needs the gem absent, which is not installed", "1.10.0"]
 
 
+def test_chef_gem_takes_a_gem_from_the_host_or_fails(kitchen, tmp_path, monkeypatch):
+    monkeypatch.setenv("GEM_PATH", str(tmp_path))
+    for version in ("1.2.3.4", "1.3.0"):
+        kitchen.add(f"../../gems/tool-{version}/lib/tool.rb", f"puts '{version}'")
+    recipe = "chef_gem('tool') {{ version '{}'; compile_time true }}\nrequire 'tool'"
+    assert kitchen.printed(recipe.format("!= 1.3")) == ["1.2.3.4"]
+    assert "the gem tool ~> 2.0 is not on this host" in kitchen.failure(recipe.format("~> 2.0"))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("name 'site'\ndepends []", "`depends` needs a name"),
+        ("name 'site'\nchef_version 'new'", "Illformed requirement"),
+        ("# A comment\rname 'site'\rdepends 'other'\r", "bare CR"),
+    ],
+)
+def test_bad_metadata_is_named(kitchen, text, words):
+    kitchen.add("metadata.rb", text)
+    [entry] = kitchen.run("").logs
+    assert (words in entry.message, entry.location.file.endswith("metadata.rb")) == (True, True)
+
+
 def test_a_definition_declares_resources_where_it_is_called(kitchen):
     kitchen.add(
         "definitions/note.rb",
@@ -167,6 +190,7 @@ def test_a_flag_of_another_dialect_is_refused(apply, capsys, words):
     [
         ("metadata.rb", "name 'site'\nchef_version '>= 12', '< 13'", True),
         ("metadata.rb", "name 'site'\nchef_version '~> 12.1'\nchef_version '>= 15.3'", False),
+        ("metadata.rb", "name 'site'\nchef_version '>= 19.0.0.rc1'", True),
         ("metadata.json", '{"name": "site", "chef_versions": [[">= 19"]]}', True),
     ],
 )
@@ -197,7 +221,7 @@ def test_the_file_cache_is_outside_the_hosts_private_state(monkeypatch):
         ("role[gone]", "no role named gone"),
         ("gone", "no cookbook named gone"),
         ("site::gone", "no recipe gone"),
-        ("\\ud800", "not UTF-8"),
+        ("\\ud800", "half of a surrogate pair"),
     ],
 )
 def test_a_fault_in_a_role_names_its_file(kitchen, item, words):

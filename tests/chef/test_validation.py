@@ -33,7 +33,7 @@ Chef::Log.info(Chef::Resource::BaseSite.name + Chef::Config.node_name)
 LACKS = {
     "app/metadata.rb": "name 'app'\ngem 'toml'",
     "app/libraries/uses.rb": "require 'toml'\nChef::ServerAPI.new\nChef::Log.frobnicate",
-    "app/recipes/default.rb": """chef_gem 'toml'
+    "app/recipes/default.rb": """chef_handler 'Mail'
 package 'a' do
   colour 'red'
 end
@@ -69,7 +69,7 @@ def test_each_lack_is_named_at_its_line(tmp_path, capsys):
         ("app/libraries/uses.rb", 1): "'toml'",
         ("app/libraries/uses.rb", 2): "Chef::ServerAPI",
         ("app/libraries/uses.rb", 3): "Chef::Log.frobnicate",
-        ("app/recipes/default.rb", 1): "chef_gem",
+        ("app/recipes/default.rb", 1): "chef_handler",
         ("app/recipes/default.rb", 3): "package has no property or method `colour`",
         ("app/recipes/default.rb", 5): "`pakage`",
         ("app/recipes/default.rb", 6): "`secret`",

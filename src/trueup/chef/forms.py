@@ -35,6 +35,12 @@ class Statement(NamedTuple):
             raise FormatError(f"`{self.word}` takes strings", self.location)
         return items
 
+    def name_and_more(self) -> tuple[str, list[str]]:
+        texts = self.texts()
+        if not texts:
+            raise FormatError(f"`{self.word}` needs a name", self.location)
+        return texts[0], texts[1:]
+
 
 class _Form(RObject):
     class_name = "Chef::Form"
@@ -60,14 +66,11 @@ def read_json_form(path: str) -> list[Statement]:
 
 def read_json(path: str) -> dict[str, Any]:
     """As in Chef, it may have comments."""
-    import json
-
     from trueup.ruby.formats import json_text
 
     try:
         with open(path, encoding="utf-8-sig") as file:
             data = json_text.load(file.read(), path)
-        json.dumps(data, ensure_ascii=False).encode()  # an escape may stand for half a character
     except UnicodeError:
         raise FormatError("the file is not UTF-8", Location(path)) from None
     except OSError as error:

@@ -24,7 +24,7 @@ from trueup.dialect.ruby_world import NODE_LIBRARY
 from trueup.engine.driver import Driver
 from trueup.engine.redaction import Redactor
 from trueup.host.files import replace_file
-from trueup.model.diagnostics import Location, UnsupportedError
+from trueup.model.diagnostics import FormatError, Location, UnsupportedError
 from trueup.model.values import Json
 from trueup.ruby import conversion
 from trueup.ruby.errors import LIBRARY_PREFIX, RubyError, current_places
@@ -118,6 +118,8 @@ class ChefRuby(Interpreter):
         """As the body of a class, or as `instance_eval` on anything else."""
         with open(path, encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
             text = file.read()
+        if "\r" in text and "\n" not in text:  # to Ruby it is one line, which a comment would swallow
+            raise FormatError("the lines end in a bare CR", Location(path), hint="save the file with LF")
         binding = self.new_binding()
         definee = receiver if isinstance(receiver, RModule) else self.singleton_class(receiver)
         binding.receiver, binding.context = (

@@ -145,5 +145,5 @@ class Job:
 def _hidden(event: Event) -> Event:
     if event.property is None and event.previous is None and event.desired is None:
         return event.replace(diff=None)
-    message = f"{event.property} changed" + (" (noop)" if event.status == "noop" else "")
+    message = "changed, in a sensitive resource" + (" (noop)" if event.status == "noop" else "")
     return event.replace(message=message, previous=REDACTED, desired=REDACTED, redacted=True, diff=None)

@@ -118,7 +118,7 @@ def read_policy(rt: ChefRuby, kind: str, name: str, folders: Sequence[str]) -> P
                 for environment, items in statement.only(dict).items():
                     policy.run_lists[environment] = statement._replace(arguments=[items]).texts()
             case "cookbook":
-                cookbook, *texts = statement.texts()
+                cookbook, texts = statement.name_and_more()
                 policy.pins += [(cookbook, Constraint.parse(text, statement.location)) for text in texts]
             case "cookbook_versions":
                 for cookbook, text in statement.only(dict).items():

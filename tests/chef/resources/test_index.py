@@ -17,7 +17,7 @@ def test_every_resource_can_be_declared_and_says_what_its_actions_do(kitchen):
     assert all(action.__doc__ for entry in IMPLEMENTED for action in entry.load().actions().values())
 
 
-@pytest.mark.parametrize("name", ["windows_service", "chef_gem", "subversion"])
+@pytest.mark.parametrize("name", ["windows_service", "chef_handler", "subversion"])
 def test_a_resource_that_we_lack_fails_by_name_only_when_it_is_to_act(kitchen, name):
     recipe = f"\n{name}('a') {{ anything 1; action :configure; only_if {{ GUARD }} }}"
     assert kitchen.run(recipe.replace("GUARD", "false")).status == "unchanged"

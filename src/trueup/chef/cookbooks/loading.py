@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from trueup.chef.cookbooks import gems
-from trueup.chef.cookbooks.cookbook import Cookbook
-from trueup.chef.cookbooks.versions import Constraint
+from trueup.chef.cookbooks.cookbook import Cookbook, metadata_file
 from trueup.chef.dsl.contexts import RunContext
 from trueup.chef.library.index import CHEF_VERSION
-from trueup.chef.run_lists import split_recipe
-from trueup.model.diagnostics import Location, TrueupError, UnsupportedError
+from trueup.chef.run_lists import placed_at, split_recipe
+from trueup.model.diagnostics import Location, UnsupportedError
 from trueup.ruby.modules import RModule
 from trueup.ruby.values import RObject, RString, Value
 
@@ -77,11 +77,9 @@ class Loader:
     def _check_chef_version(self, cookbook: Cookbook) -> None:
         """Chef refuses to go on. Here, whatever the cookbook then lacks fails by name."""
         wanted = cookbook.metadata.chef_versions
-        try:
-            fits = [all(Constraint.parse(each).allows(CHEF_VERSION) for each in line) for line in wanted]
-        except TrueupError:  # RubyGems has more forms, such as `!=` and prereleases
-            return
-        if wanted and not any(fits):
+        with _in_metadata(cookbook):
+            fits = any(gems.fits(self._rt, CHEF_VERSION, line) for line in wanted)
+        if wanted and not fits:
             versions = " or ".join(", ".join(line) for line in wanted)
             problem = f"the cookbook {cookbook.name} is for Chef {versions}"
             self._rt.log("warning", f"{problem}, and trueup follows {CHEF_VERSION}")
@@ -89,12 +87,11 @@ class Loader:
     def _gems(self, cookbook: Cookbook) -> None:
         rt = self._rt
         for name, requirements in cookbook.metadata.gems.items():
-            if library := gems.library_of(name, requirements, rt.host.environment()):
-                rt.load_path.append(RString(library))
-            else:
-                rt.log(
-                    "warning", f"the cookbook {cookbook.name} needs the gem {name}, which is not installed"
-                )
+            with _in_metadata(cookbook):
+                is_there = gems.activate(rt, name, requirements)
+            if not is_there:
+                problem = f"the cookbook {cookbook.name} needs the gem {name}, which is not installed"
+                rt.log("warning", problem)
 
     def _libraries(self, cookbook: Cookbook) -> None:
         rt, patterns = self._rt, cookbook.metadata.eager_libraries
@@ -140,6 +137,10 @@ def name_of_file(cookbook: str, path: str) -> str:
     """What recipes call the resource of resources/NAME.rb, besides what it `provides`."""
     stem = os.path.basename(path).removesuffix(".rb")
     return re.sub(r"\W", "_", cookbook if stem == "default" else f"{cookbook}_{stem}").lstrip("_")
+
+
+def _in_metadata(cookbook: Cookbook) -> AbstractContextManager[None]:
+    return placed_at(Location(metadata_file(cookbook.path) or cookbook.path))
 
 
 def _ruby_files(cookbook: Cookbook, segment: str) -> list[str]:

@@ -64,10 +64,9 @@ def _gem(words: object) -> dict[str, Sequence[str]]:
 
 
 def _dependencies(statement: Statement) -> Iterator[tuple[str, Constraint]]:
-    if statement.word == "depends":
-        lines = [statement.texts()]
-    else:
-        lines = [statement._replace(arguments=list(pair)).texts() for pair in statement.only(dict).items()]
-    for name, *constraints in filter(None, lines):
+    lines = [statement]
+    if statement.word == "dependencies":
+        lines = [statement._replace(arguments=list(pair)) for pair in statement.only(dict).items()]
+    for name, constraints in map(Statement.name_and_more, lines):
         for text in constraints or [">= 0.0.0"]:
             yield name, Constraint.parse(text, statement.location)

@@ -47,6 +47,10 @@ class RubyBlock(BuiltIn):
         self.action_run()
 
 
+class WhyrunSafeRubyBlock(RubyBlock):
+    """A `ruby_block`. Unlike in Chef, noop skips it too."""
+
+
 class Log(BuiltIn):
     """A line in the run's log. It is no change, so it sends no notifications."""
 

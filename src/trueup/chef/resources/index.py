@@ -37,6 +37,7 @@ IMPLEMENTED = (
     _entry("commands:Script", "script"),
     *(_entry(f"commands:{name}", name.lower()) for name in ("Bash", "Csh", "Ksh", "Perl", "Python", "Ruby")),
     _entry("flow:RubyBlock", "ruby_block"),
+    _entry("flow:WhyrunSafeRubyBlock", "whyrun_safe_ruby_block"),
     _entry("flow:Log", "log"),
     _entry("flow:NotifyGroup", "notify_group"),
     _entry("flow:ChefSleep", "chef_sleep"),
@@ -48,6 +49,7 @@ IMPLEMENTED = (
         for name in ("Apt", "Dpkg", "Dnf", "Yum", "Rpm")
     ),
     _entry("packages:GemPackage", "gem_package"),
+    _entry("packages:ChefGem", "chef_gem"),
     _entry("packages:BuildEssential", "build_essential"),
     _entry("apt:AptUpdate", "apt_update"),
     _entry("apt:AptRepository", "apt_repository"),
@@ -95,10 +97,9 @@ LACKING = {
         windows_user_privilege windows_workgroup""",
     "it serves Chef's own client, Ruby or tools": """
         chef_client_config chef_client_cron chef_client_launchd chef_client_scheduled_task
-        chef_client_systemd_timer chef_client_trusted_certificate chef_gem chef_handler
+        chef_client_systemd_timer chef_client_trusted_certificate chef_handler
         chef_vault_secret habitat_config habitat_install habitat_package habitat_service habitat_sup
-        habitat_user_toml inspec_input inspec_waiver inspec_waiver_file_entry ohai_hint
-        whyrun_safe_ruby_block""",
+        habitat_user_toml inspec_input inspec_waiver inspec_waiver_file_entry ohai_hint""",
     "trueup has no provider for it": """
         ifconfig mdadm openssl_ec_public_key openssl_rsa_public_key
         openssl_x509_crl openssl_x509_request pacman_package paludis_package portage_package reboot

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import ClassVar
 
+from trueup.chef.cookbooks import gems
 from trueup.chef.declarations import Prop, spelled
 from trueup.chef.resources.adapter import Access, Adapter, flag, listed, words_of
 from trueup.host.commands import Command
@@ -239,8 +240,12 @@ class RpmPackage(Package):
     manager = "rpm"
 
 
+def _for_installing() -> Prop:
+    return Prop("", "No effect: nothing is installed.")
+
+
 class GemPackage(Adapter):
-    """A gem of one of the host's own Rubies. Recipes cannot `require` it."""
+    """A gem of one of the host's own Rubies. For recipes to `require` it, add a `chef_gem`."""
 
     default_action = "install"
 
@@ -276,6 +281,30 @@ class GemPackage(Adapter):
         wanted = {"provider": "gem", "ensure": state, "source": source, "command": self.gem_binary}
         wanted.update(install_options=sources + words, uninstall_options=words)
         self.job.converge([declaration.Package.build(self.package_name, wanted)])
+
+
+class ChefGem(Adapter):
+    """A gem for recipes to `require`. trueup installs none: it must be on the host, and be pure Ruby."""
+
+    default_action = "install"
+    unsupported_actions = dict.fromkeys(("upgrade", "remove", "purge"), "trueup changes no gems of its own")
+
+    package_name = Prop("String", "The gem.", name_property=True)
+    version = GemPackage.version
+    source = _for_installing()
+    include_default_source = _for_installing()
+    clear_sources = _for_installing()
+    options = _for_installing()
+    timeout = _for_installing()
+
+    def action_install(self) -> None:
+        """Lets `require` find it, and fails if no version that fits is there."""
+        if not gems.activate(self.job.rt, self.package_name, listed(self.version)):
+            wanted = " ".join([self.package_name, *listed(self.version)])
+            raise UnsupportedError(
+                f"the gem {wanted} is not on this host, and trueup installs no gems for recipes",
+                hint="if it is pure Ruby, install it with `gem_package` first, or name its home in GEM_PATH",
+            )
 
 
 class BuildEssential(Adapter):
