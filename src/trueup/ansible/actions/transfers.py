@@ -17,6 +17,8 @@ from trueup.ansible.templating.files import SYNTAX_OPTIONS
 from trueup.ansible.values import Variables, as_json
 from trueup.host.files import read_file, replace_file
 from trueup.model.diagnostics import TrueupError
+from trueup.model.report import Event
+from trueup.model.values import Json
 
 _SENT_UNASKED = 64 * 1024  # bytes; for less, a second round trip would cost more than the data
 
@@ -51,43 +53,36 @@ def copy(job: Job) -> Outcome:
     if not os.path.isdir(path):
         return _send_file(job, "copy", path, job.but("src", "local_follow"))
     top = destination if source.endswith("/") else os.path.join(destination, os.path.basename(path))
-    outcomes = list(_send_tree(job, path, top))
-    result = {
-        "changed": any(each.result.get("changed") for each in outcomes),
-        "dest": destination,
-        "src": path,
-    }
-    failure = outcomes[-1].result if outcomes[-1].result.get("failed") else {}
-    return Outcome(failure | result, [event for each in outcomes for event in each.events])
+    result: dict[str, Json] = {"changed": False, "dest": destination, "src": path}
+    events: list[Event] = []
+    for outcome in _send_tree(job, path, top):
+        events += outcome.events
+        result["changed"] |= bool(outcome.result.get("changed"))
+        if outcome.result.get("failed"):
+            return Outcome(outcome.result | result, events)
+    return Outcome(result, events)
 
 
 def _send_tree(job: Job, source: str, destination: str) -> Iterator[Outcome]:
-    """Stops after a failure."""
-    of_folders = {name: job.arguments[name] for name in ("owner", "group") if name in job.arguments}
-    of_folders |= {"mode": job.arguments["directory_mode"]} if "directory_mode" in job.arguments else {}
-    is_given = os.path.normpath(destination) == os.path.normpath(job.arguments["dest"])
-    exists = is_given and job.run("stat", {"path": destination}).result["stat"]["exists"]
-    yield (
-        last := job.run("file", {"path": destination, "state": "directory", **({} if exists else of_folders)})
-    )
+    yield job.run("file", {"path": destination, "state": "directory", **_folder_access(job, destination)})
+    of_files = job.but("src", "local_follow", "directory_mode") | {"dest": f"{destination.rstrip('/')}/"}
     for name in sorted(os.listdir(source)):
-        if last.result.get("failed"):
-            return
         path, target = os.path.join(source, name), os.path.join(destination, name)
         if os.path.islink(path) and not job.flag("local_follow", default=True):
-            yield (
-                last := job.run(
-                    "file", {"path": target, "src": os.readlink(path), "state": "link", "force": True}
-                )
-            )
+            yield job.run("file", {"path": target, "src": os.readlink(path), "state": "link", "force": True})
         elif os.path.isdir(path):
-            yield from (outcomes := list(_send_tree(job, path, target)))
-            last = outcomes[-1]
+            yield from _send_tree(job, path, target)
         else:
-            arguments = job.but("src", "local_follow", "directory_mode") | {
-                "dest": f"{destination.rstrip('/')}/"
-            }
-            yield (last := _send_file(job, "copy", path, arguments))
+            yield _send_file(job, "copy", path, of_files)
+
+
+def _folder_access(job: Job, folder: str) -> Variables:
+    """If `dest` itself exists, it keeps its owner and mode."""
+    is_dest = os.path.normpath(folder) == os.path.normpath(job.arguments["dest"])
+    if is_dest and job.run("stat", {"path": folder}).result.get("stat", {}).get("exists"):
+        return {}
+    names = {"owner": "owner", "group": "group", "directory_mode": "mode"}
+    return {name: job.arguments[given] for given, name in names.items() if given in job.arguments}
 
 
 def assemble(job: Job) -> Outcome:
