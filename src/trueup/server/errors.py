@@ -23,6 +23,10 @@ class MissingEnvironmentError(NotFoundError):
     """Stock agents tell this apart from a missing file."""
 
 
+class QueryError(TrueupError):
+    """A query, or a pattern in one, is wrong."""
+
+
 class CodeError(TrueupError):
     """The site's code, groups or classifier failed. Asking again will not help until they change."""
 
@@ -40,6 +44,14 @@ class UnavailableError(TrueupError):
     def __init__(self, message: str, *, retry_after: int = 5, hint: str | None = None) -> None:
         super().__init__(message, hint=hint)
         self.retry_after = retry_after
+
+
+class NewerFormatError(UnavailableError):
+    def __init__(self, what: str, found: str | int, known: str | int) -> None:
+        super().__init__(
+            f"a newer trueup wrote {what}: its format is {found}, and this one knows {known}",
+            hint="upgrade trueup, or restore a backup made by this version",
+        )
 
 
 class RateLimitError(UnavailableError):

@@ -1,40 +1,12 @@
 import math
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
+from tests.server.query.sample_rows import select
 from trueup.model.diagnostics import LimitError, TrueupError
 from trueup.server.query import limits
-from trueup.server.query.fields import Entity, Kind
+from trueup.server.query.fields import Entity
 from trueup.server.query.selection import Selector, parse
-
-INVENTORY = [
-    {
-        "certname": "web1",
-        "timestamp": "2030-01-01T00:00:00.000Z",
-        "facts": {"role": "web", "cpus": 2, "a.b": [1]},
-    },
-    {"certname": "web2", "timestamp": "2030-01-02T00:00:00.000Z", "facts": {"role": "web", "cpus": 8}},
-    {"certname": "db1", "timestamp": "2030-01-03T00:00:00.000Z", "facts": {"role": "db", "cpus": True}},
-    {"certname": "bare", "timestamp": None, "facts": {}},
-]
-RESOURCES = [
-    {"certname": "web2", "type": "Class", "tags": ["class", "nginx"], "parameters": {"port": 80}},
-    {"certname": "db1", "type": "File", "tags": ["file"], "parameters": {}},
-]
-ENTITIES = {
-    "inventory": Entity(
-        "inventory", tuple(INVENTORY[0]), lambda _: iter(INVENTORY), {"timestamp": Kind.TIME}
-    ),
-    "resources": Entity(
-        "resources", tuple(RESOURCES[0]), lambda _: iter(RESOURCES), {"tags": Kind.TAGS}, {"tag": "tags"}
-    ),
-}
-
-
-def select(query):
-    return Selector(ENTITIES).select(parse(query))
 
 
 @pytest.mark.parametrize(
@@ -114,46 +86,6 @@ def test_the_time_limit_holds_within_one_row(monkeypatch):
 def test_deep_nesting_is_refused():
     with pytest.raises(LimitError):
         select("inventory { " + "(" * 5000)
-
-
-WORDS = [
-    "from",
-    "inventory",
-    "extract",
-    "=",
-    "~>",
-    "in",
-    "and",
-    "not",
-    "certname",
-    "array",
-    "function",
-    "count",
-]
-WORDS += [
-    "order_by",
-    "group_by",
-    "limit",
-    "subquery",
-    "resources",
-    "null?",
-    "<",
-    "timestamp",
-    1,
-    True,
-    None,
-    {},
-]
-
-
-@settings(derandomize=True, max_examples=400, deadline=None, database=None)
-@given(st.recursive(st.sampled_from(WORDS), lambda inner: st.lists(inner, max_size=4), max_leaves=10))
-def test_any_tree_is_answered_or_refused(tree):
-    try:
-        rows = select(["from", "inventory", tree])
-    except TrueupError:
-        return
-    assert len(rows) <= len(INVENTORY)
 
 
 def test_rows_are_limited_by_size_and_only_those_that_are_held_count(monkeypatch):

@@ -8,7 +8,7 @@ from tools.server_rig import Node, report_document
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import Ref
 from trueup.model.report import Event, ResourceResult
-from trueup.server.query.limits import compile_pattern
+from trueup.server.query.patterns import compile_pattern
 
 
 def test_a_report_with_absurd_times_can_be_queried(site):

@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
+from trueup.server.errors import QueryError
 from trueup.server.query.fields import Bounds, Entity, Field, Kind, Row, find_field, parse_time, timestamp
-from trueup.server.query.limits import Budget, QueryError, check_depth
+from trueup.server.query.limits import Budget, check_depth
 
 Test = Callable[[Row], bool | None]
 Subquery = Callable[[Json, int], Iterable[Row]]  # of a `from` query, and how deep it stands

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from trueup.model.values import Json
+from trueup.server.errors import QueryError
 from trueup.server.query.conditions import Conditions, identity
 from trueup.server.query.fields import Entity, Row
-from trueup.server.query.limits import QueryError
 from trueup.server.query.selection import Selector
 
 _COUNTS = {"successes": "success", "failures": "failure", "noops": "noop", "skips": "skipped"}
@@ -24,7 +24,8 @@ def event_counts(selector: Selector, condition: Json, subject: str, count_by: st
             f"summarize_by is one of {', '.join(_SUBJECTS)}, and count_by is resource or certname"
         )
     groups: dict[str, list[Row]] = defaultdict(list)
-    for event in selector.select(["from", "events", condition]):
+    columns = list({"certname", "status", *_SUBJECTS[subject].values()})
+    for event in selector.select(["from", "events", ["extract", columns], condition]):
         groups[identity([event[field] for field in _SUBJECTS[subject].values()])].append(event)
     rows = [
         {
@@ -34,12 +35,10 @@ def event_counts(selector: Selector, condition: Json, subject: str, count_by: st
         }
         for events in groups.values()
     ]
+    if keep is None:
+        return rows
     counts = Entity("event counts", tuple(_COUNTS), lambda _bounds: iter(rows))
-    return list(
-        filter(
-            None if keep is None else Conditions(counts, selector.select, selector.budget).test(keep, 0), rows
-        )
-    )
+    return list(filter(Conditions(counts, selector.select, selector.budget).test(keep, 0), rows))
 
 
 def aggregate(counts: Sequence[Json], subject: str) -> Json:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from trueup.model.diagnostics import UnsupportedError
 from trueup.model.values import Json
-from trueup.server.query.limits import QueryError
+from trueup.server.errors import QueryError
 
 # A value may be a function that gives it, where it is costly to load.
 Row = Mapping[str, Json]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from trueup.model.diagnostics import LimitError, UnsupportedError
 from trueup.model.values import Json
+from trueup.server.errors import QueryError
 from trueup.server.query.conditions import identity
 from trueup.server.query.fields import Entity, Kind, Row, find_field
-from trueup.server.query.limits import Budget, QueryError
+from trueup.server.query.limits import Budget
 
 # How each function takes in one more value.
 _FOLDS: Mapping[str, Callable[[Json, Json], Json] | None] = {

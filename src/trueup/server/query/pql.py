@@ -6,7 +6,8 @@ from typing import NoReturn
 
 from trueup.model.diagnostics import Location
 from trueup.model.values import Json
-from trueup.server.query.limits import QueryError, check_depth
+from trueup.server.errors import QueryError
+from trueup.server.query.limits import check_depth
 
 _SEGMENT = r"""\.(?:"(?:[^"\\]|\\.)*"|match\("(?:[^"\\]|\\.)*"\)|[^\s.",\[\](){}!<=>~]+)(?:\[\d+\])*"""
 _FIELD = rf"[A-Za-z_]\w*\??(?:{_SEGMENT})*"

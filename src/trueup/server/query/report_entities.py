@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from trueup.model.values import Json
+from trueup.server.errors import QueryError
 from trueup.server.query.fields import Bounds, Entity, Kind, Row, parse_time, timestamp
-from trueup.server.query.limits import QueryError
 from trueup.server.store import reports
 from trueup.server.store.database import Transaction
 from trueup.server.store.reports import ReportSummary

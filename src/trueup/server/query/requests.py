@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from trueup.model.values import Json
 from trueup.server import documents
-from trueup.server.errors import NotFoundError
+from trueup.server.errors import NotFoundError, QueryError
 from trueup.server.query import event_counts
 from trueup.server.query.answers import selector
-from trueup.server.query.limits import QueryError, check_depth
+from trueup.server.query.limits import check_depth
 from trueup.server.query.selection import Selector, parse
 from trueup.server.store.database import Transaction
 

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from trueup.model.diagnostics import LimitError
 from trueup.model.values import Json
 from trueup.server import documents
+from trueup.server.errors import QueryError
 from trueup.server.query import limits, pql
 from trueup.server.query.conditions import Conditions, identity
 from trueup.server.query.fields import Entity, Field, Kind, Row, find_field
 from trueup.server.query.grouping import grouped, is_function
-from trueup.server.query.limits import Budget, QueryError
+from trueup.server.query.limits import Budget
 
 
 class _Clauses(NamedTuple):
