@@ -1,14 +1,18 @@
 """Taking a CA over, extending it, and doing without one."""
 
 import asyncio
+import codecs
+import re
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.serialization import Encoding
 
 from tools.server_rig import Node, Server
+from trueup.model.diagnostics import TrueupError
 from trueup.pki.authority import Authority, Grant
 from trueup.pki.certificates import load_certificate, subject_named, to_pem
 from trueup.pki.keys import generate_key, key_to_pem
@@ -16,7 +20,7 @@ from trueup.pki.requests import build_request
 from trueup.server.ca import authority, identity
 from trueup.server.ca.trust import Trust
 from trueup.server.layout import Layout
-from trueup.server.store import certificates
+from trueup.server.settings import TlsFiles
 from trueup.server.store.database import Database, Storage
 from trueup.server.store.store import Store
 
@@ -112,8 +116,13 @@ def test_an_imported_ca_keeps_its_nodes_and_can_be_extended(fleet, tmp_path, tru
         ("ca_key.pem", key_to_pem(generate_key()), "does not belong"),
         ("ca_crl.pem", b"", "ca_crl.pem"),
         ("signed/bad.pem", b"bad", "bad.pem"),
+        (
+            "inventory.txt",
+            b"\r\n0x2 2024-13-01T10:00:00UTC 2029-05-01T10:00:00UTC /CN=a \r\n",
+            "inventory.txt:2",
+        ),
     ],
-    ids=["key", "list", "certificate"],
+    ids=["key", "list", "certificate", "inventory"],
 )
 def test_a_faulty_ca_is_not_imported(tmp_path, trueup, name, content, cause):
     PuppetCa(tmp_path / "ca").write(name, content)
@@ -140,6 +149,25 @@ def test_a_server_can_rely_on_another_ca(fleet, tmp_path):
     assert [(reply.status, "does not offer" in reply.text) for reply in others] == [(404, True)] * 3
 
 
+def test_when_the_other_ca_is_replaced_its_nodes_are_shut_out_and_a_bad_file_is_named(tmp_path):
+    files, trust, signed = [tmp_path / name for name in ("own", "key", "ca", "crl")], Trust(), []
+    given = identity.GivenIdentity(TlsFiles(*map(str, files)), trust)
+    for puppet in (PuppetCa(tmp_path / "old"), PuppetCa(tmp_path / "new")):
+        _, key, certificate = puppet.sign("compiler")
+        published = [(puppet.folder / name).read_bytes() for name in ("ca_crt.pem", "ca_crl.pem")]
+        for file, pem in zip(files, [to_pem(certificate), key_to_pem(key), *published], strict=True):
+            file.write_bytes(codecs.BOM_UTF8 + pem.replace(b"\n", b"\r\n"))
+        asyncio.run(given.maintain())
+        signed.append(puppet.sign("web")[2].public_bytes(Encoding.DER))
+        assert trust.identify(signed[-1]).name == "web"
+    with pytest.raises(TrueupError, match="has been replaced"):
+        trust.identify(signed[0])
+    for file in reversed(files):
+        file.write_bytes(b"")
+        with pytest.raises(TrueupError, match=re.escape(str(file))):
+            asyncio.run(given.maintain())
+
+
 def test_the_servers_certificate_and_the_revocation_list_renew_themselves(tmp_path, monkeypatch):
     layout, trust, shown = Layout(str(tmp_path)), Trust(), []
     layout.create()
@@ -153,8 +181,8 @@ def test_the_servers_certificate_and_the_revocation_list_renew_themselves(tmp_pa
         await own.maintain()
         await own.maintain()
         stored = await store.read(authority.record)
-        await store.write(certificates.put_authority, stored._replace(list_at=stored.list_at - 8 * 86400))
-        for _ in range(2):
+        for seconds in (0, 86400):
+            monkeypatch.setattr(authority, "_LIST_RENEWAL", seconds)
             await store.write(authority.renew_revocation_list)
         return (await store.read(authority.record)).list_number - stored.list_number
 

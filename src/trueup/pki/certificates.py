@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from cryptography import x509
+from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import NameOID
 
@@ -62,6 +63,14 @@ def _general_name(name: str) -> x509.GeneralName:
         if not name.isascii():
             raise CertificateError(f"{name!r} is not a DNS name: write it in its xn-- form") from None
         return x509.DNSName(name)
+
+
+def is_issued_by(certificate: x509.Certificate, issuer: x509.Certificate) -> bool:
+    try:
+        certificate.verify_directly_issued_by(issuer)
+    except (ValueError, TypeError, InvalidSignature):
+        return False
+    return True
 
 
 def renewal_time(certificate: x509.Certificate) -> datetime:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import re
+from collections.abc import Iterator
 
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import Location, TrueupError
 
 # X.509 allows a common name no more than this.
 MAX_CERTNAME_LENGTH = 64
@@ -12,6 +15,15 @@ MAX_CERTNAME_LENGTH = 64
 
 class CertificateError(TrueupError):
     """A key, request, certificate or token cannot be read, or must not be accepted."""
+
+
+@contextlib.contextmanager
+def blaming(file: os.PathLike[str]) -> Iterator[None]:
+    """Has a CertificateError name the file that was being read."""
+    try:
+        yield
+    except CertificateError as error:
+        raise CertificateError(error.message, Location(os.fspath(file)), hint=error.hint) from error
 
 
 def check_certname(name: str) -> str:

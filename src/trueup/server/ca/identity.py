@@ -10,10 +10,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from trueup.pki.authority import SERVER, Authority, Grant
-from trueup.pki.certificates import load_certificate, load_certificates, renewal_time, to_pem
+from trueup.pki.certificates import is_issued_by, load_certificates, renewal_time, to_pem
 from trueup.pki.fingerprints import fingerprint
 from trueup.pki.keys import generate_key, key_to_pem, load_key
-from trueup.pki.names import MAX_CERTNAME_LENGTH, CertificateError
+from trueup.pki.names import MAX_CERTNAME_LENGTH, CertificateError, blaming
 from trueup.server.ca import authority
 from trueup.server.ca.trust import Published, Trust
 from trueup.server.layout import Layout, write_private
@@ -107,14 +107,18 @@ class GivenIdentity:
         if contents == self._loaded:
             return
         self._loaded = contents
+        own_file, key_file, bundle_file, lists_file = self._paths
         own, key, bundle, lists = contents
-        certificate, private_key = load_certificate(own), load_key(key)
-        if certificate.public_key() != private_key.public_key():
-            raise CertificateError(f"{self._paths[1]} is not the key of {self._paths[0]}")
-        issuer = next(
-            (item for item in load_certificates(bundle) if item.subject == certificate.issuer), None
-        )
+        with blaming(own_file):
+            chain = load_certificates(own)
+        with blaming(key_file):
+            private_key = load_key(key)
+        if chain[0].public_key() != private_key.public_key():
+            raise CertificateError(f"{key_file} is not the key of {own_file}")
+        with blaming(bundle_file):
+            issuer = next((item for item in load_certificates(bundle) if is_issued_by(chain[0], item)), None)
         if issuer is None:
-            raise CertificateError(f"{self._paths[2]} does not hold the CA that signed {self._paths[0]}")
-        self._trust.accept(Published(bundle, 0), Published(lists, 0), issuer)
-        self._trust.present(key_to_pem(private_key) + own)
+            raise CertificateError(f"{bundle_file} does not hold the CA that signed {own_file}")
+        with blaming(lists_file):
+            self._trust.accept(Published(bundle, 0), Published(lists, 0), issuer)
+        self._trust.present(key_to_pem(private_key) + to_pem(*chain))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -14,7 +15,7 @@ from trueup.model.diagnostics import Location
 from trueup.pki.authority import Authority
 from trueup.pki.certificates import common_name, load_certificate, load_certificates, to_pem
 from trueup.pki.keys import load_key
-from trueup.pki.names import CertificateError
+from trueup.pki.names import CertificateError, blaming
 from trueup.pki.requests import SigningRequest
 from trueup.pki.revocation import list_number, load_revocation_lists
 from trueup.server.ca import authority
@@ -41,13 +42,9 @@ class PuppetCa(NamedTuple):
 def import_ca(folder: Path, layout: Layout, storage: Storage, *, force: bool = False) -> PuppetCa:
     """All or nothing. The folder is only read."""
     found = _read_ca(folder)
-    with layout.exclusive():
-        database = Database(storage)
-        try:
-            with database.writing() as transaction:
-                _store(transaction, found, force=force)
-        finally:
-            database.close()
+    with layout.exclusive(), closing(Database(storage)) as database:
+        with database.writing() as transaction:
+            _store(transaction, found, force=force)
         storage.remember(layout)
     return found
 
@@ -117,15 +114,19 @@ def _inventory(path: Path) -> Iterator[CertificateRecord]:
     """Its lines look like `0x0002 2024-05-01T10:00:00UTC 2029-05-01T10:00:00UTC /CN=web1.example.com`."""
     text = path.read_text("utf-8-sig", "replace") if path.exists() else ""
     moment = r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\S*"
-    for serial, start, end, name in re.findall(
-        rf"(?m)^0x([0-9A-Fa-f]+) {moment} {moment} /CN=([^\s/]+)$", text
-    ):
-        issued, expires = (datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() for at in (start, end))
+    for number, line in enumerate(text.split("\n"), 1):
+        if not (entry := re.fullmatch(rf"0x([0-9A-Fa-f]+) {moment} {moment} /CN=([^\s/]+)", line.strip())):
+            continue  # such as those of the CAs themselves
+        serial, start, end, name = entry.groups()
+        try:
+            issued, expires = (
+                datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() for at in (start, end)
+            )
+        except ValueError as error:
+            raise CertificateError(f"a time is wrong: {error}", Location(str(path), number)) from error
         yield CertificateRecord(f"{int(serial, 16):x}", name, issued, expires, None)
 
 
 def _read(path: Path, parse: Callable[[bytes], T]) -> T:
-    try:
+    with blaming(path):
         return parse(path.read_bytes())
-    except CertificateError as error:
-        raise CertificateError(error.message, Location(str(path))) from error

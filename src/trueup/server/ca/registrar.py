@@ -245,4 +245,4 @@ def _is_valid(record: CertificateRecord) -> bool:
 def _is_new(certificate: x509.Certificate) -> bool:
     """Whether it is in the first tenth of its life, so that asking again and again fills no table."""
     issued = certificate.not_valid_before_utc + CLOCK_SKEW
-    return datetime.now(UTC) - issued < (certificate.not_valid_after_utc - issued) / 10
+    return -CLOCK_SKEW < datetime.now(UTC) - issued < (certificate.not_valid_after_utc - issued) / 10

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from cryptography import x509
 
 from trueup.model.values import Json
-from trueup.pki.certificates import common_name, load_certificates, to_pem
+from trueup.pki.certificates import common_name, is_issued_by, load_certificates, to_pem
 from trueup.pki.extensions import trusted_extensions
 from trueup.pki.names import CertificateError
 from trueup.pki.revocation import load_revocation_lists
@@ -55,15 +55,18 @@ class Trust:
         self.bundle = self.revocation_lists = Published(b"", 0)
         self.expires_at = 0.0
         self._revoked: frozenset[int] = frozenset()
+        self._issuer: x509.Certificate | None = None
+        self._has_former_issuers = False  # a TLS context never forgets an anchor
 
     def accept(self, bundle: Published, revocation_lists: Published, issuer: x509.Certificate) -> None:
         """From now on, nodes are those that `issuer` signed and has not revoked."""
         lists = load_revocation_lists(revocation_lists.pem, [issuer])
-        if bundle.pem != self.bundle.pem:
+        if issuer != self._issuer:
             self.context.load_verify_locations(cadata=to_pem(issuer).decode())
-            self.expires_at = min(
-                item.not_valid_after_utc for item in load_certificates(bundle.pem)
-            ).timestamp()
+            if self._issuer and self._issuer.public_key() != issuer.public_key():
+                self._has_former_issuers = True
+            self._issuer = issuer
+        self.expires_at = min(item.not_valid_after_utc for item in load_certificates(bundle.pem)).timestamp()
         self._revoked = frozenset(entry.serial_number for revocations in lists for entry in revocations)
         self.bundle, self.revocation_lists = bundle, revocation_lists
 
@@ -85,6 +88,8 @@ class Trust:
             raise ForbiddenError(f"the certificate of {peer.name} has been revoked")
         if peer.expires_at < time.time():
             raise ForbiddenError(f"the certificate of {peer.name} has expired")
+        if self._has_former_issuers and not (self._issuer and is_issued_by(peer.certificate, self._issuer)):
+            raise ForbiddenError(f"the certificate of {peer.name} is from a CA that has been replaced")
 
 
 def load_identity(context: ssl.SSLContext, key_and_certificates: bytes) -> None:
