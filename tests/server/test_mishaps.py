@@ -16,6 +16,7 @@ from tests.git_repositories import Repository
 from tools.invented_fleet import writing
 from tools.server_rig import Server
 from trueup.model.diagnostics import TrueupError
+from trueup.model.presence import Presence
 from trueup.model.report import Report
 from trueup.operations.local_fleet import LocalFleet
 from trueup.pki.certificates import load_certificate
@@ -25,10 +26,11 @@ from trueup.server.ca.trust import Trust
 from trueup.server.code.checkouts import Checkouts
 from trueup.server.layout import Layout
 from trueup.server.reports.intake import summarise
-from trueup.server.store import certificates, nodes, reports, schema
+from trueup.server.store import certificates, fact_index, nodes, presence, reports, schema
 from trueup.server.store.certificates import CertificateRecord
 from trueup.server.store.database import Database, Storage
 from trueup.server.store.nodes import CheckIn
+from trueup.server.store.presence import Sighting
 from trueup.server.store.reports import ReportRecord
 from trueup.server.store.store import Store
 
@@ -121,8 +123,10 @@ def test_a_nodes_damaged_rows_are_named_and_its_next_catalog_replaces_them(serve
     with writing(server) as transaction:
         transaction.execute(update(schema.facts).filter_by(node="bruised").values(document=b"\x1f\x8b"))
         transaction.execute(update(schema.exports).filter_by(node="bruised").values(sealed_document=b"\1"))
-    with pytest.raises(TrueupError, match="damaged"):
+    with pytest.raises(TrueupError, match="facts of bruised are damaged"):
         server.api("GET", "nodes", "bruised", "facts")
+    with writing(server) as transaction:
+        fact_index.update(transaction, ["bruised"])
     node.resources({"word": "b"})
     assert server.api("GET", "nodes", "bruised", "facts")["word"] == "b"
 
@@ -168,5 +172,7 @@ def test_what_was_stored_while_the_clock_was_ahead_does_not_stay_the_latest(layo
             reports.add(transaction, [ReportRecord(summary, b"")])
             facts = documents.encode({"values": {"ahead": seconds}})
             nodes.record_check_ins(transaction, [CheckIn("web", time.time(), facts, {})])
+            presence.record(transaction, [Sighting("web", time.time(), 0, Presence(False, str(seconds), ()))])
+        assert presence.load(transaction)["web"].presence.catalog == "0"
         assert nodes.summaries(transaction)[0].report_id == summary.id
         assert nodes.facts(transaction, "web")["ahead"] == 0

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import sqlite3
 from contextlib import closing
@@ -15,6 +16,7 @@ from trueup.server.store import catalogs, engines, nodes, schema, transfer
 from trueup.server.store.catalogs import CatalogRecord
 from trueup.server.store.database import Database, Storage
 from trueup.server.store.nodes import CheckIn
+from trueup.server.store.store import Store
 from trueup.server.store.vault import Vault, VaultError
 
 
@@ -42,11 +44,34 @@ def test_the_migrations_make_the_schema(database):
         assert compare_metadata(MigrationContext.configure(transaction.connection), schema.metadata) == []
 
 
-def test_a_newer_database_is_refused(storage, database):
-    with database.writing() as transaction:
-        transaction.connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(TrueupError, match="a newer trueup"):
-        Database(storage)
+def test_a_newer_database_is_refused_by_every_command_and_by_a_server_that_is_running(
+    storage, database, trueup, tmp_path
+):
+    store, state = Store(database), storage.key_file.parents[1]
+    transfer.back_up(storage.url, tmp_path / "backup")
+    for file in (tmp_path / "backup", storage.url.database):
+        with closing(sqlite3.connect(file)) as connection, connection:
+            connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    for command in (
+        ["server", "--services=ca", "--listen=127.0.0.1:0"],
+        ["database", "backup", tmp_path / "another"],
+        ["database", "restore", tmp_path / "backup"],
+        ["database", "move", f"sqlite:///{tmp_path}/moved"],
+    ):
+        assert "a newer trueup wrote this database" in trueup(*command, state_dir=state, status=1)
+    with closing(store), pytest.raises(TrueupError, match="a newer trueup"):
+        asyncio.run(store.refresh())
+        asyncio.run(store.write(nodes.deactivate, "web"))
+    assert not store.reachable
+
+
+def test_a_newer_state_folder_is_refused_and_left_alone(trueup, tmp_path):
+    layout = Layout(str(tmp_path))
+    layout.create()
+    layout.storage.write_text('{"format": 2}')
+    refusal = trueup("server", "--services=ca", "--listen=127.0.0.1:0", state_dir=tmp_path, status=1)
+    assert "upgrade trueup" in refusal
+    assert not (layout.database.exists() or layout.key.exists())
 
 
 def test_a_missing_or_wrong_key_is_refused_and_no_new_one_is_made(storage, database):

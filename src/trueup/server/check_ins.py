@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import asyncio
-
-from trueup.server.errors import UnavailableError
 from trueup.server.store import nodes
+from trueup.server.store.backlog import Backlog
 from trueup.server.store.batch import Batch
 from trueup.server.store.nodes import CheckIn
 from trueup.server.store.store import Store
 
 FLUSH_SECONDS = 1.0
-_AT_ONCE = 500
 
 
 class CheckIns:
     def __init__(self, store: Store) -> None:
-        self._store = store
         self._batch = Batch(store, nodes.record_check_ins)
-        self._noted: dict[str, CheckIn] = {}
-        self._flushing = asyncio.Lock()
+        self._noted = Backlog(store, nodes.record_check_ins)
 
     async def commit(self, check_in: CheckIn) -> None:
         """For a new catalog: any server may be asked for its files, and other nodes for its exports."""
@@ -27,7 +22,7 @@ class CheckIns:
 
     def note(self, check_in: CheckIn) -> None:
         """For one that changes little. A crash loses a second of these, until nodes check in again."""
-        self._noted[check_in.node] = check_in
+        self._noted.note(check_in.node, check_in)
 
     async def flush_node(self, node: str) -> None:
         if node in self._noted:
@@ -35,14 +30,4 @@ class CheckIns:
 
     async def flush(self) -> None:
         """Whoever reads nodes or facts calls this first, to see all that this server has answered."""
-        async with self._flushing:
-            waiting = list(self._noted.values())
-            for start in range(0, len(waiting), _AT_ONCE):
-                some = waiting[start : start + _AT_ONCE]
-                try:
-                    await self._store.write(nodes.record_check_ins, some)
-                except UnavailableError:
-                    return  # they wait, and with a full disk what is stored can still be read
-                for check_in in some:
-                    if self._noted[check_in.node] is check_in:
-                        del self._noted[check_in.node]
+        await self._noted.flush()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from trueup.model.documents import Document
 from trueup.model.values import Json
 from trueup.server import documents
-from trueup.server.errors import ForbiddenError
+from trueup.server.errors import DamagedError, ForbiddenError
 
 MAX_VALUES = 250_000  # fewer than in a report, since facts are parsed again for each query
 
@@ -26,3 +26,11 @@ class Facts(NamedTuple):
         # Old code and Hiera hierarchies trust $clientcert, so it is not left to the node.
         values["clientcert"] = node
         return cls(values, document)
+
+    @classmethod
+    def unpack(cls, node: str, stored: bytes) -> dict[str, Json]:
+        try:
+            return cls.parse(node, documents.decompress(stored)).values
+        except DamagedError as error:
+            hint = f"its next run replaces them, and `trueup nodes remove {node}` deletes them"
+            raise DamagedError(f"the stored facts of {node} are damaged", hint=hint) from error

@@ -8,15 +8,14 @@ from collections.abc import Callable
 
 from trueup.model.presence import Presence
 from trueup.server.ca.trust import Peer
-from trueup.server.errors import UnavailableError
 from trueup.server.store import presence as stored
+from trueup.server.store.backlog import Backlog
 from trueup.server.store.presence import Sighting
 from trueup.server.store.store import Store
 
 HOLD_SECONDS = 240.0  # less than agents and most proxies wait for a reply
 TEND_SECONDS = 1.0
 _GRACE_SECONDS = 3.0  # for an agent to come back after its line has ended
-_AT_ONCE = 500
 _CHECK_EVERY = 3  # rounds, since it visits every line
 
 
@@ -42,9 +41,8 @@ class Line:
 
 class Lines:
     def __init__(self, store: Store) -> None:
-        self._store = store
         self.by_node: dict[str, Line] = {}
-        self._unsaved: dict[str, Sighting] = {}
+        self._unsaved = Backlog(store, stored.record)
         self._rounds = 0
 
     def open(self, line: Line) -> None:
@@ -73,18 +71,8 @@ class Lines:
         await self.flush()
 
     async def flush(self) -> None:
-        unsaved = list(self._unsaved.values())
-        for start in range(0, len(unsaved), _AT_ONCE):
-            sightings = unsaved[start : start + _AT_ONCE]
-            try:
-                await self._store.write(stored.record, sightings)
-            except UnavailableError:
-                return  # they wait, and with a full disk what is stored can still be read
-            for sighting in sightings:
-                if self._unsaved.get(sighting.node) is sighting:
-                    del self._unsaved[sighting.node]
+        await self._unsaved.flush()
 
     def _note(self, line: Line, until: float) -> None:
-        self._unsaved[line.peer.name] = Sighting(
-            line.peer.name, line.since, until + _GRACE_SECONDS, line.presence
-        )
+        node = line.peer.name
+        self._unsaved.note(node, Sighting(node, line.since, until + _GRACE_SECONDS, line.presence))

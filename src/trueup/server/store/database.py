@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import URL, Connection, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
 from trueup.server import documents
-from trueup.server.errors import RESTORE, DamagedError
+from trueup.server.errors import RESTORE, DamagedError, NewerFormatError
 from trueup.server.layout import Layout, write_private
 from trueup.server.store import engines, migrate, schema
 from trueup.server.store.vault import Vault, VaultError
@@ -36,8 +35,8 @@ class Storage(NamedTuple):
         if layout.storage.exists():
             what = str(layout.storage)
             known = Document(documents.decode(layout.storage.read_bytes(), what), what)
-            if known.required("format", int) > _STORAGE_FORMAT:
-                raise FormatError(f"a newer trueup wrote {what}")
+            if (found := known.required("format", int)) > _STORAGE_FORMAT:
+                raise NewerFormatError(str(layout.root), found, _STORAGE_FORMAT)
         url = url or known.optional("database", str)
         return cls(
             engines.parse_url(url) if url else engines.sqlite_url(layout.database),
@@ -121,6 +120,7 @@ class Database:
     @contextlib.contextmanager
     def writing(self) -> Iterator[Transaction]:
         with engines.begin(self.engine, writing=True) as connection:
+            migrate.check_format(connection)  # another server may have migrated it since this one started
             transaction = Transaction(connection, self._vault)
             yield transaction
             transaction.announce_changes()

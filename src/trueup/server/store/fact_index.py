@@ -6,6 +6,7 @@ It is filled in the background, so check-ins pay nothing for it, and only values
 from __future__ import annotations
 
 import hashlib
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,6 +14,7 @@ from sqlalchemy import bindparam, delete, select
 
 from trueup.model.values import Json
 from trueup.server import documents
+from trueup.server.errors import DamagedError
 from trueup.server.facts import Facts
 from trueup.server.store import schema
 from trueup.server.store.database import Transaction
@@ -22,6 +24,8 @@ MAX_VALUE_BYTES = 16 * 1024
 _SPLIT_ABOVE_BYTES = 400  # a larger hash is stored key by key
 _MAX_DEPTH = 4
 _SEARCHABLE_KEY = re.compile(r"[\w:.-]{1,100}")  # no rule can name any other
+
+log = logging.getLogger(__name__)
 
 _values, _marks = schema.fact_values, schema.fact_marks
 
@@ -50,7 +54,7 @@ def update(transaction: Transaction, names: Sequence[str]) -> None:
     for node, facts_at, trusted, packed in transaction.execute(query).all():
         known = {
             "trusted": documents.decode(trusted, "a stored document"),
-            "facts": Facts.parse(node, documents.decompress(packed)).values,
+            "facts": _readable_facts(node, packed),
         }
         digests = _replace(transaction, node, _pieces(known))
         mark = {"node": node, "facts_at": facts_at, "digests": documents.compress(documents.encode(digests))}
@@ -67,6 +71,14 @@ def holding(transaction: Transaction, path: Sequence[str]) -> Iterator[tuple[str
     for steps in range(2, len(path) + 1):
         query = select(_values.c.node, _values.c.document).where(_values.c.name == ".".join(path[:steps]))
         yield from ((node, steps, bytes(document)) for node, document in transaction.execute(query).all())
+
+
+def _readable_facts(node: str, packed: bytes) -> dict[str, Json]:
+    try:
+        return Facts.unpack(node, packed)
+    except DamagedError as error:  # the other nodes must still be indexed
+        log.error("%s", error)
+        return {}
 
 
 def _replace(transaction: Transaction, node: str, pieces: Mapping[str, bytes]) -> dict[str, str]:

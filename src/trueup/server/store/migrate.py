@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from trueup.model.diagnostics import TrueupError
+from trueup.server.errors import NewerFormatError
 from trueup.server.store.schema import REVISION
 
 
@@ -14,12 +14,13 @@ def stored_revision(connection: Connection) -> str | None:
     """None for a database that trueup has never used. Revisions are numbers of four digits."""
     if not inspect(connection).has_table("alembic_version"):
         return None
+    return check_format(connection)
+
+
+def check_format(connection: Connection) -> str | None:
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     if revision and revision > REVISION:
-        raise TrueupError(
-            f"a newer trueup wrote this database: its format is {revision}, and this one knows {REVISION}",
-            hint="upgrade trueup, or restore a backup made by this version",
-        )
+        raise NewerFormatError("this database", revision, REVISION)
     return revision
 
 

@@ -101,7 +101,7 @@ def pin(transaction: Transaction, name: str) -> Pin:
 def facts(transaction: Transaction, name: str) -> dict[str, Json] | None:
     table = schema.facts
     stored = transaction.connection.scalar(select(table.c.document).where(table.c.node == name))
-    return Facts.parse(name, documents.decompress(stored)).values if stored else None
+    return Facts.unpack(name, stored) if stored else None
 
 
 def trusted(transaction: Transaction, name: str) -> Json | None:

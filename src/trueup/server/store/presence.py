@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from trueup.model.presence import Presence
 from trueup.server import documents
-from trueup.server.store import schema
+from trueup.server.store import nodes, schema
 from trueup.server.store.database import Transaction
 
 
@@ -27,7 +27,7 @@ def record(transaction: Transaction, sightings: Sequence[Sighting]) -> None:
         {"node": node, "since": since, "until": until, "document": documents.encode(presence.to_wire())}
         for node, since, until, presence in sightings
         # A server that an agent has left may note that after the next one has noted its arrival.
-        if node not in known or since >= known[node].since
+        if node not in known or since >= nodes.past(known[node].since)
     ]
     transaction.upsert(schema.presence, rows)
 

@@ -14,7 +14,7 @@ from sqlalchemy import select
 
 from trueup.model.diagnostics import TrueupError
 from trueup.server.errors import UnavailableError
-from trueup.server.store import engines, schema
+from trueup.server.store import engines, migrate, schema
 from trueup.server.store.database import CHANNEL, Database, Transaction
 
 P = ParamSpec("P")
@@ -129,4 +129,5 @@ class Store:
 
 
 def _revisions(transaction: Transaction) -> dict[str, int]:
+    migrate.check_format(transaction.connection)
     return {row.topic: row.revision for row in transaction.execute(select(schema.revisions))}
