@@ -32,7 +32,7 @@ from trueup.server.console.protection import SESSION_COOKIE, form_token
 from trueup.server.web import listener, messages
 from trueup.server.web.api.endpoints import ENDPOINTS
 from trueup.server.web.app import make_app
-from trueup.server.web.limits import UPLOADS_AT_ONCE
+from trueup.server.web.limits import SMALL_BODY_BYTES, UPLOADS_AT_ONCE
 
 TEXTS = ["", "\0", "\ud800", "\udcff", "é\n", "../..", "-x", "[", "%", "²", "x" * 5000, "9" * 5000]
 TIMES = ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59"]
@@ -160,21 +160,21 @@ def test_a_body_that_unpacks_to_too_much_is_refused(intruder):
 
 
 def test_a_node_has_only_a_few_uploads_at_once(intruder):
-    hog = intruder.server.node("hog")
+    hog, large = intruder.server.node("hog"), [LogEntry("err", "m" * SMALL_BODY_BYTES)]
+    promise = {"Content-Length": str(SMALL_BODY_BYTES + 1), "Expect": "100-continue"}
     with contextlib.ExitStack() as trickling:
         for _ in range(UPLOADS_AT_ONCE):
             line = trickling.enter_context(contextlib.closing(hog.connect()))
-            line.request(
-                "PUT", "/puppet/v3/report/hog", headers={"Content-Length": "9", "Expect": "100-continue"}
-            )
+            line.request("POST", "/internal/v1/results/hog", headers=promise)
             assert b" 100 " in line.sock.recv(100)  # so it is counted before the next request is
-        assert hog.report().status == 429
-        assert intruder.node.report().status == 200
-    intruder.server.fleet.wait_until(lambda: hog.report().status == 200, "the uploads to end")
+        assert (hog.report(logs=large).status, hog.report().status) == (429, 200)
+        assert intruder.node.report(logs=large).status == 200
+    intruder.server.fleet.wait_until(lambda: hog.report(logs=large).status == 200, "the uploads to end")
 
 
 def test_clients_that_dawdle_are_dropped(monkeypatch):
     monkeypatch.setattr(listener, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(listener, "LINGER_SECONDS", 0)
     monkeypatch.setattr(messages, "PATIENCE_SECONDS", 0.2)
 
     async def endless(request):
@@ -191,9 +191,11 @@ def test_clients_that_dawdle_are_dropped(monkeypatch):
         await web.SockSite(runner, bound).start()
         head = b"PUT / HTTP/1.1\r\nHost: a\r\n"
         with contextlib.ExitStack() as links:
-            for sent in (b"", head, head + b"Content-Length: 9\r\n\r\na", head + b"\r\n"):
-                links.enter_context(socket.create_connection(bound.getsockname())).sendall(sent)
-            while runner.server.requests_count < 2 or runner.server.connections:
+            for sent in (head + b"\r\n", head + b"Content-Length: 9\r\n\r\na", head, b""):
+                link = links.enter_context(socket.create_connection(bound.getsockname(), timeout=60))
+                link.sendall(sent)
+            assert await asyncio.to_thread(link.recv, 1) == b""  # the last is dropped, so all were accepted
+            while runner.server.connections:
                 await asyncio.sleep(0.05)
         await runner.cleanup()
 
@@ -232,9 +234,9 @@ def test_odd_headers(intruder):
 
 
 def test_odd_values_in_the_fields_of_the_api(intruder, invented):
-    plan = Plan([Step("main", Action("task", "t", ["a"], {"t": ""}, {"p": 1}), "victim")]).to_wire()
+    plan = Plan([Step("main", Action("task", "t", ["a"], {"t": ""}, {"p": 1}), "victim")], agent_wait=60)
     needed = {
-        "/jobs": {"plan": plan, "nodes": ["victim"]},
+        "/jobs": {**plan.to_wire(), "nodes": ["victim"]},
         "/plans": {"before": "production", "after": "staging", "nodes": ["victim"], "live": "none"},
         "/rollouts": {"environment": "staging"},
     }
@@ -246,6 +248,7 @@ def test_odd_values_in_the_fields_of_the_api(intruder, invented):
             odd = spoiled({name: usual.get(name, examples.get(field.kind))})
             cases += [(endpoint, usual | fields) for fields in odd]
     intruder.node.catalog()
+    assert intruder.server.api("POST", "jobs", **needed["/jobs"], preview=True)["nodes"] == ["victim"]
     for endpoint, fields in sample(cases, 80):
         intruder.send(intruder.node, endpoint.method, url(endpoint.url), json.dumps(fields))
     listings = [each.url for each in ENDPOINTS if each.method == "GET" and "{" not in each.path]

@@ -2,17 +2,16 @@ import http.server
 import json
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
 from tools.server_rig import Node, Server
 from trueup.operations.local_fleet import LocalFleet
-from trueup.server.compile.pool import SLOW_SECONDS
 
 SITE = """
-node /^slow/ { generate('/bin/sleep', '30') }
+node /^slow/ { generate('/bin/bash', '-c', "cat < /dev/tcp/127.0.0.1/${facts['port']}") }
 node /^greedy/ { $all = Integer[1, 100].map |$n| { sprintf('%10000000d', $n) } }
 node /^crash/ { generate('/bin/sh', '-c', 'kill -9 $PPID') }
 node default { notify { 'fine': } }
@@ -42,7 +41,7 @@ def server(tmp_path_factory, webhook):
     root = tmp_path_factory.mktemp("limits")
     options = [
         *("--workers", "1", "--compile-queue", "0", "--compile-memory", "200M", "--rate-limit", "200"),
-        *("--compile-timeout", str(SLOW_SECONDS + 3), "--report-retention", "1s"),
+        *("--report-retention", "1s"),
         *("--report-webhook", f"http://127.0.0.1:{webhook.server_port}/secret-path"),
     ]
     with LocalFleet(root) as fleet:
@@ -52,18 +51,32 @@ def server(tmp_path_factory, webhook):
         assert "Traceback" not in limited.log
 
 
-def test_a_compile_that_hangs_is_ended_and_meanwhile_holds_nobody_up_for_long(server):
-    slow, fine, warm = server.node("slow"), server.node("fine"), server.node("warm")
+def test_slow_compiles_give_their_places_up_until_there_are_too_many(server):
+    fine, warm = server.node("fine"), server.node("warm")
+    slow = [server.node(f"slow{number}") for number in range(3)]
     assert warm.catalog().status == 200
-    with ThreadPoolExecutor() as pool:
-        hanging = pool.submit(slow.catalog)
-        time.sleep(0.5)
+
+    def insist(node, facts):
+        server.fleet.wait_until(lambda: node.catalog(facts).status == 200, f"a catalog for {node.name}")
+
+    with ThreadPoolExecutor() as pool, ExitStack() as held:
+        gate, asking = held.enter_context(socket.create_server(("127.0.0.1", 0))), []
+        gate.settimeout(60)
+        for node in slow:
+            asking.append(pool.submit(insist, node, {"port": gate.getsockname()[1]}))
+            held.enter_context(gate.accept()[0])  # its compile has begun, and lasts until this is closed
         busy = fine.catalog()
         assert (busy.status, int(busy.headers["Retry-After"]) > 0) == (503, True)
+        assert "still running" in slow[0].at(server).catalog().text
         assert warm.catalog().status == 200
-        server.fleet.wait_until(lambda: fine.catalog().status == 200, "a free worker")
-        assert slow.at(server).catalog().status == 503
-        assert "--compile-timeout" in hanging.result().json()["message"]
+    assert [each.exception() for each in asking] == [None] * 3
+    assert fine.catalog().status == 200
+
+
+def test_a_compile_that_hangs_is_ended(fleet, tmp_path):
+    hasty = Server(fleet, tmp_path / "code", "--services=ca,compile", "--workers=1", "--compile-timeout=1")
+    hasty.write("manifests/site.pp", "generate('/bin/sleep', '600')")
+    assert "--compile-timeout" in hasty.node("stuck").catalog().json()["message"]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("greedy", "memory"), ("crash", "worker ended")])

@@ -36,7 +36,7 @@ def make_app(parts: Parts) -> web.Application:
     if parts.files and "files" in services:
         app.add_routes(FileRoutes(parts, parts.files).routes(gate))
     if "reports" in services:
-        app.router.add_put("/puppet/v3/report/{node}", gate.uploading_node(functools.partial(_report, parts)))
+        app.router.add_put("/puppet/v3/report/{node}", gate.node(functools.partial(_report, parts)))
     if "ca" in services:
         app.add_routes(CaRoutes(parts).routes(gate))
     if parts.git and parts.settings.repository and (secret := parts.settings.repository.webhook_secret):

@@ -10,7 +10,6 @@ from aiohttp import web
 from trueup.model.bundles import MAX_FILE_BYTES, ChefAssignment, Listed
 from trueup.model.diagnostics import LimitError
 from trueup.model.documents import Document
-from trueup.server import documents
 from trueup.server.bundles.folders import Part
 from trueup.server.bundles.node_search import NodeSearch, check_size
 from trueup.server.ca.trust import Peer
@@ -20,7 +19,7 @@ from trueup.server.errors import CodeError, ForbiddenError, NotFoundError
 from trueup.server.store import chef_nodes, nodes
 from trueup.server.store.store import Store
 from trueup.server.web.gate import Gate
-from trueup.server.web.messages import json_reply, read_body
+from trueup.server.web.messages import json_reply, read_fields
 
 _MAX_BODY_BYTES = 1 << 20
 
@@ -43,11 +42,11 @@ class BundleRoutes:
         ]
 
     async def _listing(self, request: web.Request, peer: Peer) -> web.Response:
-        return json_reply((await self._part(peer, await _fields(request))).files)
+        return json_reply((await self._part(peer, await read_fields(request, _MAX_BODY_BYTES))).files)
 
     async def _files(self, request: web.Request, peer: Peer) -> web.Response:
         """The files' contents, one after the other. The listing says where each ends."""
-        fields = await _fields(request)
+        fields = await read_fields(request, _MAX_BODY_BYTES)
         part = await self._part(peer, fields)
         listed = {file.path: file for file in part.files}
         if unknown := [path for path in fields.strings("files") if path not in listed]:
@@ -59,12 +58,12 @@ class BundleRoutes:
         return web.Response(body=body, content_type="application/octet-stream")
 
     async def _find(self, request: web.Request, peer: Peer) -> web.Response:
-        query = (await _fields(request)).required("query", str)
+        query = (await read_fields(request, _MAX_BODY_BYTES)).required("query", str)
         await self._assignment(peer)
         return json_reply(await self._store.read(self._search.find, query))
 
     async def _share(self, request: web.Request, peer: Peer) -> web.Response:
-        fields, assigned = await _fields(request), await self._assignment(peer)
+        fields, assigned = await read_fields(request, _MAX_BODY_BYTES), await self._assignment(peer)
         check_size(fields.mapping("attributes"))
         node = {
             "name": peer.name,
@@ -107,12 +106,6 @@ class BundleRoutes:
         await self._catalogs.check_ins.flush_node(peer.name)
         facts = await self._store.read(nodes.facts, peer.name)
         return await self._catalogs.classifier.classify(peer.trusted, facts or {})
-
-
-async def _fields(request: web.Request) -> Document:
-    return Document(
-        documents.decode_shallow(await read_body(request, _MAX_BODY_BYTES), "the request"), "the request"
-    )
 
 
 def _contents(part: Part, files: Sequence[Listed]) -> bytes:

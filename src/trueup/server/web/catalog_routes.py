@@ -41,12 +41,12 @@ class CatalogRoutes:
         self._gate = gate
 
     def routes(self) -> list[web.RouteDef]:
-        catalog = self._gate.uploading_node(self._catalog)
+        catalog = self._gate.node(self._catalog)
         return [
             web.post("/puppet/v3/catalog/{node}", catalog),
             web.get("/puppet/v3/catalog/{node}", catalog),
             web.get("/puppet/v3/node/{node}", self._gate.node(self._node)),
-            web.put("/puppet/v3/facts/{node}", self._gate.uploading_node(self._upload_facts)),
+            web.put("/puppet/v3/facts/{node}", self._gate.node(self._upload_facts)),
         ]
 
     async def _node(self, request: web.Request, peer: Peer) -> web.Response:

@@ -40,7 +40,7 @@ class FileRoutes:
             web.get(f"/puppet/v3/file_metadatas/{_ANY_PATH}", gate.node(self._listing)),
             web.get(f"/puppet/v3/file_content/{_ANY_PATH}", gate.node(self._content), allow_head=False),
             web.get(_BUCKET, gate.node(self._from_bucket)),
-            web.put(_BUCKET, gate.uploading_node(self._into_bucket)),
+            web.put(_BUCKET, gate.node(self._into_bucket)),
         ]
 
     async def _metadata(self, request: web.Request, peer: Peer) -> web.Response:

@@ -13,7 +13,7 @@ from trueup.server.ca.trust import Peer, Trust
 from trueup.server.errors import ForbiddenError, UnauthenticatedError
 from trueup.server.operators import Operator, Operators, Role
 from trueup.server.store.store import Store
-from trueup.server.web.limits import RateLimit, UploadLimit
+from trueup.server.web.limits import RateLimit, UploadLimit, may_be_large
 
 NodeHandler = Callable[[web.Request, Peer], Awaitable[web.StreamResponse]]
 OperatorHandler = Callable[[web.Request, Operator], Awaitable[web.StreamResponse]]
@@ -50,18 +50,12 @@ class Gate:
             self._store.check_current()
             if request.match_info.get("node", peer.name) != peer.name:
                 raise ForbiddenError(f"{peer.name} may ask only about itself")
-            return await handler(request, peer)
-
-        return guarded
-
-    def uploading_node(self, handler: NodeHandler) -> Handler:
-        """As `node`, for a route that takes a body of up to `--max-body`."""
-
-        async def counted(request: web.Request, peer: Peer) -> web.StreamResponse:
+            if not may_be_large(request):
+                return await handler(request, peer)
             with self._uploads.upload(peer.name):
                 return await handler(request, peer)
 
-        return self.node(counted)
+        return guarded
 
     def operator(self, role: Role, handler: OperatorHandler) -> Handler:
         async def guarded(request: web.Request) -> web.StreamResponse:

@@ -8,10 +8,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
+from aiohttp import web
+
 from trueup.server.errors import RateLimitError
 
 WINDOW_SECONDS = 60
 UPLOADS_AT_ONCE = 4
+SMALL_BODY_BYTES = 64 * 1024
 
 
 class RateLimit:
@@ -54,3 +57,8 @@ class UploadLimit:
             self._counts[node] -= 1
             if not self._counts[node]:
                 del self._counts[node]
+
+
+def may_be_large(request: web.Request) -> bool:
+    size_is_unknown = "Content-Encoding" in request.headers or "Transfer-Encoding" in request.headers
+    return size_is_unknown or (request.content_length or 0) > SMALL_BODY_BYTES

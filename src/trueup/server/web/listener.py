@@ -12,6 +12,7 @@ from trueup.model.diagnostics import TrueupError
 
 BACKLOG = 4096
 PATIENCE_SECONDS = 120  # for a request's headers, for its body, and with a client that reads nothing
+LINGER_SECONDS = 10  # for the rest of a refused body, since a client reads no reply before it has sent that
 _GRACE_SECONDS = 5  # for the requests under way when the server is told to stop
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ async def make_runner(app: web.Application) -> web.AppRunner:
         access_log=None,
         logger=log,
         keepalive_timeout=PATIENCE_SECONDS,
+        lingering_time=LINGER_SECONDS,
         shutdown_timeout=_GRACE_SECONDS,
         auto_decompress=False,  # or the rest of a refused body would be inflated too, while nobody is served
     )

@@ -12,11 +12,13 @@ from aiohttp import web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from trueup.model.diagnostics import FormatError, LimitError
+from trueup.model.documents import Document
 from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.web.listener import PATIENCE_SECONDS
 
 JSON = "application/json"
+_BODY = "the request's body"
 _COMPRESSIONS = ("gzip", "deflate")
 
 
@@ -44,6 +46,15 @@ async def read_body(request: web.Request, limit: int) -> bytes:
     if inflater.unused_data or not inflater.eof:
         raise FormatError(f"the request's body is not one whole {encoding} stream")
     return plain
+
+
+async def read_json(request: web.Request, limit: int) -> Json:
+    """No body counts as an empty object."""
+    return documents.decode_shallow(await read_body(request, limit) or b"{}", _BODY)
+
+
+async def read_fields(request: web.Request, limit: int) -> Document:
+    return Document(await read_json(request, limit), _BODY)
 
 
 async def stream_body(request: web.Request, limit: int, take: Callable[[bytes], None]) -> None:

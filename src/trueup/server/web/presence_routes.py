@@ -6,16 +6,14 @@ import functools
 
 from aiohttp import web
 
-from trueup.model.documents import Document
 from trueup.model.jobs import StepResult
 from trueup.model.presence import Presence
-from trueup.server import documents
 from trueup.server.ca.trust import Peer
 from trueup.server.presence.dispatcher import Dispatcher
 from trueup.server.presence.lines import Line, Lines
 from trueup.server.presence.waker import Waker
 from trueup.server.web.gate import Gate
-from trueup.server.web.messages import json_reply, read_body
+from trueup.server.web.messages import json_reply, read_fields, read_json
 
 _MAX_BODY_BYTES = 64 * 1024
 _MAX_RESULT_BYTES = 4 * 1024 * 1024
@@ -33,7 +31,7 @@ def routes(lines: Lines, waker: Waker, jobs: Dispatcher, gate: Gate) -> list[web
 async def _hold(
     lines: Lines, waker: Waker, jobs: Dispatcher, request: web.Request, peer: Peer
 ) -> web.Response:
-    presence = Presence.from_wire(documents.decode(await read_body(request, _MAX_BODY_BYTES), "the request"))
+    presence = Presence.from_wire(await read_json(request, _MAX_BODY_BYTES))
     line = Line(peer, presence, lambda: request.transport is not None)
     lines.open(line)
     waker.arrived(line)
@@ -45,12 +43,12 @@ async def _hold(
 
 
 async def _claim(jobs: Dispatcher, request: web.Request, peer: Peer) -> web.Response:
-    token = (await _fields(request, _MAX_BODY_BYTES)).required("claim", str)
+    token = (await read_fields(request, _MAX_BODY_BYTES)).required("claim", str)
     return json_reply([assignment.to_wire() for assignment in await jobs.claim(peer.name, token)])
 
 
 async def _finish(jobs: Dispatcher, request: web.Request, peer: Peer) -> web.Response:
-    fields = await _fields(request, _MAX_RESULT_BYTES)
+    fields = await read_fields(request, _MAX_RESULT_BYTES)
     job, node, step = fields.required("job", str), fields.required("node", str), fields.required("step", int)
     await jobs.finish(peer.name, job, node, step, StepResult.from_wire(fields.raw("result")))
     return json_reply({})
@@ -58,7 +56,3 @@ async def _finish(jobs: Dispatcher, request: web.Request, peer: Peer) -> web.Res
 
 async def _parcel(jobs: Dispatcher, request: web.Request, peer: Peer) -> web.Response:
     return json_reply(await jobs.parcel(peer.name, request.query.get("plan", "")))
-
-
-async def _fields(request: web.Request, limit: int) -> Document:
-    return Document(documents.decode(await read_body(request, limit), "the request"), "the request")

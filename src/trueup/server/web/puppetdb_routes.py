@@ -7,15 +7,13 @@ import time
 
 from aiohttp import web
 
-from trueup.model.documents import Document
-from trueup.model.values import Json
-from trueup.server import documents
+from trueup.model.diagnostics import FormatError
 from trueup.server.operators import Operator, Role
 from trueup.server.query import limits
 from trueup.server.query.fields import timestamp
 from trueup.server.query.service import Queries
 from trueup.server.web.gate import Gate
-from trueup.server.web.messages import json_reply, read_body
+from trueup.server.web.messages import json_reply, read_json
 
 # The release whose API this follows. Dashboards refuse to start without one.
 _PUPPETDB_VERSION = "8.0.0"
@@ -32,12 +30,9 @@ def routes(queries: Queries, gate: Gate) -> list[web.RouteDef]:
 
 
 async def _query(queries: Queries, request: web.Request, operator: Operator) -> web.Response:
-    options: Json = dict(request.query)
-    if request.method == "POST":
-        options = documents.decode_shallow(
-            await read_body(request, limits.MAX_LENGTH) or b"{}", "the request's body"
-        )
-        Document(options, "the request's body")
+    options = await read_json(request, limits.MAX_LENGTH) if request.method == "POST" else dict(request.query)
+    if not isinstance(options, dict):
+        raise FormatError("the request's body should be a JSON object")
     path = request.match_info.get("path", "")
     answer = await queries.for_people(path.split("/") if path else [], options)
     return json_reply(answer.body, headers={} if answer.total is None else {"X-Records": str(answer.total)})

@@ -59,8 +59,9 @@ def _failure(request: web.Request, error: Exception) -> web.Response:
     if isinstance(error, TrueupError):
         status = status_of(error)
         if status in (400, 401, 403, 413):
+            # Both the path and the reason may quote the client at any length.
             log.warning(
-                "refused %s %s from %s: %s", request.method, request.path[:200], request.remote, error
+                "refused %s %.200s from %s: %.1000s", request.method, request.path, request.remote, error
             )
         return _refusal(request, status, error)
     if isinstance(error, web.HTTPNotFound | web.HTTPMethodNotAllowed):

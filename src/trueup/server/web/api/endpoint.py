@@ -12,12 +12,11 @@ from aiohttp import web
 from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
 from trueup.model.values import Json
-from trueup.server import documents
 from trueup.server.operators import Operator, Role
 from trueup.server.parts import Parts
 from trueup.server.store import audit
 from trueup.server.store.database import Transaction
-from trueup.server.web.messages import json_reply, query_number, read_body
+from trueup.server.web.messages import json_reply, query_number, read_json
 
 T = TypeVar("T")
 
@@ -81,7 +80,7 @@ class Endpoint:
         return f"/api/v1{self.path}"
 
     async def answer(self, parts: Parts, request: web.Request, operator: Operator) -> web.Response:
-        given = self._query(request) if self.method == "GET" else await _body(request)
+        given = self._query(request) if self.method == "GET" else await read_json(request, MAX_BODY_BYTES)
         reply = await self.invoke(parts, operator, request.match_info.get("name", ""), given)
         return json_reply(reply, headers={"Cache-Control": "no-store"})
 
@@ -120,10 +119,6 @@ class Endpoint:
             if self.fields[key].kind is int:
                 given[key] = query_number(request, key)
         return given
-
-
-async def _body(request: web.Request) -> Json:
-    return documents.decode_shallow(await read_body(request, MAX_BODY_BYTES) or b"{}", "the request's body")
 
 
 def shape(**properties: Json) -> Json:
