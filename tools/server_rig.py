@@ -43,7 +43,7 @@ class Server:
         self.ca_file = self.state_dir / "server/ca.pem"
         client = ApiClient.local(str(self.state_dir))
         self.api, self.items = client.call, client.items
-        self._options = options
+        self._options = ("--console-listen=127.0.0.1:0", *options)  # or a restart would take the usual port
         self.address = "127.0.0.1:0"
         if code:
             (code / "environments/production/manifests").mkdir(parents=True, exist_ok=True)

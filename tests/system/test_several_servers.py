@@ -20,10 +20,14 @@ import pytest
 
 from tests.git_repositories import Repository
 from tests.rollout_stage import Stage, version
+from tests.server import every_table
 from tools.console_client import Visitor
 from tools.server_rig import Node, Server
 from trueup.model.jobs import Action, Plan, Step
 from trueup.operations.local_fleet import LocalFleet
+from trueup.server.layout import Layout
+from trueup.server.store import engines, transfer
+from trueup.server.store.database import Storage
 
 SITE = """
 node /^exporter/ { @@notify { 'exported': message => $facts['word'] } }
@@ -131,7 +135,7 @@ def test_a_step_is_given_out_once_though_both_servers_are_asked_at_once(site):
     first, second, _ = site
     node = first.node("worker")
     node.catalog()
-    plan = Plan([Step("main", Action("command", "true"))]).to_wire()
+    plan = Plan([Step("main", Action("command", "true"))], agent_wait=60).to_wire()
     job = first.api("POST", "jobs", **plan, nodes=["worker"])["id"]
 
     def post(server, route, **fields):
@@ -179,6 +183,23 @@ def test_a_token_works_once_over_all_servers(site):
     with ThreadPoolExecutor(8) as pool:
         racers = [Node(next(servers), f"racer{index}") for index in range(8)]
         assert sorted(pool.map(lambda node: node.submit(token=token).status, racers)) == [200] + [403] * 7
+
+
+def test_every_table_moves_to_postgresql_and_comes_back_in_a_backup(database, tmp_path):
+    with psycopg.connect(database.url, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE every_table")
+    layout = Layout(str(tmp_path))
+    layout.create()
+    first = Storage.find(layout)
+    every_table.fill(first)
+    transfer.move(layout, first, engines.parse_url(database.url).set(database="every_table"))
+    transfer.back_up(Storage.find(layout).url, tmp_path / "backup")
+    backup = first._replace(url=engines.sqlite_url(tmp_path / "backup"))
+    assert (
+        every_table.contents(first)
+        == every_table.contents(Storage.find(layout))
+        == every_table.contents(backup)
+    )
 
 
 def test_a_backup_of_postgresql_restores_to_sqlite(site, tmp_path):
