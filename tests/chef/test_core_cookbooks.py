@@ -59,7 +59,6 @@ def test_constraints(constraint, allowed, refused):
     [
         ("metadata.rb", "name 'site'\ndepends 'gone'", "no cookbook named gone"),
         ("metadata.rb", "name 'site'\ndepends 'site', '> 3.0'", "site > 3.0 is needed"),
-        ("metadata.rb", "name 'site'\ndepend 'x'", "`depend` has no meaning"),
         ("attributes/default.rb", "\nnil.size", "undefined method `size'"),
         ("resources/a.rb", "\nproperty :a, String, defualt: 1", "no option `defualt`"),
         ("recipes/other.rb", "\npakage 'x'", "no resource, method or variable `pakage`"),
@@ -121,6 +120,13 @@ def test_bad_metadata_is_named(kitchen, text, words):
     kitchen.add("metadata.rb", text)
     [entry] = kitchen.run("").logs
     assert (words in entry.message, entry.location.file.endswith("metadata.rb")) == (True, True)
+
+
+def test_a_misspelt_word_in_metadata_is_only_a_warning(kitchen):
+    kitchen.add("metadata.rb", "name 'site'\nsuports 'debian'\nversion '1.2.3' if respond_to?(:version)")
+    warning, version = kitchen.run("puts node['cookbooks']['site']['version']").logs
+    assert warning.message.endswith("metadata.rb:2: `suports` has no meaning in this file")
+    assert (warning.level, version.message) == ("warning", "1.2.3")
 
 
 def test_a_definition_declares_resources_where_it_is_called(kitchen):

@@ -45,16 +45,19 @@ class Statement(NamedTuple):
 class _Form(RObject):
     class_name = "Chef::Form"
 
-    def __init__(self, words: Collection[str]) -> None:
+    def __init__(self, words: Collection[str], is_lenient: bool) -> None:
         self.words = words
+        self.is_lenient = is_lenient
         self.statements: list[Statement] = []
 
 
-def read_form(rt: ChefRuby, path: str, words: Collection[str]) -> list[Statement]:
-    """Ruby may use no other words. JSON holds further keys that Chef's tools add, which mean nothing."""
+def read_form(
+    rt: ChefRuby, path: str, words: Collection[str], *, is_lenient: bool = False
+) -> list[Statement]:
+    """Another word in Ruby is an error, or if lenient a warning. JSON has further keys from Chef's tools."""
     if path.endswith(".json"):
         return read_json_form(path)
-    form = _Form(words)
+    form = _Form(words, is_lenient)
     rt.run_file(path, form)
     return form.statements
 
@@ -85,11 +88,20 @@ def _gem(rt: ChefRuby, self: _Form, *arguments: Value) -> Value:
     return _state(rt, self, rt.to_ruby("gem"), *arguments)
 
 
+FORM.method("respond_to_missing?", private=True)(
+    lambda rt, self, name, private=False: rt.name(name) in self.words
+)
+
+
 @FORM.method("method_missing", private=True)
 def _state(rt: ChefRuby, self: _Form, name: Value, *arguments: Value) -> Value:
     word = rt.name(name)
     if word not in self.words:
-        raise rt.error("NoMethodError", f"`{word}` has no meaning in this file")
+        problem = f"`{word}` has no meaning in this file"
+        if not self.is_lenient:
+            raise rt.error("NoMethodError", problem)
+        rt.log("warning", f"{rt.here()}: {problem}")
+        return None
     if arguments:
         self.statements.append(Statement(word, [rt.to_plain(each) for each in arguments], rt.here()))
     return next((rt.to_ruby(each.arguments[0]) for each in self.statements[::-1] if each.word == word), None)

@@ -25,9 +25,9 @@ _WORDS = frozenset(
 
 
 def read_metadata(rt: ChefRuby, folder: str) -> Metadata:
-    """A cookbook that has none is named by its folder."""
+    """A cookbook that has none is named by its folder. Published ones have typos, since Chef ignores them."""
     metadata, path = Metadata(os.path.basename(folder)), metadata_file(folder)
-    for statement in read_form(rt, path, _WORDS) if path else ():
+    for statement in read_form(rt, path, _WORDS, is_lenient=True) if path else ():
         metadata = _amended(metadata, statement)
     return metadata
 
