@@ -1,4 +1,5 @@
 import asyncio
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -6,6 +7,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import Engine, event
 
 from tests.server import every_table
 from tools.server_rig import Server
@@ -72,6 +74,37 @@ def test_a_newer_state_folder_is_refused_and_left_alone(trueup, tmp_path):
     refusal = trueup("server", "--services=ca", "--listen=127.0.0.1:0", state_dir=tmp_path, status=1)
     assert "upgrade trueup" in refusal
     assert not (layout.database.exists() or layout.key.exists())
+
+
+@pytest.mark.parametrize(
+    ("name", "way_out"),
+    [
+        ("storage.json", "delete it"),
+        ("storage.key", "copy server/storage.key"),
+        ("trueup.db", "database restore"),
+    ],
+)
+def test_a_file_that_was_cut_short_is_refused_with_the_way_out(trueup, tmp_path, name, way_out):
+    layout = Layout(str(tmp_path))
+    layout.create()
+    Database(Storage.find(layout)).close()
+    Storage.find(layout).remember(layout)
+    os.truncate(layout.root / name, (layout.root / name).stat().st_size // 2)
+    assert way_out in trueup("server", "--services=ca", "--listen=127.0.0.1:0", state_dir=tmp_path, status=1)
+
+
+def test_a_backup_with_no_room_says_so_and_leaves_nothing(storage, database, tmp_path):
+    def cramp(connection, _record):
+        connection.execute("PRAGMA max_page_count = 5")  # a file that is larger already stays as it is
+
+    (tmp_path / "backups").mkdir()
+    event.listen(Engine, "connect", cramp)
+    try:
+        with pytest.raises(TrueupError, match="backups has no room"):
+            transfer.back_up(storage.url, tmp_path / "backups/new")
+    finally:
+        event.remove(Engine, "connect", cramp)
+    assert not any((tmp_path / "backups").iterdir())
 
 
 def test_a_missing_or_wrong_key_is_refused_and_no_new_one_is_made(storage, database):

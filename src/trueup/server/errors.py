@@ -46,6 +46,10 @@ class UnavailableError(TrueupError):
         self.retry_after = retry_after
 
 
+class DiskFullError(UnavailableError):
+    """The database cannot grow."""
+
+
 class NewerFormatError(UnavailableError):
     def __init__(self, what: str, found: str | int, known: str | int) -> None:
         super().__init__(

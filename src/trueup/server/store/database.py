@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import URL, Connection, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
+from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
 from trueup.server import documents
 from trueup.server.errors import RESTORE, DamagedError, NewerFormatError
@@ -31,12 +32,7 @@ class Storage(NamedTuple):
 
     @classmethod
     def find(cls, layout: Layout, url: str | None = None, key_file: str | None = None) -> Storage:
-        known = Document({}, "")
-        if layout.storage.exists():
-            what = str(layout.storage)
-            known = Document(documents.decode(layout.storage.read_bytes(), what), what)
-            if (found := known.required("format", int)) > _STORAGE_FORMAT:
-                raise NewerFormatError(str(layout.root), found, _STORAGE_FORMAT)
+        known = _remembered(layout)
         url = url or known.optional("database", str)
         return cls(
             engines.parse_url(url) if url else engines.sqlite_url(layout.database),
@@ -129,6 +125,21 @@ class Database:
         self.engine.dispose()
 
 
+def _remembered(layout: Layout) -> Document:
+    what = str(layout.storage)
+    if not layout.storage.exists():
+        return Document({}, what)
+    try:
+        known = Document(documents.decode(layout.storage.read_bytes(), what), what)
+        found = known.required("format", int)
+    except FormatError as error:
+        hint = "delete it, and give --database and --storage-key again if you had"
+        raise DamagedError(error.message, hint=hint) from error
+    if found > _STORAGE_FORMAT:
+        raise NewerFormatError(str(layout.root), found, _STORAGE_FORMAT)
+    return known
+
+
 def _insert(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
@@ -151,8 +162,8 @@ def _unlock(connection: Connection, key_file: Path) -> Vault:
     hint = "copy server/storage.key from the server that made the database, or name a copy with --storage-key"
     if not key_file.exists():
         raise VaultError(f"the database is encrypted, and there is no key at {key_file}", hint=hint)
-    vault = Vault.load(key_file)
     try:
+        vault = Vault.load(key_file)
         vault.unseal(probe, "probe")
     except VaultError:
         raise VaultError(f"{key_file} is not the key of this database", hint=hint) from None

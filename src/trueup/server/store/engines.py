@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
 
 from trueup.model.diagnostics import TrueupError
-from trueup.server.errors import RESTORE, UnavailableError
+from trueup.server.errors import RESTORE, DiskFullError, UnavailableError
 
 CONNECTIONS = 8
 
@@ -24,8 +24,6 @@ _POSTGRESQL_DEFAULTS = {
     "tcp_user_timeout": "15000",
     "application_name": "trueup",
 }
-_MAKE_ROOM = "make room on its disk; a shorter --report-retention keeps it smaller"
-_HINTS = {"SQLITE_FULL": _MAKE_ROOM, "53100": _MAKE_ROOM, "SQLITE_CORRUPT": RESTORE, "SQLITE_NOTADB": RESTORE}
 
 
 def parse_url(text: str) -> URL:
@@ -80,8 +78,11 @@ def lock(connection: Connection, name: str) -> None:
 def _unavailable(error: Exception) -> UnavailableError:
     original = getattr(error, "orig", error)
     code = getattr(original, "sqlite_errorname", None) or getattr(original, "sqlstate", None)
-    cause = str(original).partition("\n")[0]
-    return UnavailableError(f"the database cannot be used: {cause}", hint=_HINTS.get(str(code)))
+    message = "the database cannot be used: " + str(original).partition("\n")[0]
+    if code in ("SQLITE_FULL", "53100"):
+        hint = "make room on its disk; a shorter --report-retention keeps it smaller"
+        return DiskFullError(message, hint=hint)
+    return UnavailableError(message, hint=RESTORE if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB") else None)
 
 
 def _sqlite(url: URL) -> Engine:

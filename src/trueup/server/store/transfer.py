@@ -17,6 +17,7 @@ from sqlalchemy import URL, Connection, select
 from trueup.host.files import sync
 from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
+from trueup.server.errors import DiskFullError
 from trueup.server.layout import Layout
 from trueup.server.store import engines, migrate, schema
 from trueup.server.store.database import Database, Storage
@@ -32,7 +33,10 @@ def back_up(source: URL, file: Path) -> int:
         raise TrueupError(f"there is no folder {file.parent}")
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
         partial = Path(folder, "backup")
-        count = _copy(source, engines.sqlite_url(partial, one_file=True))
+        try:
+            count = _copy(source, engines.sqlite_url(partial, one_file=True))
+        except DiskFullError as error:
+            raise TrueupError(f"{file.parent} has no room for the backup") from error
         partial.rename(file)
     with locate(str(file.resolve())) as entry:
         sync(entry)

@@ -61,7 +61,11 @@ def _failure(request: web.Request, error: Exception) -> web.Response:
         if status in (400, 401, 403, 413):
             # Both the path and the reason may quote the client at any length.
             log.warning(
-                "refused %s %.200s from %s: %.1000s", request.method, request.path, request.remote, error
+                "refused %s %.200s from %s: %.1000s",
+                request.method,
+                request.path,
+                request.remote or "this host",
+                error,
             )
         return _refusal(request, status, error)
     if isinstance(error, web.HTTPNotFound | web.HTTPMethodNotAllowed):

@@ -89,7 +89,7 @@ class Endpoint:
         operator.require(self.role)
         fields = self._checked(given)
         reply = await self.handler(Call(parts, operator, name, fields))
-        if self.method != "GET":
+        if self.method != "GET" and self.role is not Role.VIEWER:  # a viewer's POST only asks
             log.info("%s: %s %s", operator.name, self.method, self.url.replace("{name}", name))
         return reply
 
