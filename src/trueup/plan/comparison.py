@@ -113,7 +113,8 @@ class Comparison:
     def _failure(
         self, before: TrueupError | None, after: TrueupError | None, wording: Wording | None = None
     ) -> Verdict:
-        return Verdict.of_failure(*(error and self.explain(error, wording) for error in (before, after)))
+        problems = (self.explain(error, wording) if error else None for error in (before, after))
+        return Verdict.of_failure(*problems)
 
     def _compare(self, before: _Compiled, after: _Compiled) -> Verdict:
         urls = served_urls(after.catalog)

@@ -185,7 +185,9 @@ def _secret_attributes(declaration: CatalogResource, code: Code) -> frozenset[st
 @functools.cache
 def _built_in_secrets(type_name: str) -> frozenset[str] | None:
     declared = builtin_type(type_name.lower())
-    return declared and frozenset(name for name, each in declared.attributes.items() if each.secret)
+    if declared is None:
+        return None
+    return frozenset(name for name, each in declared.attributes.items() if each.secret)
 
 
 def _as_file(item: Item, file: File) -> Item:
