@@ -78,9 +78,9 @@ def bootstrap(network, balancer, tmp_path_factory):
     (folder / "ca.pem").write_text(balancer.read("/var/lib/trueup/server/ca.pem"))
     token = balancer.sh("trueup operators add installer --role operator").strip()
 
-    def run(status=0):
+    def run(*more, server="lb.test", status=0):
         access = ["--api=lb.test", f"--api-token={token}", f"--api-ca={folder}/ca.pem"]
-        words = ["bootstrap", "-i", "web3,", "--domain=test", "--server=lb.test", *access]
+        words = ["bootstrap", "-i", "web3,", "--domain=test", f"--server={server}", *access, *more]
         words.append(f"--wheels={folder}/wheels")
         return network.control("hub", sys.executable, "-m", "trueup", *words, status=status).stdout
 
@@ -159,6 +159,12 @@ def test_an_upgrade_restarts_the_agent_only_once_a_new_release_is_whole(webs, bo
     aside.rename(needed.with_name(needed.name.replace("-py3-", "-1-py3-")))  # another build of it
     assert "installed, started" in bootstrap()
     assert agent() != before
+
+
+def test_a_rebuilt_host_gets_its_name_back_only_when_that_is_asked_for(webs, bootstrap):
+    webs[2].sh("systemctl stop trueup-agent; rm -r /var/lib/trueup /etc/trueup")
+    assert "add --replace" in bootstrap(status=1)
+    assert "enrolled" in bootstrap("--replace")
 
 
 def test_without_wheels_only_dependencies_come_from_the_hosts_index(network, tmp_path):

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from importlib.resources import files
 from typing import NamedTuple
@@ -28,6 +28,13 @@ class Enrolment(NamedTuple):
     role: str | None
     domain: str | None  # for the names in the inventory that have none
     wait: float  # for an agent to connect
+    replace: bool  # whether a host with no certificate may take over its name's
+    taken: Collection[str]
+
+
+def taken_names(api: ApiClient) -> set[str]:
+    """Those that a new key cannot have."""
+    return {entry["name"] for entry in api.items("certificates") if entry["state"] in ("signed", "revoked")}
 
 
 def bootstrap(
@@ -44,19 +51,17 @@ def bootstrap(
             if enrolment:
                 done += _start_agent(connection, session, host, enrolment)
     except TrueupError as error:
-        return StepResult("unreachable" if isinstance(error, Unreachable) else "failed", error.message)
+        status = "unreachable" if isinstance(error, Unreachable) else "failed"
+        return StepResult(status, error.diagnostic.render())
     return StepResult("ok", stdout=", ".join(done) or "up to date")
 
 
 def _start_agent(connection: Connection, session: Session, host: Document, enrolment: Enrolment) -> list[str]:
-    name = host.optional("certname", str) or _certname(connection.name, enrolment.domain)
-    token = None
-    if host.optional("certname", str) is None:
-        made = enrolment.api.call("POST", "tokens", name=name, role=enrolment.role, ttl=_TOKEN_SECONDS)
-        token = made["token"]
+    enrolled_as = host.optional("certname", str)
+    name = enrolled_as or _certname(connection.name, enrolment.domain)
     payload = {
         "name": name,
-        "token": token,
+        "token": None if enrolled_as else _token(name, enrolment),
         "settings": f"[agent]\nserver = {json.dumps(list(enrolment.servers))}\n",
         "unit": files("trueup.operations").joinpath(SERVICE).read_text(),
     }
@@ -71,6 +76,18 @@ def _start_agent(connection: Connection, session: Session, host: Document, enrol
             raise TrueupError(f"the agent {'has not connected' if late else 'has stopped'}. Its log:\n{said}")
         time.sleep(_POLL_SECONDS)
     return done
+
+
+def _token(name: str, enrolment: Enrolment) -> str:
+    if name in enrolment.taken and not enrolment.replace:
+        raise TrueupError(
+            f"a certificate was issued for {name}, and trueup on this host does not have it",
+            hint="if the host was rebuilt, add --replace. "
+            "If Puppet's agent has it, first run `trueup agent --once --noop` there, with --ssldir",
+        )
+    terms = {"name": name, "role": enrolment.role, "replace": enrolment.replace, "ttl": _TOKEN_SECONDS}
+    token: str = enrolment.api.call("POST", "tokens", **terms)["token"]
+    return token
 
 
 def _certname(listed: str, domain: str | None) -> str:

@@ -51,6 +51,6 @@ def _take(step: Step, node: str, session: Session, connection: Connection) -> St
         answer = session.call("trueup.host.actions:perform_sent", payload, connection.become)
         return StepResult.from_wire(answer)
     except Unreachable as error:
-        return StepResult("unknown" if begun else "unreachable", error.message)
+        return StepResult("unknown" if begun else "unreachable", error.diagnostic.render())
     except TrueupError as error:
-        return StepResult("failed", error.message)
+        return StepResult("failed", error.diagnostic.render())

@@ -16,9 +16,10 @@ from trueup.cli.batch_options import add_batch_options, batching
 from trueup.cli.inventory_options import add_inventory_options, connections_of
 from trueup.cli.job_output import StepPrinter
 from trueup.cli.server_options import add_api_options, api
+from trueup.cli.settings import only_as_flags
 from trueup.model.diagnostics import TrueupError
 from trueup.model.jobs import Taken
-from trueup.operations.bootstrap import Enrolment, bootstrap
+from trueup.operations.bootstrap import Enrolment, bootstrap, taken_names
 from trueup.operations.wheels import gather_wheels
 from trueup.push.batches import in_batches
 from trueup.push.ssh import Sessions
@@ -38,6 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--role", metavar="NAME", help="the pp_role in new hosts' certificates")
     parser.add_argument(
         "--domain", metavar="NAME", help="in new hosts' certificates, add this to a name that has no domain"
+    )
+    only_as_flags(
+        parser.add_argument(
+            "--replace", action="store_true", help="for rebuilt hosts: revoke the certificates that they lost"
+        )
     )
     parser.add_argument("--install-only", action="store_true", help="install trueup, and start no agent")
     parser.add_argument(
@@ -72,5 +78,5 @@ def _enrolment(args: argparse.Namespace) -> Enrolment:
     if not args.server:
         raise TrueupError("the agents need a server", hint="give --server HOST, or --install-only")
     server = api(args)
-    server.items("tokens", limit=1)  # so that no host is touched if the server cannot be asked
-    return Enrolment(args.server, server, args.role, args.domain, args.wait_for_agent)
+    taken = taken_names(server)  # asked now, so that no host is touched if the server cannot be asked
+    return Enrolment(args.server, server, args.role, args.domain, args.wait_for_agent, args.replace, taken)
