@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.ruby.conversion import to_python
 from trueup.ruby.interpreter import Interpreter
 from trueup.ruby.sources import CodeCache
@@ -66,3 +67,15 @@ def test_quoted_text_stays_text_wherever_it_stands(text):
 def test_any_source_compiles_or_is_refused_with_a_message(source):
     with suppress(TrueupError):
         assert CACHE.check(source, "a.rb") is None
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [
+        ("ports = 80.. # inclusive\n  90", "a line break between"),
+        ("ERB.new('<%= 1 %>', eoutvar: '@output')", "as a template's buffer"),
+    ],
+)
+def test_what_would_run_differently_is_refused(source, complaint):
+    with pytest.raises(UnsupportedError, match=complaint):
+        ruby().evaluate(source)

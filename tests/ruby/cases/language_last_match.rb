@@ -25,3 +25,4 @@ def m(l) = l.grep(/(a)/) { $1 }; m(["a"]) #=> ["a"]
 def m(s) = (s in /(a)/) && $1; m("a") #=> "a"
 def m(s, d = (s =~ /(a)/; $1)) = d; m("a") #=> "a"
 def m(s) = s.then { |x| /(?<k>a)/ =~ x; k }; m("a") #=> "a"
+Pathname("/a/b").sub(/(b)/) { $1.upcase }.to_s #=> "/a/B"

@@ -15,6 +15,9 @@ Part = str | Node  # text, or an interpolation
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _WORD_OR_SPACE = re.compile(r"(?:\\.|\S)+|\s+", re.DOTALL | re.ASCII)
 _REGEXP_OPTIONS = {"i": 1, "x": 2, "m": 4, "n": 32, "u": 16, "e": 16, "s": 16, "o": 0}
+_OPERAND_ON_A_LATER_LINE = re.compile(
+    rb"(?:[ \t]*(?:#.*)?\n)++\s*+(?![)\]},;]|\Z|(?:end|then|do|else|elsif|when|in|rescue|ensure)\b)"
+)
 
 
 def integer(g: Generator, node: Node) -> str:
@@ -245,6 +248,9 @@ def _pair_value(g: Generator, pair: Node) -> str:
 
 
 def _range(g: Generator, node: Node) -> str:
+    if not node.get("end") and _OPERAND_ON_A_LATER_LINE.match(node.source, node["operator"].end):
+        # Ruby takes that operand for the range's end, and tree-sitter for the next statement.
+        raise SourceProblem("unsupported", "a line break between `..` and the end of its range", node.line)
     begin, end = g.values([node.get("begin"), node.get("end")])
     return g.placed(f"new_range(rt, {begin}, {end}, {node['operator'].type == '...'})")
 

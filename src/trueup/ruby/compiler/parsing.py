@@ -17,7 +17,7 @@ _DROPPED = frozenset({"comment", "empty_statement", "uninterpreted"})
 _BINDERS = frozenset({"assignment", "operator_assignment", "left_assignment_list", "exception_variable"})
 
 # After a name and a space, these begin an argument of a method, but an operator on a variable.
-AMBIGUOUS_FOLLOWER = re.compile(rb"[ \t]+(?:[-+*&/%?:]|<<|\[)")
+AMBIGUOUS_FOLLOWER = re.compile(rb"(?:[ \t]|\\\n)+(?:[-+*&/%?:]|<<|\[)")
 
 
 class SourceProblem(Exception):

@@ -26,11 +26,13 @@ class Pathname
   def root? = @path.match?(%r{\A/+\z})
   def parent = self + '..'
   def each_filename(&block) = names.each(&block).then { block ? nil : _1 }
-  def sub(...) = self.class.new(@path.sub(...))
   def sub_ext(extension) = self.class.new(@path.delete_suffix(extname) + extension)
   def split = [dirname, basename]
   def join(*parts) = parts.inject(self, :+)
   def fnmatch?(pattern, *flags) = File.fnmatch?(pattern, @path, *flags)
+
+  # A plain call of `sub` would give this method a `$~` of its own, which the caller's block cannot see.
+  def sub(...) = self.class.new(@path.method(:sub).call(...))
 
   def +(other)
     other = Pathname.new(other)
