@@ -20,7 +20,7 @@ def _ours(superclass: str | None, *tables: str, includes: tuple[str, ...] = ()) 
 _CORE = {
     "Chef": _ours("Object", "dsl.recipes:CHEF"),
     "Chef::Application": _ours("Object", "dsl.recipes:APPLICATION"),
-    "Chef::CookbookVersion": _ours("Object", "dsl.contexts:COOKBOOK"),
+    "Chef::CookbookVersion": _ours("Object", "dsl.cookbook_versions:COOKBOOK"),
     "Chef::DSL": _ours(None),
     _DECLARING: _ours(None, "dsl.declaring:DECLARING"),
     "Chef::DSL::Definitions": _ours(None),
@@ -74,7 +74,7 @@ _CORE = {
     "Chef::ResourceDefinition": _ours("Object", "dsl.definitions:DEFINITION", includes=(_UNIVERSAL,)),
     "Chef::ResourceDefinitionList": _ours("Object", "dsl.definitions:DEFINING"),
     "Chef::ResourceResolver": _ours("Object", "dsl.recipes:RESOLVER"),
-    "Chef::RunContext": _ours("Object", "dsl.contexts:CONTEXT"),
+    "Chef::RunContext": _ours("Object", "dsl.contexts:CONTEXT", "dsl.cookbook_versions:CONTEXT"),
     "Chef::Runner": _ours("Object", "dsl.contexts:RUNNER"),
     "Mash": _ours("Hash", "node.mash:MASH"),
 }

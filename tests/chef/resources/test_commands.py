@@ -106,3 +106,14 @@ def test_a_gem_is_installed_by_the_program_that_is_named(kitchen):
     program.chmod(0o755)
     kitchen.converge("""gem_package('rake') { version '>= 13'; gem_binary "#{DIR}/gem"; options '-q' }""")
     assert kitchen.read("asked") == "install --no-document --version=>= 13 rake -q\n"
+
+
+@pytest.mark.parametrize("supports", ["status: true", "[:status]", "[status: true]"])
+def test_a_service_takes_each_way_of_saying_what_it_supports(kitchen, supports):
+    kitchen.converge(f"""service 'a' do
+      provider Chef::Provider::Service::Simple
+      supports {supports}
+      start_command "touch #{{DIR}}/up"
+      status_command "test -e #{{DIR}}/up"
+      action :start
+    end""")

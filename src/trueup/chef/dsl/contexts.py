@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from trueup.chef.cookbooks.cookbook import Cookbook
-from trueup.chef.resources.search import candidates
 from trueup.chef.run_lists import split_recipe
 from trueup.model.diagnostics import Location
 from trueup.ruby.errors import RubyError
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 CONTEXT = Methods()
 COLLECTION = Methods()
 NOTIFICATION = Methods()
-COOKBOOK = Methods()
 RUNNER = Methods()
 
 BEFORE, IMMEDIATE, DELAYED = "before", "immediate", "delayed"
@@ -135,36 +132,12 @@ class _View(RObject):
         self.context = context
 
 
-class _CookbookVersion(RObject):
-    class_name = "Chef::CookbookVersion"
-
-    def __init__(self, cookbook: Cookbook) -> None:
-        self.cookbook = cookbook
-
-
-def cookbook_version(rt: ChefRuby, name: Value) -> Value:
-    cookbook = rt.cookbooks.get(rt.to_s(name))
-    return cookbook and _CookbookVersion(cookbook)
-
-
 def _declare_notification_reader(timing: str) -> None:
     CONTEXT.method(f"{timing}_notifications")(
         lambda rt, self, resource: RArray(self.sent_by(resource, timing))
     )
 
 
-def _find_file(rt: ChefRuby, cookbook: Cookbook, segment: str, source: Value) -> str | None:
-    return cookbook.find(segment, candidates(rt.node, cookbook, segment, rt.to_plain(source)))
-
-
-def _declare_file_test(method: str, segment: str) -> None:
-    @CONTEXT.method(method)
-    def has(rt: ChefRuby, self: RunContext, name: Value, source: Value) -> bool:
-        return bool(_find_file(rt, rt.loader.cookbook(rt.to_s(name)), segment, source))
-
-
-_declare_file_test("has_template_in_cookbook?", "templates")
-_declare_file_test("has_cookbook_file_in_cookbook?", "files")
 for _timing in (BEFORE, IMMEDIATE, DELAYED):
     _declare_notification_reader(_timing)
 CONTEXT.singleton("new")(lambda rt, self, *shared: RunContext())
@@ -182,9 +155,6 @@ CONTEXT.method("runner")(lambda rt, self: _View(rt.builtin("Chef::Runner"), self
 CONTEXT.method("loaded_recipes")(lambda rt, self: rt.to_ruby(rt.loader.recipes))
 CONTEXT.method("loaded_recipe?")(
     lambda rt, self, name: "::".join(split_recipe(rt.to_s(name))) in rt.loader.recipes
-)
-CONTEXT.method("cookbook_collection")(
-    lambda rt, self: rt.mash({name: _CookbookVersion(each) for name, each in rt.cookbooks.items()})
 )
 
 
@@ -234,17 +204,3 @@ NOTIFICATION.singleton("new")(
 NOTIFICATION.method("resource")(lambda rt, self: rt.to_ruby(self.target))
 NOTIFICATION.method("notifying_resource")(lambda rt, self: rt.to_ruby(self.sender))
 NOTIFICATION.method("action")(lambda rt, self: symbol(self.action))
-
-
-@COOKBOOK.method("preferred_filename_on_disk_location")
-def _place_of(rt: ChefRuby, self: _CookbookVersion, node: Value, segment: Value, source: Value) -> RString:
-    if path := _find_file(rt, self.cookbook, rt.name(segment), source):
-        return RString(path)
-    problem = f"the cookbook {self.cookbook.name} has no {rt.to_s(source)} among its {rt.name(segment)}"
-    raise rt.error("Chef::Exceptions::FileNotFound", problem)
-
-
-COOKBOOK.method("name")(lambda rt, self: symbol(self.cookbook.name))
-COOKBOOK.method("version")(lambda rt, self: RString(self.cookbook.version))
-COOKBOOK.method("root_dir")(lambda rt, self: RString(self.cookbook.path))
-COOKBOOK.method("metadata")(lambda rt, self: self)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from trueup.chef.cookbooks import gems
 from trueup.chef.dsl.declaring import resource_method
 from trueup.chef.resources.index import BUILT_INS
 from trueup.ruby.modules import RModule
-from trueup.ruby.values import Proc, RHash, RString, Value, truthy
+from trueup.ruby.values import Proc, RHash, Value, truthy
 
 if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
@@ -111,10 +112,7 @@ class Handlers:
         return is_group and truthy(rt.send(rt.node, f"{word}?"))
 
     def _satisfies(self, version: Value, requirement: Value) -> bool:
-        if requirement is None:
-            return True
         rt = self._rt
-        actual = rt.send(rt.builtin("Gem::Version"), "new", RString(rt.to_s(version)))
-        return truthy(
-            rt.send(rt.send(rt.builtin("Gem::Requirement"), "new", requirement), "satisfied_by?", actual)
+        return requirement is None or gems.fits(
+            rt, rt.to_s(version), list(map(rt.to_s, rt.listed(requirement)))
         )

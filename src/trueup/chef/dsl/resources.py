@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from trueup.chef.dsl import contexts, properties, validation
 from trueup.chef.dsl.contexts import BEFORE, DELAYED, IMMEDIATE, Notification, RunContext
+from trueup.chef.dsl.cookbook_versions import cookbook_version
 from trueup.chef.dsl.guards import Guard
 from trueup.chef.dsl.ivars import declare_accessors, ivars
 from trueup.chef.dsl.properties import Property, Supplied
@@ -114,9 +115,7 @@ RESOURCE.method("to_s", "inspect")(
 )
 RESOURCE.method("declared_key")(lambda rt, self: RString(self.key))
 RESOURCE.method("source_line", "defined_at")(lambda rt, self: RString(str(self.location)))
-RESOURCE.method("cookbook_version")(
-    lambda rt, self: contexts.cookbook_version(rt, self.state("cookbook_name"))
-)
+RESOURCE.method("cookbook_version")(lambda rt, self: cookbook_version(rt, self.state("cookbook_name")))
 RESOURCE.method("updated?", "updated")(lambda rt, self: self.was_updated)
 RESOURCE.method("updated_by_last_action?")(lambda rt, self: self.is_updated_by_last_action)
 RESOURCE.method("run_action")(lambda rt, self, action, *cause: rt.runner.act(self, rt.name(action)))

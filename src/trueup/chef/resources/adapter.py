@@ -30,6 +30,19 @@ def refused(reason: str) -> Prop:
     return Prop("", reason, unsupported=True)
 
 
+def windows_only() -> Prop:
+    return refused("It is for Windows.")
+
+
+def supports_property(doc: str) -> Prop:
+    """Read it with `is_supported`. It is nested for `supports [status: true]`, a slip that Chef lets pass."""
+    return Prop("Hash Array", doc, default={}, nested=True)
+
+
+def is_supported(feature: str, supports: Value) -> bool:
+    return bool(supports.get(feature)) if isinstance(supports, dict) else feature in listed(supports)
+
+
 def listed(value: Value) -> list[Value]:
     """Many properties take one thing or a list."""
     return list(value) if isinstance(value, list) else [] if value is None or value is False else [value]

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 
 from trueup.chef.command_options import command_with, seconds
 from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import Adapter, account_of, flag, listed, refused, words_of
+from trueup.chef.resources.adapter import Adapter, account_of, flag, listed, refused, windows_only, words_of
 from trueup.host.commands import CommandError, search_path
 from trueup.model.diagnostics import TrueupError
-
-_WINDOWS = "It is for Windows."
 
 
 class Execute(Adapter):
@@ -36,8 +34,8 @@ class Execute(Adapter):
     timeout = Prop("Integer Float String", "Seconds after which it is ended.", default=3600)
     live_stream = flag("Whether its output is logged, once it has ended.")
     elevated = flag("No effect, as in Chef on Linux.")
-    domain = refused(_WINDOWS)
-    password = refused(_WINDOWS)
+    domain = windows_only()
+    password = windows_only()
     cgroup = refused("Use systemd-run in the command.")
 
     def action_run(self) -> None:

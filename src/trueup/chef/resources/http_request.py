@@ -27,6 +27,7 @@ class HttpRequest(Adapter):
 
     action_get = _action("GET", has_body=False)
     action_delete = _action("DELETE", has_body=False)
+    action_options = _action("OPTIONS", has_body=False)
     action_post = _action("POST", has_body=True)
     action_put = _action("PUT", has_body=True)
     action_patch = _action("PATCH", has_body=True)

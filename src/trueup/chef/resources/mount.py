@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import Adapter, flag, refused, separated
+from trueup.chef.resources.adapter import (
+    Adapter,
+    flag,
+    is_supported,
+    separated,
+    supports_property,
+    windows_only,
+)
 from trueup.resources.types.mount import declaration
-
-_WINDOWS = "It is for Windows."
 
 
 class Mount(Adapter):
@@ -23,12 +28,12 @@ class Mount(Adapter):
     options = Prop("String Array", "The mount options.", default=["defaults"])
     dump = Prop("Integer false", "Whether dump(8) backs it up.", default=0)
     pass_ = Prop("Integer false", "The order in which it is checked at boot.", default=2)
-    supports = Prop("Hash Array", "With `remount`, it is remounted without being unmounted.", default={})
+    supports = supports_property("With `remount`, it is remounted without being unmounted.")
     enabled = flag("No effect, as in Chef: use `:enable`.")
     fsck_device = Prop("String", "No effect, as in Chef on Linux.")
-    username = refused(_WINDOWS)
-    password = refused(_WINDOWS)
-    domain = refused(_WINDOWS)
+    username = windows_only()
+    password = windows_only()
+    domain = windows_only()
 
     def action_mount(self) -> None:
         """Mounts it, unless something is mounted there."""
@@ -48,8 +53,7 @@ class Mount(Adapter):
         """Mounts it again, if it is mounted."""
         if not self._is_mounted():
             return
-        supports = self.supports or {}
-        if supports.get("remount") if isinstance(supports, dict) else "remount" in supports:
+        if is_supported("remount", self.supports):
             self.change(
                 "remounted", "mount", "-o", f"remount,{self._options()}", "--target", self.mount_point
             )

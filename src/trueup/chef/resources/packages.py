@@ -294,6 +294,7 @@ class ChefGem(Adapter):
     source = _for_installing()
     include_default_source = _for_installing()
     clear_sources = _for_installing()
+    gem_binary = _for_installing()
     options = _for_installing()
     timeout = _for_installing()
 

@@ -8,7 +8,15 @@ from functools import partial
 
 from trueup.chef.declarations import Prop, spelled
 from trueup.chef.resources import verification
-from trueup.chef.resources.adapter import Access, Adapter, flag, refused, text_of
+from trueup.chef.resources.adapter import (
+    Access,
+    Adapter,
+    flag,
+    is_supported,
+    refused,
+    supports_property,
+    text_of,
+)
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
 from trueup.resources.types.service import declaration
@@ -81,7 +89,7 @@ class Service(_Controlled):
     """A long-running program. `provider` may name `Systemd`, `Debian`, `Redhat`, `Init` or `Simple`."""
 
     service_name = Prop("String", "The name of the unit or init script.", name_property=True)
-    supports = Prop("Hash Array", "Whether its init script knows `status` and `restart`.", default={})
+    supports = supports_property("Whether its init script knows `status` and `restart`.")
     pattern = Prop("String", "Without systemd or a status command: what finds its process.")
     start_command = _own_command("starts it")
     stop_command = _own_command("stops it")
@@ -99,8 +107,7 @@ class Service(_Controlled):
     user = refused(_USER_UNITS)
 
     def service(self) -> declaration.Service:
-        supports = self.supports or {}
-        known = supports if isinstance(supports, list) else [name for name in supports if supports[name]]
+        known = [name for name in _COMMANDS if is_supported(name, self.supports)]
         wanted = {
             "provider": self.job.provider,
             "pattern": self.pattern,
@@ -116,7 +123,7 @@ class Service(_Controlled):
         for name in ("options", "parameters", "priority", "run_levels"):
             if self.job.value(name):
                 raise UnsupportedError(f"'{name}' of a service is not supported")
-        usable = {"start", "stop", *known}.intersection(_COMMANDS)
+        usable = {"start", "stop", *known}
         return {name: f"{self.init_command} {name}" for name in usable} if self.init_command else {}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from trueup.chef.declarations import Prop
-from trueup.chef.resources.adapter import Adapter, flag, refused, text_of
+from trueup.chef.resources.adapter import Adapter, flag, text_of, windows_only
 from trueup.host.files import read_file
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
@@ -17,7 +17,6 @@ from trueup.resources.types.package.declaration import Package
 from trueup.resources.types.records import store_file
 
 _HOSTS = "/etc/hosts"
-_WINDOWS = "It is for Windows."
 
 
 class Hostname(Adapter):
@@ -35,8 +34,8 @@ class Hostname(Adapter):
     )
     compile_time = flag("Whether it acts as soon as it is declared.", default=True)
     windows_reboot = flag("No effect, as in Chef on Linux.", default=True)
-    domain_user = refused(_WINDOWS)
-    domain_password = refused(_WINDOWS)
+    domain_user = windows_only()
+    domain_password = windows_only()
 
     def action_set(self) -> None:
         """Sets it."""
