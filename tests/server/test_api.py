@@ -64,6 +64,7 @@ def test_commands_say_when_no_server_runs(trueup, tmp_path):
         ("PUT", ["operators", "x"], {"role": "king"}),
         ("PUT", ["groups", "x"], {"pins": [1]}),
         ("PUT", ["groups", "x"], {"priority": True}),
+        ("PUT", ["groups", "x"], {"priority": -(10**30)}),
         ("PUT", ["groups", "x"], {"classes": {"a": 1}}),
         ("GET", ["nodes", "a\0b"], {}),
         ("DELETE", ["nodes", "a\0b"], {}),

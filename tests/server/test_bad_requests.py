@@ -39,18 +39,8 @@ TIMES = ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59"]
 NUMBERS = [-1, 0, 1.5, 1e308, 2**31, 2**63, -(2**63) - 1, 10**400]
 VALUES = [None, True, *NUMBERS, *TEXTS, *TIMES, "inf", "nan", [], [[]], [None], [1], {}, {"\ud800\0": {}}]
 IN_URLS = [
-    "%00",
-    "%ff",
-    "%ed%a0%80",
-    "%",
-    "..%2f..",
-    "%0d%0a",
-    "%c2%b2",
-    "-1",
-    "9" * 30,
-    "x" * 5000,
-    "[",
-    '"',
+    *("%00", "%ff", "%ed%a0%80", "%", "..%2f..", "%0d%0a", "%c2%b2", "[", '"', "x" * 5000),
+    *("-1", "9" * 30, "-" + "9" * 30),
 ]
 BODIES = [
     *(b"", b"{", b"null", b"[]", b"\0", b"\xff\xfe{\0}\0", b'{"\xff": NaN}', b"9" * 5000, b"&" * 200, b"%=%"),
@@ -63,10 +53,10 @@ HEADERS = [
 IN_HEADERS = ["", "\xff", "Bearer \xff", "[::1", "gzip", "br", "Fri, 31 Dec 99999 99:00:00 GMT", 'a="\\377']
 QUERY_KEYS = [
     *("environment", "checksum_type", "links", "recurselimit", "max_files", "ignore", "plan", "facts"),
-    *("query", "order_by", "limit", "offset", "after", "cursor", "node", "status", "subject"),
-    *("q", "page", "sort", "focus", "span", "state", "next"),
+    *("query", "order_by", "offset", "after"),
+    *sorted({name for each in ENDPOINTS if each.method == "GET" for name in each.fields}),
+    *("q", "page", "sort", "focus", "span", "next"),
 ]
-ENTITIES = "nodes inventory factsets facts fact_contents fact_paths resources catalogs edges reports events"
 HOLDS = "/internal/v1/presence/victim"  # answers only when there is news
 
 
@@ -85,12 +75,12 @@ def spoiled(document):
                 yield twin
 
 
-class Intruder:
+class Meddler:
     """Has every credential, so that no request ends at the gate."""
 
     def __init__(self, server):
         self.server, self.node = server, server.node("victim")
-        token = server.api("PUT", "operators", "intruder", role="admin")["token"]
+        token = server.api("PUT", "operators", "meddler", role="admin")["token"]
         visitor, console = Visitor(server).signed_in(token), copy.copy(server)
         console.address = visitor.address
         self.browser, session = self.node.at(console), visitor.cookies[SESSION_COOKIE]
@@ -128,11 +118,11 @@ def invented(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def signed_in(invented):
-    return Intruder(invented.server)
+    return Meddler(invented.server)
 
 
 @pytest.fixture
-def intruder(signed_in):
+def meddler(signed_in):
     start = len(signed_in.server.log)
     signed_in.faults.clear()
     yield signed_in
@@ -140,27 +130,25 @@ def intruder(signed_in):
     assert "Traceback" not in signed_in.server.log[start:]
 
 
-def test_an_oversized_body_is_refused_before_it_is_sent(intruder):
-    for client, method, path in intruder.routes:
+def test_an_oversized_body_is_refused_before_it_is_sent(meddler):
+    for client, method, path in meddler.routes:
         if method in ("PUT", "POST"):
-            reply = intruder.send(client, method, url(path), headers={"Content-Length": str(2**40)})
+            reply = meddler.send(client, method, url(path), headers={"Content-Length": str(2**40)})
             assert reply.status in (404, 413) or path.endswith("renewal"), path
             client.disconnect()
 
 
-def test_a_body_that_unpacks_to_too_much_is_refused(intruder):
+def test_a_body_that_unpacks_to_too_much_is_refused(meddler):
     for content, status in [
         (b" " * (33 << 20), 413),
         (b'{"values": {"a": [%s1]}}' % (b"[]," * 200_000), 400),
     ]:
         packed, headers = gzip.compress(content, 1), {"Content-Encoding": "gzip"}
-        assert (
-            intruder.send(intruder.node, "PUT", "/puppet/v3/facts/victim", packed, headers).status == status
-        )
+        assert meddler.send(meddler.node, "PUT", "/puppet/v3/facts/victim", packed, headers).status == status
 
 
-def test_a_node_has_only_a_few_uploads_at_once(intruder):
-    hog, large = intruder.server.node("hog"), [LogEntry("err", "m" * SMALL_BODY_BYTES)]
+def test_a_node_has_only_a_few_uploads_at_once(meddler):
+    hog, large = meddler.server.node("hog"), [LogEntry("err", "m" * SMALL_BODY_BYTES)]
     promise = {"Content-Length": str(SMALL_BODY_BYTES + 1), "Expect": "100-continue"}
     with contextlib.ExitStack() as trickling:
         for _ in range(UPLOADS_AT_ONCE):
@@ -168,8 +156,8 @@ def test_a_node_has_only_a_few_uploads_at_once(intruder):
             line.request("POST", "/internal/v1/results/hog", headers=promise)
             assert b" 100 " in line.sock.recv(100)  # so it is counted before the next request is
         assert (hog.report(logs=large).status, hog.report().status) == (429, 200)
-        assert intruder.node.report(logs=large).status == 200
-    intruder.server.fleet.wait_until(lambda: hog.report(logs=large).status == 200, "the uploads to end")
+        assert meddler.node.report(logs=large).status == 200
+    meddler.server.fleet.wait_until(lambda: hog.report(logs=large).status == 200, "the uploads to end")
 
 
 def test_clients_that_dawdle_are_dropped(monkeypatch):
@@ -202,38 +190,38 @@ def test_clients_that_dawdle_are_dropped(monkeypatch):
     asyncio.run(asyncio.wait_for(dawdle(), 60))
 
 
-def test_malformed_bodies(intruder):
+def test_malformed_bodies(meddler):
     bomb = (gzip.compress(b" " * (2 << 20)), {"Content-Encoding": "gzip"})
     kinds = [bomb, (bomb[0][:50], bomb[1]), *((body, FORM) for body in BODIES)]
-    taking = [route for route in intruder.routes if route[1] in ("PUT", "POST", "DELETE")]
+    taking = [route for route in meddler.routes if route[1] in ("PUT", "POST", "DELETE")]
     for client, method, path in taking:
         for body, headers in [*sample(kinds, 1), (b'["\xff", {"a": "\\ud800"}]', {})]:
-            intruder.send(client, method, url(path), body, headers)
+            meddler.send(client, method, url(path), body, headers)
 
 
-def test_odd_paths_and_queries(intruder, invented):
-    reading = [(client, url(path, "victim")) for client, method, path in intruder.routes if method == "GET"]
-    reading += [(intruder.browser, page.partition("?")[0]) for page in invented.pages.values()]
-    reading += [(intruder.node, f"/api/v1{invented.pages['job']}"), (intruder.node, "/pdb/query/v4/nodes")]
+def test_odd_paths_and_queries(meddler, invented):
+    reading = [(client, url(path, "victim")) for client, method, path in meddler.routes if method == "GET"]
+    reading += [(meddler.browser, page.partition("?")[0]) for page in invented.pages.values()]
+    reading += [(meddler.node, f"/api/v1{invented.pages['job']}"), (meddler.node, "/pdb/query/v4/nodes")]
     for (client, path), key, odd in sample(
         itertools.product(dict.fromkeys(reading), QUERY_KEYS, IN_URLS), 60
     ):
-        intruder.send(client, "GET", f"{path}?{key}={odd}")
-    named = [route for route in intruder.routes if re.search(r"\{(?!node)", route[2]) and route[1] != "HEAD"]
+        meddler.send(client, "GET", f"{path}?{key}={odd}")
+    named = [route for route in meddler.routes if re.search(r"\{(?!node)", route[2]) and route[1] != "HEAD"]
     for (client, method, path), odd in sample(itertools.product(named, IN_URLS), 60):
-        intruder.send(client, method, url(path, odd), f"csrf={intruder.csrf}" * (client is intruder.browser))
+        meddler.send(client, method, url(path, odd), f"csrf={meddler.csrf}" * (client is meddler.browser))
 
 
-def test_odd_headers(intruder):
-    assert intruder.send(intruder.node, "GET", "/nowhere", headers={"Expect": "\xff"}).status == 417
+def test_odd_headers(meddler):
+    assert meddler.send(meddler.node, "GET", "/nowhere", headers={"Expect": "\xff"}).status == 417
     for (client, method, path), name, odd in sample(
-        itertools.product(intruder.routes, HEADERS, IN_HEADERS), 60
+        itertools.product(meddler.routes, HEADERS, IN_HEADERS), 60
     ):
         if url(path) != HOLDS:
-            intruder.send(client, method, url(path), headers={name: odd})
+            meddler.send(client, method, url(path), headers={name: odd})
 
 
-def test_odd_values_in_the_fields_of_the_api(intruder, invented):
+def test_odd_values_in_the_fields_of_the_api(meddler, invented):
     plan = Plan([Step("main", Action("task", "t", ["a"], {"t": ""}, {"p": 1}), "victim")], agent_wait=60)
     needed = {
         "/jobs": {**plan.to_wire(), "nodes": ["victim"]},
@@ -247,16 +235,16 @@ def test_odd_values_in_the_fields_of_the_api(intruder, invented):
         for name, field in endpoint.fields.items():
             odd = spoiled({name: usual.get(name, examples.get(field.kind))})
             cases += [(endpoint, usual | fields) for fields in odd]
-    intruder.node.catalog()
-    assert intruder.server.api("POST", "jobs", **needed["/jobs"], preview=True)["nodes"] == ["victim"]
+    meddler.node.catalog()
+    assert meddler.server.api("POST", "jobs", **needed["/jobs"], preview=True)["nodes"] == ["victim"]
     for endpoint, fields in sample(cases, 80):
-        intruder.send(intruder.node, endpoint.method, url(endpoint.url), json.dumps(fields))
+        meddler.send(meddler.node, endpoint.method, url(endpoint.url), json.dumps(fields))
     listings = [each.url for each in ENDPOINTS if each.method == "GET" and "{" not in each.path]
-    intruder.reads(listings, ["/plans", "/rollouts", "/jobs", "/certificates", "/groups", "/audit"])
+    meddler.reads(listings, ["/plans", "/rollouts", "/jobs", "/certificates", "/groups", "/audit"])
 
 
-def test_odd_values_in_what_an_agent_sends(intruder):
-    intruder.server.api("PUT", "groups", "cooks", pins=["victim"], run_list=["recipe[x]"])
+def test_odd_values_in_what_an_agent_sends(meddler):
+    meddler.server.api("PUT", "groups", "cooks", pins=["victim"], run_list=["recipe[x]"])
     result = StepResult("ok", exit_code=0).to_wire()
     usual = {
         ("POST", "/internal/v1/steps/victim"): {"claim": "a"},
@@ -267,12 +255,12 @@ def test_odd_values_in_what_an_agent_sends(intruder):
     }
     cases = [(route, odd) for route, fields in usual.items() for odd in spoiled(fields)]
     for route, fields in sample(cases, 30):
-        intruder.send(intruder.node, *route, json.dumps(fields))
-        intruder.send(intruder.node, "POST", "/internal/v1/chef/victim/search", '{"query": "*:1"}', below=300)
-    intruder.server.api("DELETE", "groups", "cooks")
+        meddler.send(meddler.node, *route, json.dumps(fields))
+        meddler.send(meddler.node, "POST", "/internal/v1/chef/victim/search", '{"query": "*:1"}', below=300)
+    meddler.server.api("DELETE", "groups", "cooks")
 
 
-def test_no_report_spoils_a_listing(intruder):
+def test_no_report_spoils_a_listing(meddler):
     results = [invented_site.drift(random.Random(0), 1e9), invented_site.failure(1e9)[0]]
     usual = report_document("victim", resources=results, logs=[LogEntry("err", "m")], timings={"total": 1})
     usual["metrics"] = {"time": usual["metrics"]["time"]}
@@ -283,41 +271,41 @@ def test_no_report_spoils_a_listing(intruder):
             report["transaction_uuid"] = str(uuid.uuid4())
         if report["time"] == usual["time"]:
             report["time"] = TIMES[1]  # which makes it the latest
-        if intruder.send(intruder.node, "PUT", "/puppet/v3/report/victim", json.dumps(report)).status == 200:
-            (stored,) = intruder.server.items("reports", node="victim", limit=1)
-            intruder.reads(["/api/v1/drift?limit=1", *queries], [f"/reports/{stored['id']}"])
-    fleet = [f"/pdb/query/v4/{entity}" for entity in ENTITIES.split()[-2:]]
+        if meddler.send(meddler.node, "PUT", "/puppet/v3/report/victim", json.dumps(report)).status == 200:
+            (stored,) = meddler.server.items("reports", node="victim", limit=1)
+            meddler.reads(["/api/v1/drift?limit=1", *queries], [f"/reports/{stored['id']}"])
+    fleet = [f"/pdb/query/v4/{entity}" for entity in ("reports", "events")]
     counts = "/pdb/query/v4/event-counts?summarize_by=resource"
-    intruder.reads([*fleet, counts], ["/", "/drift", "/nodes", "/nodes/victim", "/nodes/victim/reports"])
+    meddler.reads([*fleet, counts], ["/", "/drift", "/nodes", "/nodes/victim", "/nodes/victim/reports"])
 
 
-def test_a_listing_holds_only_the_start_of_a_long_text(intruder):
+def test_a_listing_holds_only_the_start_of_a_long_text(meddler):
     event = Event("success", "m" * 200_000, corrective=True, diff="+" * 200_000)
-    intruder.node.report(resources=[ResourceResult(Ref("File", "/" * 200_000), events=[event])])
+    meddler.node.report(resources=[ResourceResult(Ref("File", "/" * 200_000), events=[event])])
     for listing in ("reports", "drift"):
-        assert 200 < len(intruder.send(intruder.node, "GET", f"/api/v1/{listing}?limit=1").body) < 200_000
+        assert 200 < len(meddler.send(meddler.node, "GET", f"/api/v1/{listing}?limit=1").body) < 200_000
 
 
-def test_no_facts_spoil_a_listing(intruder):
+def test_no_facts_spoil_a_listing(meddler):
     values = {"os": {"family": "a", "release": {"full": "1"}}, "processors": {"count": 1}, "trusted": 1}
     queries = [f"/pdb/query/v4/nodes/victim/{entity}" for entity in ("facts", "fact_contents")]
     for facts in sample(spoiled({"name": "victim", "values": values}), 10):
-        if intruder.send(intruder.node, "PUT", "/puppet/v3/facts/victim", json.dumps(facts)).status == 200:
-            intruder.send(intruder.node, "GET", "/puppet/v3/catalog/victim", below=300)
-            intruder.reads(queries, ["/nodes/victim", "/nodes/victim/facts", "/nodes?q=processors.count>1"])
+        if meddler.send(meddler.node, "PUT", "/puppet/v3/facts/victim", json.dumps(facts)).status == 200:
+            meddler.send(meddler.node, "GET", "/puppet/v3/catalog/victim", below=300)
+            meddler.reads(queries, ["/nodes/victim", "/nodes/victim/facts", "/nodes?q=processors.count>1"])
 
 
-def test_no_pause_spoils_a_listing(intruder):
+def test_no_pause_spoils_a_listing(meddler):
     usual = Presence(True, "tag", (Pause("*", 1e10, "why", "who"),)).to_wire()
     for presence in sample(spoiled(usual), 4):
-        with contextlib.closing(intruder.node.connect()) as line:
+        with contextlib.closing(meddler.node.connect()) as line:
             line.request("POST", HOLDS, json.dumps(presence))
-            intruder.reads(["/api/v1/nodes"], ["/", "/nodes", "/nodes/victim"])
+            meddler.reads(["/api/v1/nodes"], ["/", "/nodes", "/nodes/victim"])
 
 
-def test_odd_values_in_the_consoles_forms(intruder):
+def test_odd_values_in_the_consoles_forms(meddler):
     forms = [
-        path for client, method, path in intruder.routes if client is intruder.browser and method == "POST"
+        path for client, method, path in meddler.routes if client is meddler.browser and method == "POST"
     ]
     for path, name, odd in sample(itertools.product(forms, ["reason", "fingerprint", "token"], IN_URLS), 20):
-        intruder.send(intruder.browser, "POST", url(path), f"csrf={intruder.csrf}&{name}={odd}")
+        meddler.send(meddler.browser, "POST", url(path), f"csrf={meddler.csrf}&{name}={odd}")

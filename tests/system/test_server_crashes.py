@@ -42,11 +42,17 @@ def enrol_and_report(server, stopping):
 
 
 def deploy(server, control, stopping):
+    def until_acknowledged():
+        if errors := [
+            result["error"] for result in server.api("POST", "deployments")["items"] if result["error"]
+        ]:
+            raise TrueupError(errors[0])  # a killed server's git may still be at work
+
     number = 0
     while not stopping.is_set():
         number += 1
         control.commit({"manifests/site.pp": f"notify {{ '{number}': }}"})
-        insist(lambda: server.api("POST", "deployments"))
+        insist(until_acknowledged)
     return number
 
 

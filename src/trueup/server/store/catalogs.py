@@ -73,14 +73,14 @@ def get(transaction: Transaction, node: str, *, only_with_secrets: bool = False)
     table = schema.catalogs
     query = select(table.c.sealed_document).where(table.c.node == node)
     sealed = transaction.connection.scalar(query.where(table.c.has_secrets) if only_with_secrets else query)
-    return documents.unpack(transaction.unseal(sealed, f"catalog of {node}")) if sealed else None
+    return transaction.unseal_json(sealed, f"catalog of {node}") if sealed else None
 
 
 def outline(transaction: Transaction, node: str) -> list[Json]:
     """The type and title of each resource."""
     table = schema.catalogs
     sealed = transaction.connection.scalar(select(table.c.sealed_outline).where(table.c.node == node))
-    return documents.unpack(transaction.unseal(sealed, f"outline of {node}")) if sealed else []
+    return transaction.unseal_json(sealed, f"outline of {node}") if sealed else []
 
 
 def exports_of(transaction: Transaction, node: str) -> list[Json]:
@@ -89,7 +89,7 @@ def exports_of(transaction: Transaction, node: str) -> list[Json]:
     return [
         resource
         for type_name, sealed in sorted(rows)
-        for resource in documents.unpack(transaction.unseal(sealed, _place(node, type_name)))
+        for resource in transaction.unseal_json(sealed, _place(node, type_name))
     ]
 
 
@@ -102,7 +102,7 @@ def exported(transaction: Transaction, type_name: str, on_trial: str = "") -> li
     return [
         (node, resources)
         for node, sealed in latest.items()
-        if (resources := documents.unpack(transaction.unseal(sealed, _place(node, type_name))))
+        if (resources := transaction.unseal_json(sealed, _place(node, type_name)))
     ]
 
 

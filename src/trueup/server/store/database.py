@@ -14,6 +14,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from trueup.model.diagnostics import FormatError
 from trueup.model.documents import Document
+from trueup.model.values import Json
 from trueup.server import documents
 from trueup.server.errors import RESTORE, DamagedError, NewerFormatError
 from trueup.server.layout import Layout, write_private
@@ -57,6 +58,12 @@ class Transaction:
         self.seal = vault.seal
         self.unseal = vault.unseal
         self.changed_topics: set[str] = set()
+
+    def seal_json(self, data: Json, place: str) -> bytes:
+        return self.seal(documents.compress(documents.encode(data), quickly=True), place)
+
+    def unseal_json(self, sealed: bytes, place: str) -> Json:
+        return documents.unpack(self.unseal(sealed, place))
 
     def changed(self, topic: str) -> None:
         """Tells every server, once this commits, to load the topic again."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from sqlalchemy import delete, select
 
 from trueup.model.values import Json
-from trueup.server import documents
 from trueup.server.errors import NotFoundError
 from trueup.server.store import schema
 from trueup.server.store.database import Transaction
@@ -15,7 +14,7 @@ TOPIC = "groups"
 
 def load(transaction: Transaction) -> dict[str, Json]:
     return {
-        name: documents.unpack(transaction.unseal(sealed, f"group {name}"))
+        name: transaction.unseal_json(sealed, f"group {name}")
         for name, sealed in sorted(transaction.execute(select(schema.node_groups)))
     }
 
@@ -27,7 +26,7 @@ def get(transaction: Transaction, name: str) -> Json:
 
 
 def put(transaction: Transaction, name: str, definition: Json) -> None:
-    sealed = transaction.seal(documents.compress(documents.encode(definition)), f"group {name}")
+    sealed = transaction.seal_json(definition, f"group {name}")
     transaction.upsert(schema.node_groups, [{"name": name, "sealed_document": sealed}])
     transaction.changed(TOPIC)
 

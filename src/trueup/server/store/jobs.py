@@ -15,8 +15,6 @@ from sqlalchemy import ColumnElement, Row, delete, func, select, update
 
 from trueup.model.batching import ENDINGS
 from trueup.model.jobs import Assignment, Plan, StepResult
-from trueup.model.values import Json
-from trueup.server import documents
 from trueup.server.store import audit, schema
 from trueup.server.store.database import Transaction
 from trueup.server.store.journals import Position, newest_first
@@ -48,7 +46,7 @@ def start(transaction: Transaction, operator: str, plan: Plan, nodes: Sequence[s
     job_id = secrets.token_hex(6)
     summary = "; ".join(str(step.action) for step in plan.steps if step.phase == "main")
     job = Job(job_id, operator, summary, time.time(), None, None, 0)
-    sealed = _seal(transaction, plan.to_wire(), job_id)
+    sealed = transaction.seal_json(plan.to_wire(), f"job {job_id}")
     transaction.execute(_jobs.insert().values(**job._asdict(), sealed_plan=sealed))
     shared = {"job": job_id, "state": "waiting", "step": 0, "revision": 0}
     batches = enumerate(plan.batching.batches(nodes))
@@ -127,7 +125,7 @@ def latest(
 
 def plan_of(transaction: Transaction, job_id: str) -> Plan:
     sealed = transaction.execute(select(_jobs.c.sealed_plan).where(_jobs.c.id == job_id)).scalar_one()
-    return Plan.from_wire(_unseal(transaction, sealed, job_id))
+    return Plan.from_wire(transaction.unseal_json(sealed, f"job {job_id}"))
 
 
 def turns(transaction: Transaction, job_id: str, after_revision: int) -> list[Turn]:
@@ -152,7 +150,7 @@ def _conclude(transaction: Transaction, turn: Row[Any], result: StepResult) -> N
     plan, results = plan_of(transaction, turn.job), [*_results(transaction, turn), result]
     ending = plan.ending(results)
     values = {"state": ending} if ending else _due(transaction, plan, len(results))
-    sealed = _seal(transaction, [result.to_wire() for result in results], f"{turn.job} {turn.node}")
+    sealed = transaction.seal_json([result.to_wire() for result in results], _place(turn))
     transaction.execute(
         update(_turns)
         .filter_by(job=turn.job, node=turn.node)
@@ -206,13 +204,9 @@ def _revise(transaction: Transaction, job_id: str) -> int:
 
 
 def _results(transaction: Transaction, turn: Row[Any]) -> list[StepResult]:
-    kept = _unseal(transaction, turn.sealed_results, f"{turn.job} {turn.node}") if turn.sealed_results else []
+    kept = transaction.unseal_json(turn.sealed_results, _place(turn)) if turn.sealed_results else []
     return list(map(StepResult.from_wire, kept))
 
 
-def _seal(transaction: Transaction, data: Json, place: str) -> bytes:
-    return transaction.seal(documents.compress(documents.encode(data)), f"job {place}")
-
-
-def _unseal(transaction: Transaction, sealed: bytes, place: str) -> Json:
-    return documents.unpack(transaction.unseal(sealed, f"job {place}"))
+def _place(turn: Row[Any]) -> str:
+    return f"job {turn.job} {turn.node}"

@@ -54,8 +54,7 @@ def note_progress(transaction: Transaction, plan_id: str, done: int, total: int)
 
 
 def finish(transaction: Transaction, plan_id: str, plan: Plan) -> None:
-    packed = documents.compress(documents.encode(plan.to_wire()))
-    sealed, total = transaction.seal(packed, f"plan {plan_id}"), sum(plan.counts.values())
+    sealed, total = transaction.seal_json(plan.to_wire(), f"plan {plan_id}"), sum(plan.counts.values())
     ending = {"ended_at": time.time(), "counts": documents.encode(plan.counts), "sealed_document": sealed}
     _update(transaction, plan_id, done=total, total=total, **ending)
 
@@ -80,7 +79,7 @@ def latest(
 def get(transaction: Transaction, plan_id: str) -> Plan | None:
     """None unless the plan is done."""
     sealed = transaction.connection.scalar(select(_plans.c.sealed_document).where(_plans.c.id == plan_id))
-    return Plan.from_wire(documents.unpack(transaction.unseal(sealed, f"plan {plan_id}"))) if sealed else None
+    return Plan.from_wire(transaction.unseal_json(sealed, f"plan {plan_id}")) if sealed else None
 
 
 def expire(transaction: Transaction, started_before: float) -> None:
@@ -105,7 +104,7 @@ def parcel(transaction: Transaction, plan_id: str, node: str) -> dict[str, Json]
     def part(name: str) -> Json:
         query = select(_parcels.c.sealed_document).filter_by(plan=plan_id, name=name)
         sealed = transaction.connection.scalar(query.where(_parcels.c.plan.in_(_running())))
-        return sealed and documents.unpack(transaction.unseal(sealed, f"plan {plan_id} {name}"))
+        return sealed and transaction.unseal_json(sealed, f"plan {plan_id} {name}")
 
     parts = {key: part(name) for key, name in (part(node) or {}).items()}
     return parts if parts and None not in parts.values() else None

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sqlalchemy import case, delete, func, literal_column, select
 
 from trueup.model.values import Json
-from trueup.server import documents
 from trueup.server.store import nodes, schema
 from trueup.server.store.database import Transaction
 from trueup.server.store.journals import Position, newest_first
@@ -155,7 +154,7 @@ def recent_drift(transaction: Transaction, since: float, node: str | None = None
 def document(transaction: Transaction, report_id: str) -> Json:
     table = schema.reports
     sealed = transaction.execute(select(table.c.sealed_document).where(table.c.id == report_id)).scalar_one()
-    return documents.unpack(transaction.unseal(sealed, f"report {report_id}"))
+    return transaction.unseal_json(sealed, f"report {report_id}")
 
 
 def expire(transaction: Transaction, received_before: float) -> int:

@@ -15,7 +15,6 @@ from sqlalchemy import ColumnElement, delete, select
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json
-from trueup.server import documents
 from trueup.server.errors import NotFoundError
 from trueup.server.rollouts import machine
 from trueup.server.rollouts.policy import Policy
@@ -174,7 +173,7 @@ def advance(transaction: Transaction, before: Rollout, seen: machine.Seen, step:
 def policies(transaction: Transaction) -> dict[str, Policy]:
     """Of the protected environments."""
     return {
-        name: Policy.from_wire(_unseal(transaction, sealed, f"policy of {name}"))
+        name: Policy.from_wire(transaction.unseal_json(sealed, f"policy of {name}"))
         for name, sealed in sorted(transaction.execute(select(schema.protections)))
     }
 
@@ -183,7 +182,7 @@ def protect(transaction: Transaction, operator: str, environment: str, policy: P
     """A rollout that has not begun takes the new policy on."""
     transaction.lock(deployments.TOPIC)
     deployments.live(transaction, environment)
-    sealed = _seal(transaction, policy.to_wire(), f"policy of {environment}")
+    sealed = transaction.seal_json(policy.to_wire(), f"policy of {environment}")
     transaction.upsert(schema.protections, [{"environment": environment, "sealed_policy": sealed}])
     for rollout in _open_in(transaction, environment):
         if rollout.state == "waiting":
@@ -227,7 +226,7 @@ def _open_in(transaction: Transaction, environment: str) -> list[Rollout]:
 def _load(transaction: Transaction, which: ColumnElement[bool]) -> list[Rollout]:
     query = select(_table.c.id, _table.c.sealed_document).where(which).order_by(_table.c.number)
     rows = transaction.execute(query).all()
-    return [Rollout.from_wire(_unseal(transaction, sealed, f"rollout {name}")) for name, sealed in rows]
+    return [Rollout.from_wire(transaction.unseal_json(sealed, f"rollout {name}")) for name, sealed in rows]
 
 
 def _save(transaction: Transaction, before: Rollout, after: Rollout) -> Rollout:
@@ -243,12 +242,4 @@ def _save(transaction: Transaction, before: Rollout, after: Rollout) -> Rollout:
 
 def _row(transaction: Transaction, rollout: Rollout) -> dict[str, Json]:
     row = {field: getattr(rollout, field) for field in (*Summary._fields, "revision")}
-    return row | {"sealed_document": _seal(transaction, rollout.to_wire(), f"rollout {rollout.id}")}
-
-
-def _seal(transaction: Transaction, data: Json, place: str) -> bytes:
-    return transaction.seal(documents.compress(documents.encode(data), quickly=True), place)
-
-
-def _unseal(transaction: Transaction, sealed: bytes, place: str) -> Json:
-    return documents.unpack(transaction.unseal(sealed, place))
+    return row | {"sealed_document": transaction.seal_json(rollout.to_wire(), f"rollout {rollout.id}")}

@@ -21,6 +21,7 @@ from trueup.server.web.messages import json_reply, query_number, read_json
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 1024 * 1024
+_MAX_DIGITS = 15  # which every database and every reader of JSON holds exactly
 _MAX_SECONDS = 100 * 365 * 86400
 
 log = logging.getLogger(__name__)
@@ -104,8 +105,8 @@ class Endpoint:
             value: Json = (checked.required if declared.required else checked.optional)(key, declared.kind)
             if value is None:
                 continue
-            if declared.kind is int and isinstance(value, bool):
-                raise FormatError(f"'{key}' should be a whole number")
+            if declared.kind is int and (isinstance(value, bool) or abs(value) >= 10**_MAX_DIGITS):
+                raise FormatError(f"'{key}' should be a whole number of at most {_MAX_DIGITS} digits")
             if declared.kind is list and declared.item is None:
                 checked.strings(key)
             if declared.choices and value not in declared.choices:
