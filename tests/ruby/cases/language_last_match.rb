@@ -26,3 +26,5 @@ def m(s) = (s in /(a)/) && $1; m("a") #=> "a"
 def m(s, d = (s =~ /(a)/; $1)) = d; m("a") #=> "a"
 def m(s) = s.then { |x| /(?<k>a)/ =~ x; k }; m("a") #=> "a"
 Pathname("/a/b").sub(/(b)/) { $1.upcase }.to_s #=> "/a/B"
+class C; include Enumerable; def each; "own" =~ /(own)/; yield "a1"; $seen = $1; end; end; [C.new.grep(/(\d)/) { $1 }, $seen] #=> [["1"], "own"]
+def pair; "own" =~ /(own)/; yield 1; yield $1; end; e = to_enum(:pair); "a" =~ /(a)/; [e.next, $1, "b" =~ /(b)/, e.next, $1, e.rewind.next, $1] #=> [1, "a", 0, "own", "b", 1, "b"]

@@ -180,7 +180,7 @@ def peek(rt: Runtime, self: REnumerator) -> Value:
 
     if self.cursor is None:
         source = REnumerator(self.run, self.describe)
-        self.cursor = _replayed(rt, source) if self.is_repeatable else suspended(self.run)
+        self.cursor = _replayed(rt, source) if self.is_repeatable else suspended(rt, self.run)
     if self.peeked is UNSET:
         self.peeked = next(self.cursor, UNSET)
     if self.peeked is UNSET:

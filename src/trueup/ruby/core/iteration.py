@@ -38,11 +38,16 @@ def walk(rt: Runtime, source: Value, visit: Visitor, *arguments: Value) -> None:
             if visit(item) is STOP:
                 break
         return
-    tag = object()
+    tag, match_slot = object(), rt.match_slot
 
     def step(*values: Value) -> Value:
         rt.tick()
-        result = visit(*values)
+        # What `grep` matches belongs to its caller, and not to an `each` that is written in Ruby.
+        inner_slot, rt.match_slot = rt.match_slot, match_slot
+        try:
+            result = visit(*values)
+        finally:
+            rt.match_slot = inner_slot
         if result is STOP:
             raise Jump(tag, None)
         return result

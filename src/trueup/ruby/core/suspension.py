@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Thread, current_thread
+from typing import TYPE_CHECKING
 
 from trueup.model.diagnostics import LimitError
 from trueup.ruby.core.iteration import packed
 from trueup.ruby.errors import Jump
 from trueup.ruby.values import Proc, Value
+
+if TYPE_CHECKING:
+    from trueup.ruby.runtime import Runtime
 
 # A waiting thread keeps its interpreter alive, so one that is left alone this long gives up.
 MAX_IDLE_SECONDS = 600
@@ -17,11 +22,12 @@ MAX_IDLE_SECONDS = 600
 _FINISHED = object()
 
 
-def suspended(run: Callable[[Proc], Value]) -> Iterator[Value]:
+def suspended(rt: Runtime, run: Callable[[Proc], Value]) -> Iterator[Value]:
     requests: SimpleQueue[bool] = SimpleQueue()
     answers: SimpleQueue[Value] = SimpleQueue()
 
     def hand_over(*values: Value) -> None:
+        own_slot = rt.match_slot
         answers.put(packed(values))
         try:
             wanted = requests.get(timeout=MAX_IDLE_SECONDS)
@@ -29,6 +35,7 @@ def suspended(run: Callable[[Proc], Value]) -> Iterator[Value]:
             raise LimitError(f"an Enumerator was idle past the limit of {MAX_IDLE_SECONDS} seconds") from None
         if not wanted:
             raise Jump(_FINISHED, None)
+        rt.match_slot = own_slot
 
     def work() -> None:
         try:
@@ -38,12 +45,24 @@ def suspended(run: Callable[[Proc], Value]) -> Iterator[Value]:
             answers.put(error)
 
     worker = Thread(target=work, daemon=True)
-    worker.start()
-    try:
-        while (answer := answers.get()) is not _FINISHED:
-            if isinstance(answer, BaseException):
-                raise answer
+
+    def turn(give: Callable[[], None]) -> Value:
+        """The worker runs until it answers. The asker then has its own `$~` again."""
+        own_slot = rt.match_slot
+        give()
+        answer = answers.get()
+        rt.match_slot = own_slot
+        return answer
+
+    answer = turn(worker.start)
+    while answer is not _FINISHED:
+        if isinstance(answer, BaseException):
+            raise answer
+        try:
             yield answer
-            requests.put(True)
-    finally:
-        requests.put(False)
+        except GeneratorExit:
+            # The worker unwinds in a turn of its own, or it would change the interpreter behind our back.
+            if not (sys.is_finalizing() or worker is current_thread()) and worker.is_alive():
+                turn(lambda: requests.put(False))
+            raise
+        answer = turn(lambda: requests.put(True))

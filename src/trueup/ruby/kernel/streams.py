@@ -14,13 +14,14 @@ from trueup.ruby.values import (
     RArray,
     RObject,
     RString,
+    Symbol,
     Value,
-    symbol,
-    to_key,
     truthy,
 )
 
 STREAM = Methods()
+
+_WHENCE = {"SET": 0, "CUR": 1, "END": 2}
 
 
 class Stream(RObject):
@@ -249,7 +250,7 @@ def _is_at_end(rt: Runtime, self: Stream) -> bool:
 @STREAM.method("seek", "pos=")
 def _seek(rt: Runtime, self: Stream, offset: Value, whence: Value = 0) -> int:
     self.forget()
-    whence = rt.integer({symbol("SET"): 0, symbol("CUR"): 1, symbol("END"): 2}.get(to_key(whence), whence))
+    whence = rt.integer(_WHENCE.get(whence.name, whence) if isinstance(whence, Symbol) else whence)
     position = rt.integer(offset) + (len(self.content(rt)) if whence == 2 else self.position if whence else 0)
     if position < 0:
         raise rt.error("Errno::EINVAL", "Invalid argument")
