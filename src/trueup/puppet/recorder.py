@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
@@ -89,7 +89,8 @@ class Recorder:
             return None
         if make not in snapshot.products:
             snapshot.products[make] = make(path, snapshot.content)
-        return cast("T", snapshot.products[make])
+        product: T = snapshot.products[make]
+        return product
 
     def kind(self, path: str) -> Kind | None:
         """Whether a path is a file, a folder or absent, without depending on its content."""

@@ -80,3 +80,25 @@ def test_a_warm_compile_loads_no_parser(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()[-1]
 
     assert [loads_parser(), loads_parser()] == ["True", "False"]
+
+
+@pytest.mark.parametrize(
+    ("changed", "complaint"),
+    [
+        ("type Web::Number = String", r"parameter 'port' expects .*, got Integer"),
+        ("type Web::Other = Integer", "must define the type Web::Number"),
+    ],
+)
+def test_the_types_of_an_unchanged_class_follow_their_aliases(tmp_path, changed, complaint):
+    files = {
+        "manifests/site.pp": "",
+        "modules/web/manifests/init.pp": "class web(Optional[Web::Port] $port = 80) { }",
+        "modules/web/types/port.pp": "type Web::Port = Web::Number",
+        "modules/web/types/number.pp": "type Web::Number = Integer",
+    }
+    site = Site(tmp_path, files)
+    site.compile("include web")
+    assert str(tmp_path / "modules/web/types/number.pp") in site.compile("include web").record.files
+    site.write({"modules/web/types/number.pp": changed})
+    with pytest.raises(TrueupError, match=complaint):
+        site.compile("include web")

@@ -81,7 +81,9 @@ class DraftCatalog:
         others = self._by_type.get(ref.type)
         if not others or isinstance(others[0].type, Definition):
             return None
-        return self._by_key.get((ref.type, *_identity(others[0].type, ref, {})))
+        resource_type = others[0].type
+        identity = _identity(resource_type, ref, {}, implied_by_title(resource_type, ref))
+        return self._by_key.get((ref.type, *identity))
 
     def parameter(self, ref: Ref, attribute: Value) -> Value:
         """`File['/etc/motd']['owner']`."""
@@ -108,18 +110,16 @@ class DraftCatalog:
             if parameters.get("name") is not None:
                 self._alias(resource, [parameters["name"]])
         elif resource_type.isomorphic:
-            identity = _identity(resource_type, ref, parameters)
+            resource.implied = implied_by_title(resource_type, ref)
+            identity = _identity(resource_type, ref, parameters, resource.implied)
             if identity != [ref.title] and any(identity):
                 self._alias(resource, identity)
 
     def _alias(self, resource: Resource, parts: list[Value]) -> None:
         if "[" in resource.ref.title:
             return  # Puppet files the aliases of such a title where nothing finds them
-        key = (
-            resource.ref.type,
-            *(part if type(part) is str or part is None else fingerprint(part) for part in flatten(parts)),
-        )
-        existing = self._by_key.setdefault(key, resource)
+        words = [part if type(part) is str or part is None else fingerprint(part) for part in flatten(parts)]
+        existing = self._by_key.setdefault((resource.ref.type, *words), resource)
         if existing is not resource:
             names = ", ".join(literal(part) for part in parts if part is not None)
             raise TrueupError(
@@ -137,8 +137,9 @@ def implied_by_title(resource_type: ResourceType, ref: Ref) -> Mapping[str, Valu
     return implied
 
 
-def _identity(resource_type: ResourceType, ref: Ref, parameters: dict[str, Value]) -> list[Value]:
-    implied = implied_by_title(resource_type, ref)
+def _identity(
+    resource_type: ResourceType, ref: Ref, parameters: dict[str, Value], implied: Mapping[str, Value]
+) -> list[Value]:
     keys = resource_type.key_attributes
     identity = []
     for key in keys:

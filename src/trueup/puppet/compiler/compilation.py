@@ -24,7 +24,7 @@ from trueup.puppet.compiler.type_table import TypeTable
 from trueup.puppet.context import MISSING
 from trueup.puppet.environment import Environment
 from trueup.puppet.evaluator.budget import Budget
-from trueup.puppet.evaluator.calls import TypeCheck, evaluate_body
+from trueup.puppet.evaluator.calls import TypeChecks, evaluate_body
 from trueup.puppet.evaluator.code import Constant, Routine, Unit
 from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.modules import Modules
@@ -58,7 +58,7 @@ class Compilation:
         self.definitions = Definitions(self)
         self.functions = FunctionTable(self)
         self.types = TypeTable(self)
-        self.type_checks: dict[Routine, list[TypeCheck]] = {}
+        self.type_checks: dict[Routine, TypeChecks] = {}
         self.services: dict[object, Any] = {}
 
         self.catalog = DraftCatalog(options.limits.resources)

@@ -63,9 +63,7 @@ def add_resource(
     container = scope.container
     resource = Resource(ref, resource_type, parameters, container.definition, site, form)
     if ref.type in scope.run.types_with_defaults:
-        for name, setting in container.defaults_for(ref.type).items():
-            if name not in parameters:
-                resource.set_from(name, setting)
+        resource.take_defaults(container.defaults_for(ref.type))
     scope.run.catalog.add(resource, container)
     return resource
 

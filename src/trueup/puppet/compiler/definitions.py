@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Value
 from trueup.puppet.compiler.resources import Definition
-from trueup.puppet.evaluator.calls import resolve_parameter_types
+from trueup.puppet.evaluator.calls import constant_parameter_types
 from trueup.puppet.evaluator.code import AliasDefinition, Routine, Unit
 from trueup.puppet.resource_type import METAPARAMETERS, ResourceType
 from trueup.puppet.rubyapi.loading import find_resource_type
@@ -145,14 +146,17 @@ class Definitions:
         return _described(builtin_type(name) or self._python_type(name)) or find_resource_type(top, name)
 
     def _python_type(self, name: str) -> type[Resource] | None:
-        recorder = self._run.recorder
-        for module in self._run.modules.all():
-            if recorder.kind(f"{module.path}/lib/trueup"):
-                from trueup.resources.module_types import type_path
+        for folder in self._modules_with_python:
+            from trueup.resources.module_types import type_path
 
-                if declaration := recorder.load(f"{module.path}/{type_path(name)}", _load_python_type):
-                    return declaration
+            if declaration := self._run.recorder.load(f"{folder}/{type_path(name)}", _load_python_type):
+                return declaration
         return None
+
+    @cached_property
+    def _modules_with_python(self) -> list[str]:
+        kind = self._run.recorder.kind
+        return [module.path for module in self._run.modules.all() if kind(f"{module.path}/lib/trueup")]
 
     def _main_files(self) -> tuple[str, ...]:
         manifest = self._run.environment.manifest
@@ -173,7 +177,7 @@ class Definitions:
         """Each file that may define `name`, the likeliest first, and how the names in it must start."""
         parts = name.split("::")
         module = self._run.modules.get(parts[0])
-        if module and all(part.replace("_", "a").isalnum() for part in parts):
+        if module and all(map(str.isalnum, name.replace("_", "a").split("::"))):
             for count in range(len(parts), 0, -1):
                 yield (
                     f"{module.path}/manifests/{'/'.join(parts[1:count]) or 'init'}.pp",
@@ -202,7 +206,7 @@ class Definitions:
         """An unknown type is refused even in a class or defined type that is never declared."""
         for definition in unit.definitions:
             if isinstance(definition, Routine) and definition.kind != "function":
-                resolve_parameter_types(definition, self._run.top)
+                constant_parameter_types(definition, self._run.top)
 
     def _register(self, unit: Unit, module: str) -> None:
         for definition in unit.definitions:

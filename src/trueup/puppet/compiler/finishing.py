@@ -107,7 +107,7 @@ def _parameters(resource: Resource) -> dict[str, Value]:
     if isinstance(resource_type, Definition):
         parameters: dict[str, Value] = {"name": resource.ref.title}
     else:
-        parameters = dict(implied_by_title(resource_type, resource.ref))
+        parameters = dict(resource.implied or implied_by_title(resource_type, resource.ref))
         if len(resource_type.key_attributes) == 1:
             namevar = resource_type.key_attributes[0]
     given = {

@@ -76,7 +76,8 @@ class Relationships:
         return resource
 
     def _check(self, resource: Resource, attribute: str) -> None:
-        for value in flatten([resource.parameters[attribute]]):
+        given = resource.parameters[attribute]
+        for value in flatten(given) if isinstance(given, list) else (given,):
             if value is None:
                 continue
             try:

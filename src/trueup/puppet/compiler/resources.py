@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -98,6 +99,7 @@ class Resource:
         "container",
         "exported",
         "given_title",
+        "implied",
         "index",
         "is_evaluated",
         "location",
@@ -133,6 +135,7 @@ class Resource:
         self.virtual = form != ""
         self.exported = form == "@@"
         self.is_evaluated = False
+        self.implied: Mapping[str, Value] | None = None  # by its title, once that has been parsed
         self.origins: dict[str, Setting] = {}  # of the parameters that a default or an override set
         self.tags: Tags = {}
         if "tag" in parameters:
@@ -166,6 +169,15 @@ class Resource:
     def set_from(self, attribute: str, setting: Setting) -> None:
         self.set(attribute, setting.value)
         self.origins[attribute] = setting
+
+    def take_defaults(self, defaults: dict[str, Setting]) -> None:
+        parameters = self.parameters
+        for attribute, setting in defaults.items():
+            if attribute not in parameters:
+                parameters[attribute] = setting.value
+                self.origins[attribute] = setting
+                if attribute == "tag":
+                    add_tags(self.tags, setting.value)
 
     def all_tags(self) -> Tags:
         """Its own, and those of all that led to its declaration."""

@@ -26,7 +26,9 @@ WrittenSetting = tuple[str, Value, bool, Site]  # the name (or "*"), the value, 
 
 
 def titles(value: Value) -> list[Value]:
-    found = [value] if type(value) is str else flatten([value])
+    if type(value) is str and value:
+        return [value]
+    found = flatten([value])
     for title in found:
         if title is not DEFAULT and not (isinstance(title, str) and title):
             given = "an empty String" if title == "" else describe(title)

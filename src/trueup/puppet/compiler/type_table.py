@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import weakref
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from trueup.model.diagnostics import TrueupError
 from trueup.model.refs import capitalize_name
 from trueup.model.values import Value
 from trueup.puppet.compiler.definitions import misplaced
-from trueup.puppet.evaluator.code import AliasDefinition, ConstantType, Recipe
+from trueup.puppet.evaluator.code import AliasDefinition, ConstantType, Recipe, Routine
 from trueup.puppet.types.access import access
 from trueup.puppet.types.aliases import Alias
 from trueup.puppet.types.base import Type
@@ -31,10 +32,12 @@ class _Built:
         self.meanings: dict[str, Meaning] = {}
         self.aliases: dict[str, Type] = {}
         self.constants: dict[str, Value] = {}
+        self.parameters = weakref.WeakKeyDictionary[Routine, dict[str, Type]]()
 
     def forget(self) -> None:
         self.aliases.clear()
         self.constants.clear()
+        self.parameters.clear()
 
 
 class _Unresolved(Type):
@@ -70,6 +73,22 @@ class TypeTable:
                 self._built.constants[key] = self._build(recipe, lenient=False)
             self._constants[key] = self._built.constants[key]
         return self._constants[key]
+
+    def of_parameters(self, routine: Routine, build: Callable[[], dict[str, Type]]) -> dict[str, Type]:
+        """What `build` gives, or gave an earlier compile. A class may have hundreds of typed parameters."""
+        if not routine.type_names:
+            return {}
+        for name, line in routine.type_names.items():
+            if name not in self._meanings:
+                try:
+                    self._look_up(name)
+                except TrueupError as error:
+                    routine.blame(error, line)
+                    raise
+        types = self._built.parameters.get(routine)
+        if types is None:
+            types = self._built.parameters[routine] = build()
+        return types
 
     def resolve(self, name: str) -> Type | None:
         if name not in self._meanings:

@@ -7,13 +7,16 @@ from collections.abc import Container, Sequence
 
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Deferred, Value
-from trueup.puppet.context import MISSING, Context, Lambda
+from trueup.puppet.context import Context, Lambda
 from trueup.puppet.evaluator.code import Constant, Parameter, Routine, TypeExpression
 from trueup.puppet.evaluator.scope import Scope
 from trueup.puppet.types.base import Type
 from trueup.puppet.types.containers import ArrayType
 from trueup.puppet.types.mismatch import assert_instance, describe_mismatch
 from trueup.puppet.types.unions import OptionalType
+
+# By parameter: its type, and the value that last passed. Most calls give that very value again.
+TypeChecks = tuple[dict[str, Type], dict[str, Value]]
 
 
 class Next(BaseException):
@@ -122,44 +125,39 @@ def check_by_name(
         unknown = [name for name in values if name not in routine.names and name not in also_allowed]
         problems += [f"has no parameter named '{name}'" for name in unknown]
     problems += [f"expects a value for parameter '{name}'" for name in routine.required if name not in values]
-    for check in _checks(routine, scope):
-        value = values.get(check.name, check.passed)
-        if value is not check.passed:
-            if check.type.is_instance(value) or _is_excused(check.type, value):
-                check.passed = value
-            else:
-                problems.append(f"parameter '{check.name}' {describe_mismatch(check.type, value)}")
+    types, passed = scope.run.type_checks.get(routine) or _type_checks(routine, scope)
+    for name, expected in types.items():
+        if name not in values or (name in passed and passed[name] is values[name]):
+            continue
+        value = values[name]
+        if expected.is_instance(value) or _is_excused(expected, value):
+            passed[name] = value
+        else:
+            problems.append(f"parameter '{name}' {describe_mismatch(expected, value)}")
     if problems:
         raise TrueupError(f"{subject}: " + "; ".join(problems))
 
 
-def resolve_parameter_types(routine: Routine, scope: Scope) -> None:
-    for expression, line in routine.constant_types.values():
-        _declared_type(expression, scope, routine, line)
-
-
-class TypeCheck:
-    """Of one parameter. Most calls give it the very value of the call before, which needs no second look."""
-
-    __slots__ = ("name", "passed", "type")
-
-    def __init__(self, name: str, expected: Type) -> None:
-        self.name = name
-        self.type = expected
-        self.passed = MISSING
-
-
-def _checks(routine: Routine, scope: Scope) -> list[TypeCheck]:
-    checks = scope.run.type_checks.get(routine)
-    if checks is None:
-        checks = [
-            TypeCheck(name, _declared_type(written, scope, routine, line))
+def constant_parameter_types(routine: Routine, scope: Scope) -> dict[str, Type]:
+    def build() -> dict[str, Type]:
+        return {
+            name: _declared_type(written, scope, routine, line)
             for name, line, written, _, _ in routine.parameters
-            if written
-        ]
-        if not routine.computes_types:
-            scope.run.type_checks[routine] = checks
-    return checks
+            if isinstance(written, tuple)
+        }
+
+    return scope.run.types.of_parameters(routine, build)
+
+
+def _type_checks(routine: Routine, scope: Scope) -> TypeChecks:
+    if not routine.computes_types:
+        return scope.run.type_checks.setdefault(routine, (constant_parameter_types(routine, scope), {}))
+    types = {
+        name: _declared_type(written, scope, routine, line)
+        for name, line, written, _, _ in routine.parameters
+        if written
+    }
+    return types, {}
 
 
 def _is_excused(expected: Type, value: Value) -> bool:
@@ -185,7 +183,7 @@ def _declared_type(expression: TypeExpression, scope: Scope, routine: Routine, l
         if not isinstance(declared, Type):
             raise TrueupError("this is not a type")
     except TrueupError as error:
-        error.location = error.location or Location(routine.location.file, line)
+        routine.blame(error, line)
         raise
     return declared
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from trueup.model.diagnostics import Diagnostic, Location
+from trueup.model.diagnostics import Diagnostic, Location, TrueupError
 from trueup.model.values import Value
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ class Routine:
     """Code with parameters: a class, a defined type, a node, a function, a lambda or a template."""
 
     __slots__ = (
+        "__weakref__",
         "body",
         "computes_types",
-        "constant_types",
         "defaults",
         "is_plain",
         "kind",
@@ -50,6 +50,7 @@ class Routine:
         "pattern",
         "required",
         "return_type",
+        "type_names",
     )
 
     def __init__(
@@ -74,13 +75,16 @@ class Routine:
         self.names = dict.fromkeys(parameter.name for parameter in parameters)
         self.defaults = [(each.name, each.default) for each in parameters if each.default]
         self.required = [each.name for each in parameters if not each.default]
-        # Each once, with the line of its first use: a class may have `Optional[String]` a hundred times.
-        self.constant_types: dict[str, tuple[ConstantType, int]] = {}
+        self.type_names: dict[str, int] = {}  # those in constant types, each with the line of its first use
         for each in parameters:
-            if isinstance(each.type, tuple):
-                self.constant_types.setdefault(each.type[0], (each.type, each.line))
+            for used in each.type[1] if isinstance(each.type, tuple) else ():
+                self.type_names.setdefault(used, each.line)
         self.computes_types = any(callable(each.type) for each in parameters)
         self.is_plain = not any(p.type or p.default or p.captures_rest for p in parameters)
+
+    def blame(self, error: TrueupError, line: int) -> None:
+        """Give an error this line of the routine's file, unless it has a place already."""
+        error.location = error.location or Location(self.location.file, line)
 
 
 class AliasDefinition(NamedTuple):

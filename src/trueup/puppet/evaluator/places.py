@@ -20,7 +20,7 @@ INLINE_PATH = "inline template"  # whose text may hold secrets, so the place of 
 def current_location(*, with_column: bool = True) -> Location | None:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
-        if _is_in_file(frame):
+        if frame.f_code.co_filename == CODE_FILENAME and _is_from_file(frame):
             if with_column:
                 return _location(frame, frame.f_lasti)
             return Location(frame.f_globals[PATH_VARIABLE], frame.f_lineno)
@@ -33,7 +33,7 @@ def locations_of(error: BaseException, most: int) -> list[Location]:
     steps = []
     step = error.__traceback__
     while step is not None:
-        if _is_in_file(step.tb_frame):
+        if step.tb_frame.f_code.co_filename == CODE_FILENAME and _is_from_file(step.tb_frame):
             steps.append(step)
         step = step.tb_next
     places: dict[tuple[str, int], Location] = {}
@@ -44,8 +44,8 @@ def locations_of(error: BaseException, most: int) -> list[Location]:
     return list(places.values())
 
 
-def _is_in_file(frame: FrameType) -> bool:
-    return frame.f_code.co_filename == CODE_FILENAME and frame.f_globals[PATH_VARIABLE] != INLINE_PATH
+def _is_from_file(frame: FrameType) -> bool:
+    return bool(frame.f_globals[PATH_VARIABLE] != INLINE_PATH)
 
 
 def _location(frame: FrameType, instruction: int) -> Location:

@@ -165,8 +165,6 @@ def is_in_path(scope: Scope, item: Value, name: str, keys: Sequence[Value]) -> b
 
 
 def is_option(scope: Scope, subject: Value, option: Value) -> bool:
-    if type(option) is str:
-        return operators.equals(option, subject)
     outcome = operators.option_matches(subject, option)
     return outcome is not False and _noting_match(scope, outcome)
 

@@ -18,6 +18,7 @@ _COMPARISONS = {"==": "equals", "<": "less", "<=": "less_or_equal", ">": "greate
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _TESTS = (*_COMPARISONS, "!=", "=~", "!~", "in", "and", "or")
 _NAVIGATING_FUNCTIONS = ("dig", "get")
+_COMPUTED = (tree.Variable, tree.Access, tree.Call)  # never a constant, beside which Python warns of `is`
 
 
 class Expressions:
@@ -163,6 +164,8 @@ class Expressions:
         if operator == "in" and (path := self._path(node.right)):
             return py.call_in_scope("is_in_path", left, *path)
         right = self.value(node.right)
+        if operator in ("==", "!=") and isinstance(node.left, _COMPUTED) and _is_singleton(node.right):
+            return py.compare(left, ast.Is() if operator == "==" else ast.IsNot(), right)
         match operator:
             case "in":
                 return py.call_in_scope("is_in", left, right)
@@ -211,7 +214,7 @@ class Expressions:
 
     def _conditional(self, node: tree.If) -> ast.expr:
         test, then, otherwise = self._truth(node.test), self.value(node.then), self.value(node.otherwise)
-        return self._guarded(ast.IfExp(py.negation(test) if node.negated else test, then, otherwise))
+        return self._guarded(node, ast.IfExp(py.negation(test) if node.negated else test, then, otherwise))
 
     def _case(self, node: tree.Case) -> ast.expr:
         """A chain of `or`, which stays flat however many options there are. Results are boxed to be true."""
@@ -229,15 +232,19 @@ class Expressions:
                 fallback = self.value(option.result)
                 choices = [py.all_of([py.negation(py.any_of(tests)), py.any_of(choices[::-1])])]
         chosen = py.item(py.any_of([*reversed(choices), py.tuple_of([fallback])]), 0)
-        return self._guarded(py.item(py.tuple_of([start, chosen]), 1))
+        return self._guarded(node, py.item(py.tuple_of([start, chosen]), 1))
 
     def _option_test(self, subject: str, pattern: tree.Node) -> ast.expr:
+        if _is_singleton(pattern):
+            return py.compare(py.name(subject), ast.Is(), self.value(pattern))
+        if _is_text(pattern):
+            return py.call("equals", self.value(pattern), py.name(subject))
         function = "is_any_option" if _is_splat(pattern) else "is_option"
         return self.module.placed(py.call_in_scope(function, py.name(subject), self.value(pattern)), pattern)
 
-    def _guarded(self, conditional: ast.expr) -> ast.expr:
+    def _guarded(self, node: tree.Node, conditional: ast.expr) -> ast.expr:
         """A match inside a conditional sets `$1` and its kin only until the conditional ends."""
-        if not self.module.uses_captures:
+        if not (self.module.uses_captures and any(map(_may_match, node.walk()))):
             return conditional
         return py.call_in_scope("restore_match", py.scope("match"), conditional)
 
@@ -245,6 +252,18 @@ class Expressions:
 def _is_splat(node: tree.Node) -> bool:
     node = tree.without_parentheses(node)
     return isinstance(node, tree.Unary) and node.operator == "*"
+
+
+def _may_match(node: tree.Node) -> bool:
+    """Whether this node itself can set `$1` and its kin."""
+    if isinstance(node, tree.Option):
+        return not all(isinstance(each, tree.Literal | tree.Name | tree.Default) for each in node.patterns)
+    return isinstance(node, tree.Binary) and node.operator in ("=~", "!~", "in")
+
+
+def _is_singleton(node: tree.Node) -> bool:
+    """Undef, true and false equal nothing but themselves."""
+    return isinstance(node, tree.Literal) and (node.value is None or isinstance(node.value, bool))
 
 
 def _is_text(node: tree.Node) -> bool:

@@ -12,7 +12,7 @@ from trueup.puppet.hiera.config import Config, Level
 from trueup.puppet.hiera.globs import matching_files
 from trueup.puppet.hiera.interpolation import ConfigInterpolator
 from trueup.puppet.hiera.keys import NOT_FOUND, HieraError, Key
-from trueup.puppet.hiera.merges import Merge
+from trueup.puppet.hiera.merges import FIRST, Merge
 from trueup.puppet.hiera.search import Search
 from trueup.puppet.hiera.sources import FILE_FUNCTIONS, EncryptedYamlFile, JsonFile, Source, YamlFile
 
@@ -31,17 +31,16 @@ class Layer:
         self.module = module
         self._sources: dict[tuple[str, str, str], Source] = {}
         self._places: list[tuple[Level, list[_Place]]] | None = None
+        self._present: list[Source] = []  # of those places, in order
         self._watched: dict[str, Value] = {}
         self._key_sets: list[Container[str] | None] | None = None
 
     def may_hold(self, roots: Sequence[str], search: Search) -> set[str]:
         """The keys for which a search is not sure to fail."""
         if self._key_sets is None or self._watched:
-            places = self._resolve(search)
+            self._resolve(search)
             if self._key_sets is None:
-                self._key_sets = [
-                    each.source.keys(search) for _, level in places for each in level if each.source
-                ]
+                self._key_sets = [source.keys(search) for source in self._present]
         held: set[str] = set()
         for keys in self._key_sets:
             held.update(roots if keys is None else filter(keys.__contains__, roots))
@@ -72,8 +71,11 @@ class Layer:
             return Layer(self.title, self.config, levels, None).find(
                 key, search._replace(extra_paths=()), merge
             )
-        if not observer.is_listening and not self.may_hold((key.root,), search):
-            return NOT_FOUND
+        if not observer.is_listening:
+            if not self.may_hold((key.root,), search):
+                return NOT_FOUND
+            if merge is FIRST:
+                return merge.fold(source.find(key, search) for source in self._present)
         with observer.step(f"{self.title} ({self.config.path})"):
             return merge.over(self._resolve(search), in_level)
 
@@ -87,6 +89,7 @@ class Layer:
             interpolator.variable(key) != was for key, was in self._watched.items()
         ):
             self._places = [(level, self._places_of(level, interpolator)) for level in self._levels]
+            self._present = [each.source for _, places in self._places for each in places if each.source]
             self._watched = interpolator.watched
             self._key_sets = None
         return self._places

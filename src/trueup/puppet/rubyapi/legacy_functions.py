@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Value
@@ -99,9 +99,15 @@ def loadall(rt: PuppetRuby, self: RModule) -> None:
     """Each function is loaded when it is first called."""
 
 
-@SCOPE.method("respond_to_missing?", private=True)
-def respond_to_missing(rt: PuppetRuby, self: Scope, name: Value, include_private: Value = False) -> bool:
-    return rt.name(name).startswith("function_") and rt.name(name).removeprefix("function_") in _OLD_BUILTINS
+def _old_builtin(name: str) -> Callable[..., Value]:
+    def call(rt: PuppetRuby, self: Scope, arguments: Value = None, *ignored: Value) -> Value:
+        return rt.call_puppet(self.context, name, _argument_list(rt, name, arguments))
+
+    return call
+
+
+for _name in _OLD_BUILTINS:
+    SCOPE.method(f"function_{_name}")(_old_builtin(_name))
 
 
 @SCOPE.method("method_missing", private=True)
@@ -110,10 +116,6 @@ def method_missing(rt: PuppetRuby, self: Scope, method: Value, *arguments: Value
     name = method.removeprefix("function_")
     if name == method:
         raise rt.unsupported(f"the method {Scope.class_name}#{method}")
-    if name in _OLD_BUILTINS:
-        return rt.call_puppet(
-            self.context, name, _argument_list(rt, name, arguments[0] if arguments else None)
-        )
     if not function(rt, None, RString(name)):
         advice = f": use call_function('{name}', [...])" if self.context.find_function(name) else ""
         raise rt.error("NoMethodError", f"there is no function of the old API named '{name}'{advice}")

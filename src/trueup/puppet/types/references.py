@@ -42,6 +42,10 @@ class ResourceType(CatalogEntryType):
     def ref(self) -> Ref:
         return Ref.of(self.type_name or "Resource", self.title or "")
 
+    def catalog_text(self) -> str:
+        name = capitalize_name(self.type_name or "Resource")
+        return str(self.ref) if name == "Class" else f"{name}[{self.title or ''}]"
+
     def accepts_single(self, other: Type) -> bool:
         if not isinstance(other, ResourceType):
             return False
