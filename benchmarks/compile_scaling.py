@@ -1,6 +1,8 @@
 """How a compile's time and memory grow with ten times the resources.
 
-python -m benchmarks.compile_scaling
+    python -m benchmarks.compile_scaling
+
+Ten small compiles are timed against one large, by turns, so that both take as long and meet the same noise.
 """
 
 import gc
@@ -50,10 +52,13 @@ SHAPES = {
 
 
 def seconds(compiler: Compiler, node: Node) -> float:
+    """The mean time of as many compiles as it takes to make the resources of the largest."""
+    repeats = max(SIZES) // node.facts["count"]
     gc.collect()
     start = time.process_time()
-    compiler.compile(node)
-    return time.process_time() - start
+    for _ in range(repeats):
+        compiler.compile(node)
+    return (time.process_time() - start) / repeats
 
 
 def peak_bytes(compiler: Compiler, node: Node) -> int:
@@ -68,7 +73,8 @@ def figures() -> Iterator[Figure]:
     nodes = [Node("node", {"count": size}) for size in SIZES]
     for name, code in SHAPES.items():
         compiler = Compiler(Environment(code=code))
-        small, large = (min(seconds(compiler, node) for _ in range(ROUNDS)) for node in nodes)
+        rounds = [[seconds(compiler, node) for node in nodes] for _ in range(ROUNDS)]
+        small, large = map(min, zip(*rounds, strict=True))
         little, much = (peak_bytes(compiler, node) for node in nodes)
         slower, larger = large / small, much / little
         growth = f"{slower:.1f}x the time, {larger:.1f}x the memory"
