@@ -63,9 +63,9 @@ class _Checker:
         lines = layout.read_text(metadata).splitlines() if os.path.isfile(metadata) else []
         for number, line in enumerate(lines, 1):
             if gem := re.match(_GEM, line):
-                yield Diagnostic(
-                    f"trueup cannot install the gem {gem[1]}", Location(metadata, number), "warning"
-                )
+                message = f"trueup cannot install the gem {gem[1]}"
+                hint = "it loads all the same if it is on the host, and is pure Ruby"
+                yield Diagnostic(message, Location(metadata, number), "warning", hint)
         for path in cookbook.files_under("ohai"):
             yield Diagnostic("Ohai plugins are not run", Location(path), "warning")
         for path in cookbook.files_under("recipes"):
