@@ -11,6 +11,7 @@ from trueup.model.diagnostics import Location, TrueupError
 from trueup.puppet.text_files import as_text
 
 CONFIG_FILE = "environment.conf"
+DEFAULT_MANIFEST = "manifests"
 
 # These tune Puppet Server's own caches and say nothing about what a catalog holds.
 _SERVER_SETTINGS = ("environment_timeout", "static_catalogs", "rich_data", "environment_data_provider")
@@ -48,7 +49,7 @@ class Environment(NamedTuple):
             "codedir": os.path.dirname(os.path.dirname(root)),
         }
         settings = {
-            "manifest": "manifests",
+            "manifest": DEFAULT_MANIFEST,
             "modulepath": f"modules:{variables['basemodulepath']}",
             **_read_config(os.path.join(root, CONFIG_FILE), variables),
         }

@@ -170,3 +170,12 @@ def test_a_misspelt_lookup_option_is_a_warning(tmp_path):
     assert site.evaluate("lookup(a)") == 1
     (warning,) = site.last.messages
     assert "'mrege' is ignored" in warning.message
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [("a:\n\tb: 1\n", "indented with a tab"), ("a:\xa01\nb: 2\n", "line 1 has a no-break space")],
+)
+def test_a_fault_that_an_editor_hides_is_named(tmp_path, data, cause):
+    with pytest.raises(TrueupError, match=cause):
+        site_with(tmp_path, data).evaluate("lookup('a')", os=DEBIAN)

@@ -86,10 +86,11 @@ def test_compile_names_a_bad_file_of_facts(site, tmp_path, capsys, name, content
     assert problem in message
 
 
-def test_compile_warns_of_a_main_manifest_that_is_missing(site, capsys):
-    site.write({"environment.conf": "manifest = manifests/sight.pp\n"})
+@pytest.mark.parametrize("manifest", ["manifests/sight.pp", "Manifests"])
+def test_compile_warns_of_a_main_manifest_that_is_missing(site, capsys, manifest):
+    site.write({"environment.conf": f"manifest = {manifest}\n"})
     assert main(["compile", "n", "--code", "repository"]) == 0
-    assert "sight.pp does not exist" in capsys.readouterr().err
+    assert f"{manifest} does not exist" in capsys.readouterr().err
 
 
 def findings(capsys, *arguments):

@@ -233,3 +233,9 @@ def test_the_warnings_on_one_line_do_not_each_hold_a_copy_of_it():
     translate(source, template=False)
     first, second = source.warnings
     assert first.source_line is second.source_line
+
+
+def test_a_comment_that_swallows_lines_ending_in_cr_is_a_warning(tmp_path):
+    (warning,) = Site(tmp_path).compile("# web servers\rfail('unseen')\r").messages
+    assert "lines end with CR alone" in warning.message
+    assert not Site(tmp_path).compile("# web servers\r\n$x = 1\r\n").messages

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Value
 from trueup.puppet.compiler.resources import Definition
+from trueup.puppet.environment import DEFAULT_MANIFEST
 from trueup.puppet.evaluator.calls import constant_parameter_types
 from trueup.puppet.evaluator.code import AliasDefinition, Routine, Unit
 from trueup.puppet.resource_type import METAPARAMETERS, ResourceType
@@ -165,7 +167,7 @@ class Definitions:
         kind = self._run.recorder.kind(manifest)
         if kind == "file" and self._run.recorder.read_file(manifest) is None:
             raise TrueupError(f"the manifest {manifest} is not a regular file")
-        if kind is None and manifest.endswith(".pp"):  # a site may well have no folder of manifests
+        if kind is None and os.path.basename(manifest) != DEFAULT_MANIFEST:  # a site may well have none
             self._run.messages.log("warning", f"the main manifest {manifest} does not exist")
         if kind != "directory":
             return (manifest,)

@@ -34,6 +34,7 @@ _PLAIN_DOLLAR = r"\$(?!\{|(?:::)?\w)"
 _QUOTED_TEXT = re.compile(rf'(?>(?:[^"\\$]++|\\.|{_PLAIN_DOLLAR})*)', re.ASCII | re.DOTALL)
 _HEREDOC_TEXT = re.compile(rf"(?>(?:[^\\$]++|\\.?|{_PLAIN_DOLLAR})*)", re.ASCII | re.DOTALL)
 _RAW_HEREDOC_TEXT = re.compile(rf"(?>(?:[^$]++|{_PLAIN_DOLLAR})*)", re.ASCII)
+_COMMENT_ENDED_BY_CR = r"[^#]*(#)[^\r]*\r."
 _TRIMMED = re.compile(r"[ \t]*\r?\n?")
 
 # After one of these a slash divides; anywhere else it starts a regular expression.
@@ -62,6 +63,9 @@ def tokenize(source: Source, *, template: bool = False) -> list[Token]:
 
     The parser may find an earlier fault, which is then the cause: a lost quote upsets all strings after it.
     """
+    if "\n" not in source.text and not template and (comment := re.match(_COMMENT_ENDED_BY_CR, source.text)):
+        message = "lines end with CR alone, so all after this # is one comment: save the file with LF"
+        source.warn(message, *comment.span(1))
     lexer, tokens = _Lexer(source, source.text, lambda offset: offset), list[Token]()
     try:
         return lexer.template(tokens) if template else lexer.code(tokens)

@@ -55,12 +55,22 @@ def documents(
             yield document
     except yaml.MarkedYAMLError as error:
         problem = " ".join(filter(None, [error.problem, error.context]))
-        raise ValueFault(
-            f"invalid YAML: {problem}", "Psych::SyntaxError", _place(file, error.problem_mark)
-        ) from None
+        location = _place(file, error.problem_mark)
+        cause = _unseen_cause(data.splitlines()[: location.line])
+        raise ValueFault(f"invalid YAML: {problem}{cause}", "Psych::SyntaxError", location) from None
     except yaml.reader.ReaderError as error:
         location = Location(file, data.count(b"\n", 0, error.position) + 1)
         raise ValueFault(f"invalid YAML: {error.reason}", "Psych::SyntaxError", location) from None
+
+
+def _unseen_cause(lines: list[bytes]) -> str:
+    """What an editor does not show, in the lines up to a fault."""
+    if lines and lines[-1].lstrip(b" ").startswith(b"\t"):
+        return " (this line is indented with a tab: use spaces)"
+    for number, line in enumerate(lines, 1):
+        if ":\xa0".encode() in line:
+            return f" (line {number} has a no-break space after a colon: use a plain one)"
+    return ""
 
 
 def _place(file: str, mark: Any) -> Location:
