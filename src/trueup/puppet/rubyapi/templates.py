@@ -30,12 +30,11 @@ class _InstanceVariables(VariableTable):
         super().__init__(scope, prefix="@")
 
     def entry(self, key: str) -> Value:
-        value = super().entry(key)
-        context = self._scope.context
-        if value is UNSET and "_" in key and context.peek(key[1:])[0] is MISSING:
-            name = context.per_compile(_odd_names).get(key)
+        value = MISSING if "::" in key else self._scope.variable(key.removeprefix("@"))
+        if value is MISSING and "_" in key:
+            name = self._scope.context.per_compile(_odd_names).get(key)
             return super().entry(name) if name else UNSET
-        return value
+        return UNSET if value is MISSING or value is None else value
 
     def __setitem__(self, key: object, value: Value) -> None:
         self._known[key] = value
