@@ -96,7 +96,7 @@ def webs(network, balancer, bootstrap):
     hosts[2].sh("hostname web3.claimed.test")  # which must not get into its certificate
     for host in hosts[:2]:
         host.sh("systemd-run trueup agent --server lb.test")
-    assert "installed, configured, enrolled, wrote the unit, started" in bootstrap()
+    assert "installed, enrolled, configured, wrote the unit, started" in bootstrap()
     balancer.write("/etc/haproxy/haproxy.cfg", HAPROXY)
     balancer.sh("systemctl restart haproxy")
     wait_until(lambda: balancer.sh("trueup nodes").count("connected") == 4, "the agents")
@@ -164,7 +164,8 @@ def test_an_upgrade_restarts_the_agent_only_once_a_new_release_is_whole(webs, bo
 def test_a_rebuilt_host_gets_its_name_back_only_when_that_is_asked_for(webs, bootstrap):
     webs[2].sh("systemctl stop trueup-agent; rm -r /var/lib/trueup /etc/trueup")
     assert "add --replace" in bootstrap(status=1)
-    assert "enrolled" in bootstrap("--replace")
+    assert "cannot reach web1.test" in bootstrap("--replace", server="web1.test", status=1)
+    assert "enrolled" in bootstrap("--replace"), "the mistyped server is forgotten"
 
 
 def test_without_wheels_only_dependencies_come_from_the_hosts_index(network, tmp_path):

@@ -1,6 +1,5 @@
 """Installs, enrols and starts agents over SSH. Where one is there already, it upgrades it."""
 
-import json
 import time
 from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
@@ -62,7 +61,7 @@ def _start_agent(connection: Connection, session: Session, host: Document, enrol
     payload = {
         "name": name,
         "token": None if enrolled_as else _token(name, enrolment),
-        "settings": f"[agent]\nserver = {json.dumps(list(enrolment.servers))}\n",
+        "servers": list(enrolment.servers),
         "unit": files("trueup.operations").joinpath(SERVICE).read_text(),
     }
     former_line = _connected_at(name, enrolment.api)

@@ -61,14 +61,17 @@ def install(payload: Json, controller: Controller) -> Json:
 def start_agent(payload: Json) -> Json:
     done = []
     settings = read_file(SETTINGS) or b""
-    if not re.search(rb"(?m)^(\xef\xbb\xbf)?\s*\[agent\]", settings):
-        os.makedirs(os.path.dirname(SETTINGS), exist_ok=True)
-        replace_file(SETTINGS, settings + (b"\n" if settings else b"") + payload["settings"].encode())
-        done.append("configured")
+    configured = re.search(rb"(?m)^(\xef\xbb\xbf)?\s*\[agent\]", settings)
     if payload["token"]:
         enrol = [PROGRAM, "agent", "--enrol-only", "--certname", payload["name"]]
-        run(Command(enrol, env={"TRUEUP_TOKEN": payload["token"]})).check()
+        servers = [] if configured else ["--server", ",".join(payload["servers"])]
+        run(Command([*enrol, *servers], env={"TRUEUP_TOKEN": payload["token"]})).check()
         done.append("enrolled")
+    if not configured:  # only now, or a mistyped server would outlast the next try
+        section = f"[agent]\nserver = {json.dumps(payload['servers'])}\n"
+        os.makedirs(os.path.dirname(SETTINGS), exist_ok=True)
+        replace_file(SETTINGS, settings + (b"\n" if settings else b"") + section.encode())
+        done.append("configured")
     unit = f"/etc/systemd/system/{SERVICE}"
     if read_file(unit) != payload["unit"].encode():
         replace_file(unit, payload["unit"].encode(), Permissions(0o644))
