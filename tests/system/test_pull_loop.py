@@ -116,3 +116,31 @@ def test_the_same_code_works_with_apply(network):
     break_nginx(host)
     host.run(*apply, status=2)
     assert_nginx_serves(host)
+
+
+def test_with_a_full_state_disk_a_change_waits_until_its_refresh_can_be_noted(web):
+    web.sh(
+        """
+        cp -a /var/lib/trueup /root/state; mount -t tmpfs -o size=2m full /var/lib/trueup
+        cp -a /root/state/. /var/lib/trueup; cat /dev/zero > /var/lib/trueup/ballast || true
+        """
+    )
+    break_nginx(web)
+    assert "refreshes.json: No space left" in pull(web, status=4).stderr
+    assert "by hand" in web.read("/etc/nginx/nginx.conf")
+    web.run("rm", "/var/lib/trueup/ballast")
+    pull(web, status=2)
+    assert_nginx_serves(web)
+
+
+def test_a_cut_network_stops_no_repair_and_loses_no_change_or_report(server, web):
+    web.write("/etc/trueup/trueup.toml", '[agent]\nserver = "server.test"\nsplay = "0s"\n')
+    web.run("systemctl", "start", "trueup-agent")
+    wait_until(lambda: "connected" in server.sh("trueup nodes"), "the agent's line")
+    server.sh("trueup nodes --wait 1m; ip link set eth0 down")
+    web.sh("echo '# in the dark' >> /etc/nginx/nginx.conf")
+    wait_until(lambda: "in the dark" not in web.read("/etc/nginx/nginx.conf"), "a repair")
+    server.sh("echo \"file { '/root/news': ensure => file }\" >> /srv/code/*/*/manifests/site.pp")
+    server.sh("ip link set eth0 up")
+    wait_until(lambda: "news" in web.sh("ls /root"), "the change", 120)
+    wait_until(lambda: "in the dark" in server.sh("trueup drift --diff"), "the report", 120)

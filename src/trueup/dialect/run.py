@@ -51,6 +51,7 @@ class Run:
         try:
             DriftJournal(state_dir).record(self.report)
         except OSError as error:
-            self.say(explain(error)._replace(severity="warning"))
+            message = f"the drift journal could not be written: {explain(error).message}"
+            self.say(Diagnostic(message, severity="warning"))
         self.report.timings["total"] = time.monotonic() - self._started
         return self.report
