@@ -274,6 +274,7 @@ def test_a_module_that_trueup_lacks_runs_from_its_installed_collection(project):
         ("[{'k': 2, 'a': 1}] | lists_mergeby([{'k': 2, 'b': 1}, {'k': 1}], 'k') | map('length')", [1, 3]),
         ("['1.10', '1.9'] | community.general.version_sort", ["1.9", "1.10"]),
         ("['10.0.0.0/24' | nthhost(5), '10.0.0.255' | ipmath(1)]", ["10.0.0.5", "10.0.1.0"]),
+        ("['192.0.2.1/24'] | ansible.utils.ipaddr('revdns')", ["1.2.0.192.in-addr.arpa."]),
         ("['10.0.0.1', '127.0.0.1', 'x'] | ipaddr('private')", ["10.0.0.1"]),
         ("[('p' | password_hash('sha256', 'abc', salt_size=8, rounds=5000))[:12]]", ["$5$abc$o6M/j"]),
         ("['::1', '10.0.0.1'] | select('ansible.utils.ipv4')", ["10.0.0.1"]),

@@ -10,7 +10,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from trueup.ansible.templating import collection_filters, predicates, text_filters
+from trueup.ansible.templating import address_filters, collection_filters, predicates, text_filters
 from trueup.ansible.templating.own_plugins import Plugin
 from trueup.ansible.templating.undefined import Broken, Missing, missing_for, settled
 from trueup.ansible.values import OMIT, Source
@@ -165,6 +165,7 @@ class Environment(SandboxedEnvironment):
             functools.partial(find_own, "filter"),
             self.filters,
             text_filters.FILTERS,
+            address_filters.FILTERS,
             collection_filters.FILTERS,
         )
         self.filters.update({"<value>": _value_of, RENDER: _render_literal})

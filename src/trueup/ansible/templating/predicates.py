@@ -8,7 +8,8 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
-from trueup.ansible.templating.text_filters import ipaddr, loose_version, regex_flags
+from trueup.ansible.templating.address_filters import ipaddr
+from trueup.ansible.templating.text_filters import loose_version, regex_flags
 from trueup.ansible.values import as_flag
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value

@@ -1,9 +1,8 @@
-"""Ansible's filters for text, paths, encodings and addresses."""
+"""Ansible's filters for text, paths and encodings."""
 
 import base64
 import glob
 import hashlib
-import ipaddress
 import json
 import ntpath
 import os
@@ -161,52 +160,6 @@ def _urlsplit(url: str, query: str = "") -> Value:
 
 
 _URL_PARTS = ("fragment", "hostname", "netloc", "password", "path", "port", "query", "scheme", "username")
-_ADDRESS_QUERIES: dict[str, Callable[[Any], Value]] = {
-    "address": lambda given: str(given.ip) if _is_host(given) else None,
-    "host": lambda given: given.with_prefixlen if _is_host(given) else None,
-    "net": lambda given: None if _is_host(given) else str(given.network),
-    "network": lambda given: str(given.network.network_address),
-    "netmask": lambda given: str(given.netmask),
-    "broadcast": lambda given: (
-        str(given.network.broadcast_address) if given.network.num_addresses > 2 else None
-    ),
-    "prefix": lambda given: given.network.prefixlen,
-    "size": lambda given: given.network.num_addresses,
-    "subnet": lambda given: str(given.network),
-    "network/prefix": lambda given: str(given.network),
-    "private": lambda given: _written(given) if given.is_private and not given.is_loopback else None,
-    "public": lambda given: _written(given) if given.is_global and not given.is_multicast else None,
-    "version": lambda given: given.version,
-    "bool": lambda _: True,
-}
-
-
-def _is_host(given: Any) -> bool:
-    return bool(given.network.num_addresses <= 2 or given.ip != given.network.network_address)
-
-
-def _written(given: Any) -> str:
-    return str(given if given.network.num_addresses > 1 else given.ip)
-
-
-def ipaddr(value: Value, query: str = "", version: int | None = None) -> Value:
-    if query and query not in _ADDRESS_QUERIES:
-        raise UnsupportedError(f"ipaddr does not support the query {query!r}")
-    if isinstance(value, list):
-        return [answer for item in value if (answer := ipaddr(item, query, version))]
-    try:
-        given = ipaddress.ip_interface(str(value))
-    except ValueError:
-        return False
-    if version not in (None, given.version):
-        return False
-    return _ADDRESS_QUERIES[query](given) if query else str(given if "/" in value else given.ip)
-
-
-def _ipwrap(value: Value) -> Value:
-    if isinstance(value, list):
-        return [_ipwrap(item) for item in value]
-    return re.sub(r"^[^/]+", r"[\g<0>]", value) if ipaddr(value, version=6) else value
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
@@ -224,14 +177,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "from_yaml": lambda text: next(iter(_from_yaml_all(text)), None) if isinstance(text, str) else text,
     "from_yaml_all": _from_yaml_all,
     "hash": _hash,
-    "ipaddr": ipaddr,
-    "ipmath": lambda address, amount: str(ipaddress.ip_interface(address).ip + amount),
-    "ipv4": lambda value, query="": ipaddr(value, query, 4),
-    "ipv6": lambda value, query="": ipaddr(value, query, 6),
-    "ipwrap": _ipwrap,
     "md5": lambda value: _hash(value, "md5"),
     "normpath": os.path.normpath,
-    "nthhost": lambda network, number: str(ipaddress.ip_interface(network).network[int(number)]),
     "password_hash": password_hash,
     "path_join": lambda parts: parts if isinstance(parts, str) else os.path.join(*parts),
     "quote": lambda value: shlex.quote("" if value is None else str(value)),
