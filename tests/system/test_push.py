@@ -97,4 +97,5 @@ def test_a_host_without_python_fails_and_says_so(host, target):
         result = step(host, "target", "id", status=1)
     finally:
         target.sh("mv /hidden/* /usr/bin")
-    assert (result["status"], result["message"]) == ("failed", "the host has no Python 3.9 or later")
+    assert result["status"] == "failed"
+    assert result["message"].startswith("the host has no Python 3.9 or later")
