@@ -57,6 +57,7 @@ class SigningRequest:
                 raise CertificateError("the request is not signed by the key that it carries")
             return cls._read(request)
         except (
+            TypeError,  # for a name that is a string of bits
             ValueError,
             UnsupportedAlgorithm,
             x509.DuplicateExtension,
