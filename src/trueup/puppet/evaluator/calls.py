@@ -42,11 +42,11 @@ class Closure:
 
     @property
     def min_arguments(self) -> int:
-        return _fewest_arguments(self._routine)
+        return self._routine.fewest_arguments
 
     @property
     def max_arguments(self) -> float:
-        return _most_arguments(self._routine)
+        return self._routine.most_arguments
 
     def __call__(self, *arguments: Value) -> Value:
         routine, outer = self._routine, self._scope
@@ -72,7 +72,7 @@ class PuppetFunction:
         routine, top = self._routine, self._top
         if block is not None:
             raise TrueupError(f"{self._subject} does not take a lambda")
-        if len(arguments) > len(routine.parameters) and len(arguments) > _most_arguments(routine):
+        if len(arguments) > routine.most_arguments:
             raise _wrong_count(routine, len(arguments), self._subject)
         scope = Scope(top.run, top.container, top, {})
         _bind_by_position(routine, scope, arguments, self._subject)
@@ -235,16 +235,7 @@ def _rest(parameter: Parameter, scope: Scope, given: list[Value]) -> list[Value]
     return given
 
 
-def _fewest_arguments(routine: Routine) -> int:
-    return sum(not (parameter.default or parameter.captures_rest) for parameter in routine.parameters)
-
-
-def _most_arguments(routine: Routine) -> float:
-    parameters = routine.parameters
-    return math.inf if parameters and parameters[-1].captures_rest else len(parameters)
-
-
 def _wrong_count(routine: Routine, given: int, subject: str) -> TrueupError:
-    fewest, most = _fewest_arguments(routine), _most_arguments(routine)
+    fewest, most = routine.fewest_arguments, routine.most_arguments
     wanted = fewest if fewest == most else f"at least {fewest}" if most == math.inf else f"{fewest} to {most}"
     return TrueupError(f"{subject} expects {wanted} argument{'' if wanted == 1 else 's'}, got {given}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -40,9 +41,11 @@ class Routine:
         "body",
         "computes_types",
         "defaults",
+        "fewest_arguments",
         "is_plain",
         "kind",
         "location",
+        "most_arguments",
         "name",
         "names",
         "parameters",
@@ -75,6 +78,9 @@ class Routine:
         self.names = dict.fromkeys(parameter.name for parameter in parameters)
         self.defaults = [(each.name, each.default) for each in parameters if each.default]
         self.required = [each.name for each in parameters if not each.default]
+        captures_rest = bool(parameters) and parameters[-1].captures_rest
+        self.fewest_arguments = len(self.required) - (captures_rest and not parameters[-1].default)
+        self.most_arguments = math.inf if captures_rest else len(parameters)
         self.type_names: dict[str, int] = {}  # those in constant types, each with the line of its first use
         for each in parameters:
             for used in each.type[1] if isinstance(each.type, tuple) else ():

@@ -31,7 +31,8 @@ def translate(source: Source, *, template: bool) -> CodeType:
 
 def generate(source: Source, root: tree.Block | tree.Template) -> CodeType:
     check(source, root)
-    return compile(ModuleBuilder(source, root).build(), CODE_FILENAME, "exec", dont_inherit=True)
+    module = ast.fix_missing_locations(ModuleBuilder(source, root).build())
+    return compile(module, CODE_FILENAME, "exec", dont_inherit=True)
 
 
 class ModuleBuilder:
@@ -66,13 +67,14 @@ class ModuleBuilder:
             py.constant(isinstance(root, tree.Template) and root.parameters is not None),
             self._warnings(),
         )
-        return py.module([*self._statements, py.assignment("UNIT", unit)])
+        return ast.Module([*self._statements, py.assignment("UNIT", unit)], [])
 
     def placed(self, code: ast.expr, node: tree.Node) -> ast.expr:
         """Give generated code the position of the Puppet code that it stands for."""
         if not hasattr(code, "lineno"):
             _, line, column, length = self._source.location(node.start, node.end)
-            py.place(code, line, column - 1, column - 1 + max(length, 0))
+            code.lineno = code.end_lineno = line
+            code.col_offset, code.end_col_offset = column - 1, column - 1 + max(length, 0)
         return code
 
     def site(self, node: tree.Node, attributes: Sequence[tree.Attribute] = ()) -> ast.expr:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import Any
 
 _LOAD = ast.Load()
-_POSITIONED = (ast.expr, ast.stmt)
 
 # The one parameter of every generated function, and the dictionary of its own variables.
 SCOPE = "s"
@@ -81,29 +80,5 @@ def function(identifier: str, statements: list[ast.expr]) -> ast.stmt:
     """A function of a scope that returns the value of its last statement."""
     *effects, result = statements or [constant(None)]
     body = [assignment(VARIABLES, scope("variables")), *map(ast.Expr, effects), ast.Return(result)]
-    parameters = ast.arguments([], [ast.arg(SCOPE, lineno=1, col_offset=0)], None, [], [], None, [])
+    parameters = ast.arguments([], [ast.arg(SCOPE)], None, [], [], None, [])
     return ast.FunctionDef(identifier, parameters, body, [], None)
-
-
-def module(statements: list[ast.stmt]) -> ast.Module:
-    """Each node without a position takes its parent's. `ast.fix_missing_locations` is three times slower."""
-    pending: list[tuple[Any, tuple[int, int, int]]] = [(statements, (1, 0, 0))]
-    while pending:
-        parts, inherited = pending.pop()
-        for part in parts:
-            if type(part) is list:
-                pending.append((part, inherited))
-            elif isinstance(part, _POSITIONED):
-                fields = vars(part)
-                if "lineno" in fields:
-                    position = part.lineno, part.col_offset, part.end_col_offset or 0
-                else:
-                    position = inherited
-                    place(part, *position)
-                pending.append((fields.values(), position))
-    return ast.Module(statements, [])
-
-
-def place(node: Any, line: int, start: int, end: int) -> None:
-    node.lineno = node.end_lineno = line
-    node.col_offset, node.end_col_offset = start, end

@@ -170,7 +170,7 @@ def _among(elements: Iterable[Value], item: Value) -> Outcome:
     if isinstance(item, str) or (isinstance(item, RichValue) and item.infer().name == "SemVer"):
         # Each element then acts as an option of a case: 'a' in [/a/] holds.
         for element in elements:
-            if outcome := option_matches(item, element):
+            if outcome := equals(element, item) if type(element) is str else option_matches(item, element):
                 return outcome
         return False
     return any(_equal_items(element, item) for element in elements)
