@@ -40,6 +40,12 @@ def _clock_gettime(rt: Runtime, self: Value, clock: Value, unit: Value = None) -
     return rt.world.now() / scale if name.startswith("float_") else rt.world.now() // scale
 
 
+@STATUS.method("__make_last__")
+def _make_last(rt: Runtime, self: ExitStatus) -> None:
+    """Sets `$?`, for a library that must do so but is built on Open3, which does not."""
+    rt.globals["$?"] = self
+
+
 @STATUS.method("to_i")
 def _to_i(rt: Runtime, self: ExitStatus) -> int:
     return self.code << 8 if self.code >= 0 else -self.code

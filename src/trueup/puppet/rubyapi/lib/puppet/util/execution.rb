@@ -17,6 +17,7 @@ module Puppet::Util::Execution
     settings = { chdir: options[:cwd], stdin_data: options[:stdinfile] && File.read(options[:stdinfile]) }.compact
     words = [command].flatten.map(&:to_s)
     output, *, status = Open3.send(options[:combine] ? :capture2e : :capture3, environment, *words, **settings)
+    status.__make_last__
     if options[:failonfail] && !status.success?
       shown = options[:sensitive] ? '[redacted]' : words.join(' ')
       raise Puppet::ExecutionFailure, "'#{shown}' returned #{status.exitstatus}: #{output.strip}"

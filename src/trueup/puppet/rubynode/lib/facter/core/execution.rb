@@ -22,7 +22,8 @@ module Facter::Core::Execution
     raise ExecutionFailure, "could not run '#{command}': command not found" unless line
 
     Timeout.timeout(options[:timeout] || options[:time_limit] || options[:limit]) do
-      output, complaint, = Open3.capture3({ 'LANG' => 'C', 'LC_ALL' => 'C' }, line)
+      output, complaint, status = Open3.capture3({ 'LANG' => 'C', 'LC_ALL' => 'C' }, line)
+      status.__make_last__
       Facter.debug("'#{command}' wrote to stderr: #{complaint.strip}") unless complaint.empty?
       output.strip
     end

@@ -21,6 +21,7 @@ module Puppet::Util::Execution
     def execpipe(command, failonfail = true)
       line = command.respond_to?(:join) ? command.join(' ') : command
       output, status = Open3.capture2e(LOCALE, '/bin/sh', '-c', line)
+      status.__make_last__
       result = yield StringIO.new(output)
       raise Puppet::ExecutionFailure, output if failonfail && !status.success?
 
@@ -37,6 +38,7 @@ module Puppet::Util::Execution
       begin
         capture = options[:combine] ? :capture2e : :capture3
         output, *, status = Open3.send(capture, environment(options), *words, **settings)
+        status.__make_last__
         [output, status.exitstatus]
       rescue Errno::ENOENT => e
         [options[:combine] ? e.message : '', 1]
