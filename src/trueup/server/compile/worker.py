@@ -12,7 +12,7 @@ import pwd
 import resource
 import socket
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from trueup.model import values
 from trueup.model.catalog import CatalogResource
@@ -43,16 +43,14 @@ class Server:
         self._incoming = link.makefile("rb")
 
     def receive(self) -> Json:
-        header = self._incoming.read(LENGTH.size)
-        if len(header) < LENGTH.size:
-            raise SystemExit
-        return json.loads(self._incoming.read(*LENGTH.unpack(header)))
+        (length,) = LENGTH.unpack(self._read(LENGTH.size))
+        return json.loads(self._read(length))
 
     def send(self, message: Json) -> None:
         try:
             self._link.sendall(frame(message))
         except ConnectionError:
-            raise SystemExit from None
+            _leave()
 
     def exported_resources(self, type_name: str, except_node: str) -> Sequence[ExportedResource]:
         """The server knows whose compile this is, and leaves that node's own out."""
@@ -71,6 +69,18 @@ class Server:
         if "error" in reply:
             raise TrueupError(reply["error"])
         return reply["answer"]
+
+    def _read(self, size: int) -> bytes:
+        try:
+            data = self._incoming.read(size)
+        except ConnectionError:
+            _leave()
+        return data if len(data) == size else _leave()
+
+
+def _leave() -> NoReturn:
+    """The server is gone. An exception could be caught by the code that is being compiled."""
+    os._exit(0)
 
 
 class Worker:
