@@ -1,9 +1,11 @@
 """A local mirror of a git repository, through the system's git, so that its credentials apply."""
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -45,14 +47,13 @@ class Mirror:
         self._folder = cache / f"{hashlib.sha256(self.shown_url.encode()).hexdigest()[:24]}.git"
 
     def fetch(self) -> None:
-        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may have been deleted since
-        with locked(f"{self._folder}.lock", wait=TIMEOUT, what="another fetch"):
+        with self._lock():
             self._remove_stale_locks()
-            self._git("init", "--quiet", "--bare")
-            # A commit that was forced off its branch must stay: nodes may still be on it.
-            self._git("config", "gc.pruneExpire", "never")
-            refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
-            self._git("fetch", "--quiet", "--prune", "--update-head-ok", "--", self._url, *refs)
+            try:
+                self._fetch_into(self._folder)
+            except GitError:
+                if not self._renew_if_damaged():
+                    raise
 
     def fetch_local(self, revision: str) -> str:
         """Any commit of a repository on this machine, such as `HEAD~2` of a shallow clone. Returns its id."""
@@ -72,7 +73,7 @@ class Mirror:
 
     def fetch_ref(self, ref: str) -> None:
         """One that is neither a branch nor a tag, such as `refs/pull/7/head`."""
-        with locked(f"{self._folder}.lock", wait=TIMEOUT, what="another fetch"):
+        with self._lock():
             self._git("fetch", "--quiet", "--", self._url, f"+{ref}:{ref}")
 
     def default_commit(self) -> str | None:
@@ -98,10 +99,43 @@ class Mirror:
 
     def export(self, commit: str, target: Path) -> None:
         """Write the commit's files into a new folder. `git archive` would leave some out."""
+        try:
+            self._export(commit, target)
+        except GitError:
+            with self._lock():
+                if not self._renew_if_damaged():
+                    raise
+            shutil.rmtree(target)
+            self._export(commit, target)
+
+    def _export(self, commit: str, target: Path) -> None:
         target.mkdir()
         with tempfile.TemporaryDirectory() as scratch:
             tree = {"GIT_INDEX_FILE": os.path.join(scratch, "index"), "GIT_WORK_TREE": str(target)}
             self._git("-c", "core.autocrlf=false", "read-tree", "--reset", "-u", commit, variables=tree)
+
+    def _lock(self) -> contextlib.AbstractContextManager[object]:
+        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may have been deleted
+        return locked(f"{self._folder}.lock", wait=TIMEOUT, what="another fetch")
+
+    def _fetch_into(self, folder: Path) -> None:
+        git = functools.partial(self._git, variables={"GIT_DIR": str(folder)})
+        git("init", "--quiet", "--bare")
+        # A commit that was forced off its branch must stay: nodes may still be on it.
+        git("config", "gc.pruneExpire", "never")
+        refs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+        git("fetch", "--quiet", "--prune", "--update-head-ok", "--", self._url, *refs)
+
+    def _renew_if_damaged(self) -> bool:
+        """The old one goes only once the new one is whole, since the repository may be out of reach."""
+        if self._run("fsck", "--no-dangling").ok:
+            return False
+        fresh = self._folder.with_suffix(".new")
+        shutil.rmtree(fresh, ignore_errors=True)
+        self._fetch_into(fresh)
+        shutil.rmtree(self._folder, ignore_errors=True)
+        fresh.rename(self._folder)
+        return True
 
     def _remove_stale_locks(self) -> None:
         """A git that was killed leaves them, and no later one would get past."""
@@ -113,11 +147,7 @@ class Mirror:
     def _git(self, *arguments: str, variables: dict[str, str] | None = None) -> Completed:
         done = self._run(*arguments, variables=variables)
         if not done.ok:
-            cause = without_credentials(done.stderr.strip())
-            hint = f"{self._folder} is only a cache: if it is damaged, delete it"
-            raise GitError(
-                f"git failed for {self.shown_url}: {cause}", hint=hint if str(self._folder) in cause else None
-            )
+            raise GitError(f"git failed for {self.shown_url}: {without_credentials(done.stderr.strip())}")
         return done
 
     def _run(self, *arguments: str, variables: dict[str, str] | None = None) -> Completed:
