@@ -88,10 +88,10 @@ class Evidence:
             return None
         if not any(found.ended_at for found in jobs.latest(self._transaction, 1, job)):
             return None
+        # Going back has a check of its own, so only this says which job has the failure's output.
+        check = f"the health check (job {job})"
         return {
-            node: Standing(
-                "unhealthy", brief(f"the health check: {results[-1].message if results else state}")
-            )
+            node: Standing("unhealthy", brief(f"{check}: {results[-1].message if results else state}"))
             for node, state, results in jobs.turns(self._transaction, job, -1)
             if state != "ok"
         }
