@@ -50,7 +50,9 @@ def test_a_server_with_another_ca_is_not_trusted(site):
     pinned = site.fleet.state_dir("b.auto") / "agent/ssl/ca.pem"
     before = pinned.read_bytes()
     impostor = site.fleet.start_server(site.code, name="impostor")
-    assert "cannot trust" in site.pull("b.auto", "--no-cache-on-failure", status=1, server=impostor)
+    said = site.pull("b.auto", "--no-cache-on-failure", status=1, server=impostor)
+    assert "cannot trust" in said
+    assert "another CA" in said
     assert pinned.read_bytes() == before
 
 

@@ -28,6 +28,7 @@ MAX_BUSY_SECONDS = 120  # of waiting, for one request, on servers that ask for p
 _RETRY_SECONDS = 30
 _CHUNK_SIZE = 1 << 16
 _BUSY = (429, 502, 503, 504)
+_FOREIGN_ISSUER = (7, 18, 19, 20, 21)  # OpenSSL's verification codes
 _HEADERS = {"X-Puppet-Version": PUPPET_VERSION, "X-Trueup-Version": __version__}
 _NETWORK_ERRORS = (OSError, http.client.HTTPException, EOFError, zlib.error)
 
@@ -220,6 +221,8 @@ class Connection:
         causes = "; ".join(f"{address}: {_cause(error)}" for address, error in self._failures.items())
         if self.distrusted:
             hint = "check the clock, and that the server's certificate has this name (`trueup server --name`)"
+            if any(getattr(each, "verify_code", 0) in _FOREIGN_ISSUER for each in self._failures.values()):
+                hint = "it has another CA than this node pinned. If it was rebuilt, restore its backup"
             return ServerError(f"cannot trust {causes}", hint=hint)
         return ServerError(f"cannot reach {causes or 'any server'}")
 

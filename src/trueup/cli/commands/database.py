@@ -41,8 +41,10 @@ def _back_up(args: argparse.Namespace) -> None:
 def _restore(args: argparse.Namespace) -> None:
     """Fill an empty database from a backup. No server may be running.
 
+    The server goes on using the key where it is, so first copy it to this host.
+
     Example:
-      trueup database restore /var/backups/trueup.db --storage-key /media/safe/storage.key
+      trueup database restore /var/backups/trueup.db --storage-key /etc/trueup/storage.key
     """
     storage = _storage(args)
     rows = transfer.restore(args.file, Layout(args.state_dir), storage)
