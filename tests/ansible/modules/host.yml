@@ -36,6 +36,10 @@ packages and services:
   - systemd: {name: no-such-unit, state: stopped}
   - systemd: {name: systemd-journald, enabled: yes}
   - shell: systemctl is-active nginx; systemctl is-enabled nginx
+  - shell: printf '[Service]\nExecStart=true\n[Install]\nWantedBy=default.target' >/etc/systemd/system/brief.service
+  - shell: systemctl enable --runtime brief
+  - systemd: {name: brief, enabled: yes}
+  - shell: systemctl is-enabled brief
   - shell: hostname before.test
   - hostname: {name: renamed.test}
   - shell: hostname; cat /etc/hostname

@@ -17,18 +17,15 @@ from trueup.resources.types.service.declaration import Service
 
 _State = choice("reloaded", "restarted", "started", "stopped")
 _RUNNING = ("active", "activating")
+_HALF_ENABLED = ("enabled-runtime", "indirect")  # the type leaves these alone, as Puppet does
 
 
 def service_manager() -> str:
     if os.path.isdir("/run/systemd/system"):
         return "systemd"
-    return (
-        "openrc"
-        if os.path.exists("/sbin/openrc")
-        else "sysvinit"
-        if os.path.isdir("/etc/init.d")
-        else "service"
-    )
+    if os.path.exists("/sbin/openrc"):
+        return "openrc"
+    return "sysvinit" if os.path.isdir("/etc/init.d") else "service"
 
 
 class SystemdUnit(Module):
@@ -76,13 +73,14 @@ class SystemdUnit(Module):
         if self.state is None and self.enabled is None:
             return
         if status.get("LoadState") == "not-found" and not self._is_new(name):
-            raise TrueupError(
-                f"Could not find the requested service {name}: host"
-            )  # playbooks test for these words
+            # Playbooks test for these words.
+            raise TrueupError(f"Could not find the requested service {name}: host")
         if masked and (self.enabled or self.state not in (None, "stopped")) and not self.task.check:
             raise TrueupError(f"the unit {name} is masked")
         if self.enabled is not None:
             self.result["enabled"] = self.enabled
+            if self.enabled and status.get("UnitFileState") in _HALF_ENABLED:
+                self.task.execute(f"{name}: enabled", "systemctl", "enable", "--", name)
             self.task.converge(service.but(enable=str(self.enabled).lower()))
         if self.state:
             self._reach(service, self.state, status.get("ActiveState"))
