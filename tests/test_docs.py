@@ -23,11 +23,28 @@ def test_the_command_reference_is_current():
     )
 
 
-@each_page
-def test_links_lead_to_files(page):
+def links(page):
+    """The file and the heading, if any, of each link within the project."""
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        yield (page.parent / path).resolve() if path else page, heading
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_lead_to_files_and_headings(page):
+    for target, heading in links(page):
+        assert target.exists()
+        assert not heading or heading in anchors(target), f"{target.name} has no heading {heading}"
+
+
+def test_the_readme_lists_every_page():
+    readme = PROJECT / "README.md"
+    assert set(PAGES) - {target for target, _ in links(readme)} == {readme}
 
 
 @each_page
