@@ -20,7 +20,7 @@ _GZIP = 16 + zlib.MAX_WBITS
 
 
 def encode(data: Json) -> bytes:
-    return json.dumps(data, separators=(",", ":")).encode()
+    return json.dumps(data, separators=(",", ":"), check_circular=False).encode()
 
 
 def decode(document: bytes, what: str) -> Json:
