@@ -161,6 +161,13 @@ def test_an_upgrade_restarts_the_agent_only_once_a_new_release_is_whole(webs, bo
     assert agent() != before
 
 
+def test_a_unit_that_was_linked_by_hand_is_replaced_by_a_copy(webs, bootstrap):
+    unit = "/etc/systemd/system/trueup-agent.service"
+    webs[2].sh(f"systemctl disable trueup-agent; mv {unit} /opt; systemctl enable /opt/trueup-agent.service")
+    assert "wrote the unit" in bootstrap()
+    assert webs[2].sh("rm /opt/trueup-agent.service; systemctl is-enabled trueup-agent") == "enabled\n"
+
+
 def test_a_rebuilt_host_gets_its_name_back_only_when_that_is_asked_for(webs, bootstrap):
     webs[2].sh("systemctl stop trueup-agent; rm -r /var/lib/trueup /etc/trueup")
     assert "add --replace" in bootstrap(status=1)

@@ -21,6 +21,10 @@ class Wheels(NamedTuple):
     package: str  # the name of trueup's own among them
     offline: bool  # whether they are all that the host may use
 
+    @property
+    def version(self) -> str:
+        return self.package.split("-")[1]
+
 
 def gather_wheels(folder: str | None, scratch: Path) -> Wheels:
     """Those in the folder. If trueup or pip is not among them, this machine's own goes along."""

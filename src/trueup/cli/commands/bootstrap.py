@@ -11,13 +11,14 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from trueup.cli import options
+from trueup import __version__
+from trueup.cli import options, output
 from trueup.cli.batch_options import add_batch_options, batching
 from trueup.cli.inventory_options import add_inventory_options, connections_of
 from trueup.cli.job_output import StepPrinter
 from trueup.cli.server_options import add_api_options, api
 from trueup.cli.settings import only_as_flags
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import Diagnostic, TrueupError
 from trueup.model.jobs import Taken
 from trueup.operations.bootstrap import Enrolment, bootstrap, taken_names
 from trueup.operations.wheels import gather_wheels
@@ -64,6 +65,10 @@ def run(args: argparse.Namespace) -> int:
     enrolment = None if args.install_only else _enrolment(args)
     with tempfile.TemporaryDirectory() as scratch:
         wheels = gather_wheels(args.wheels, Path(scratch))
+    if wheels.version != __version__:
+        news = f"the hosts get trueup {wheels.version} from {args.wheels}, and this is {__version__}"
+        hint = f"to send this release, remove {wheels.package} there"
+        output.print_diagnostic(Diagnostic(news, severity="warning", hint=hint))
     sessions, printer = Sessions(), StepPrinter(as_json=args.json)
 
     def take_turn(name: str) -> str:

@@ -27,7 +27,7 @@ SERVICE = "trueup-agent.service"
 
 _IDENTITY = "/var/lib/trueup/agent/ssl/summary.json"
 _SERVER_STATE = "/var/lib/trueup/server"
-_PYTHONS = ("python3", "python3.13", "python3.12", "python3.11")
+_PYTHONS = ("python3", "python3.14", "python3.13", "python3.12", "python3.11")
 _INSTALL_SECONDS = 1800.0
 
 
@@ -73,6 +73,8 @@ def start_agent(payload: Json) -> Json:
         replace_file(SETTINGS, settings + (b"\n" if settings else b"") + section.encode())
         done.append("configured")
     unit = f"/etc/systemd/system/{SERVICE}"
+    if os.path.islink(unit):  # it leads into an installation made by hand, which may now be removed
+        _systemctl("disable", "--no-reload", SERVICE).check()
     if read_file(unit) != payload["unit"].encode():
         replace_file(unit, payload["unit"].encode(), Permissions(0o644))
         _systemctl("daemon-reload").check()
