@@ -34,6 +34,12 @@ def test_starting_enabling_masking_and_back(host):
         assert state(host, "plain") == expected
 
 
+def test_services_cannot_be_purged(host):
+    done = host.apply("resources { 'service': purge => true }", "--noop", status=4)
+    assert "the type service has no ensure => absent" in done.stderr
+    assert "would change" not in done.stdout
+
+
 def test_units_that_cannot_be_enabled_and_missing_ones_are_stable(host):
     host.write("/etc/systemd/system/static.service", UNIT.format(seconds=1000))
     host.write(

@@ -24,7 +24,7 @@ class Resources(Resource):
     The removals take this resource's metaparameters, so `noop => true` shows what would go.
     """
 
-    name = Namevar(Text, "The type, which must have `ensure` and be able to list its resources.")
+    name = Namevar(Text, "The type, which must take `ensure => absent` and be able to list its resources.")
     purge = Parameter(Flag, "Whether to remove them.", default=False)
     unless_system_user = Parameter(
         Integer | Flag,
@@ -40,8 +40,8 @@ class Resources(Resource):
         managed = {resource.identity() for resource in context.neighbours.of_type(type_name)}
         last_system_uid = self._last_system_uid() if type_name == "user" else -1
         for found in context.neighbours.instances(type_name):
-            if "ensure" not in found.properties:
-                raise InvalidResource(f"the type {type_name} has no 'ensure', so it cannot be purged")
+            if not _can_be_absent(found):
+                raise InvalidResource(f"the type {type_name} has no ensure => absent, so it cannot be purged")
             spared = type_name == "user" and self._spares(found, last_system_uid)
             if not spared and found.identity() not in managed:
                 yield found.for_removal()
@@ -56,3 +56,11 @@ class Resources(Resource):
             return -1 if self.unless_system_user is False else self.unless_system_user
         setting = re.search(rb"(?m)^\s*UID_MIN\s+(\d+)", read_file("/etc/login.defs") or b"")
         return int(setting[1]) - 1 if setting else _FALLBACK_LAST_SYSTEM_UID
+
+
+def _can_be_absent(resource: Resource) -> bool:
+    try:
+        resource.properties["ensure"].kind.parse("absent")
+    except (KeyError, ValueError):
+        return False
+    return True
