@@ -65,6 +65,16 @@ def test_purging_keys_spares_only_those_that_are_managed_for_that_user(host):
     assert host.read("/home/tidy/.ssh/authorized_keys") == "# mine\nssh-rsa AAAA1 k\n"
 
 
+@pytest.mark.parametrize("home", ["/home/moved/", "/srv/moved"])
+def test_purging_keys_spares_a_managed_one_however_the_home_is_spelled_or_moved(host, home):
+    host.sh("id moved || (useradd -m moved && ln -s /home/moved /srv/moved)")
+    key = KEY.format(user="moved", key=1)
+    host.apply("user { 'moved': home => '/home/moved' }" + key, status=None)
+    manifest = f"user {{ 'moved': home => '{home}', purge_ssh_keys => true }}" + key
+    assert "removed" not in host.apply(manifest, status=(0, 2)).stdout
+    host.apply(manifest, status=0)
+
+
 def test_keys_in_a_directory_of_roots(host):
     host.sh("useradd central; mkdir /etc/ssh/keys")
     key = "ssh_authorized_key {{ 'k': user => central, type => rsa, key => '{}', {} }}"

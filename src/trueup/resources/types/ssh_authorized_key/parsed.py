@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Hashable, Iterable, Iterator
 
@@ -65,16 +66,19 @@ class AuthorizedKeys(RecordFile[SshAuthorizedKey]):
             for stray in self._strays(key, file.path)
         ]
 
-    def strays(self, user: str, path: str) -> list[SshAuthorizedKey]:
-        """Resources that remove the keys in a file that the catalog does not manage."""
+    def strays(self, user: str, home: str, path: str) -> list[SshAuthorizedKey]:
+        """Resources that remove a file's unmanaged keys. `home` may be one that the user is about to get."""
         sample = SshAuthorizedKey.build(path, {"user": user, "target": path})
-        return [stray.for_removal() for stray in self._strays(sample, path)]
+        return [stray.for_removal() for stray in self._strays(sample, path, home)]
 
-    def _strays(self, sample: SshAuthorizedKey, path: str) -> Iterator[SshAuthorizedKey]:
+    def _strays(
+        self, sample: SshAuthorizedKey, path: str, home: str | None = None
+    ) -> Iterator[SshAuthorizedKey]:
         managed = {
             self.key(key.values): key
             for key in self._declared()
-            if (file := _file(key)) and file.path == path
+            if (file := _file(key, home if key.user == sample.user else None))
+            and os.path.normpath(file.path) == os.path.normpath(path)
         }
         for name, lines in self.records(sample).items():
             for number, fields in lines.items():
@@ -88,15 +92,13 @@ class AuthorizedKeys(RecordFile[SshAuthorizedKey]):
         return [key for key in keys if isinstance(key, SshAuthorizedKey) and "stray" not in key.values]
 
 
-def _file(key: SshAuthorizedKey) -> KeyFile | None:
+def _file(key: SshAuthorizedKey, home: str | None = None) -> KeyFile | None:
     """None if the user does not exist yet."""
     owner = find_user(key.user) if key.user else None
     if key.user and owner is None:
         return None
     if key.target and key.target != "absent":
         return KeyFile(key.target, owner, key.drop_privileges)
-    return (
-        KeyFile(f"{owner.pw_dir.rstrip('/')}/.ssh/authorized_keys", owner, key.drop_privileges)
-        if owner
-        else None
-    )
+    if owner is None:
+        return None
+    return KeyFile(f"{(home or owner.pw_dir).rstrip('/')}/.ssh/authorized_keys", owner, key.drop_privileges)

@@ -28,6 +28,11 @@ def _is_same_group(wanted: str | int, current: int | None) -> bool:
     return find_gid(wanted) == current
 
 
+def _is_same_home(wanted: str, current: str) -> bool:
+    """usermod drops a final slash."""
+    return wanted.rstrip("/") == current.rstrip("/")
+
+
 _GroupName = Matching(r"(?!\d+$)[^,\n]+", "a group's name (not its number)")
 _KeyFile = Matching(r"(/|~/|%h/).*", "a path that starts with /, ~/ or %h/")
 _SOLARIS = "For Solaris."
@@ -41,7 +46,7 @@ class User(Ensurable):
     gid = Property(Integer | Text, "The primary group, by name or number.", matches=_is_same_group)
     groups = Property(ListOf(_GroupName), "Further groups. See `membership`.")
     comment = Property(Text, "The full name, or another description.")
-    home = Property(Text, "The home directory. Changing it moves no files.")
+    home = Property(Text, "The home directory. Changing it moves no files.", matches=_is_same_home)
     shell = Property(Text, "The login shell, which must exist.")
     password = Property(
         Matching(r"[^:\n]*", "a password hash"), "The hash, as /etc/shadow has it.", secret=True

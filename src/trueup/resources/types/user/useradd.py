@@ -107,8 +107,9 @@ class Useradd(AccountProvider[User]):
         listed = resource.purge_ssh_keys
         files = listed if isinstance(listed, list) else ["~/.ssh/authorized_keys"]
         home = resource.home or entry.pw_dir
+        keys = AuthorizedKeys(self.context)
         paths = [file if file.startswith("/") else f"{home}/{file.partition('/')[2]}" for file in files]
-        return [key for path in paths for key in AuthorizedKeys(self.context).strays(resource.name, path)]
+        return [key for path in paths for key in keys.strays(resource.name, home, path)]
 
     def _commands(self, change: Change[User]) -> Iterator[Command]:
         user, is_new = change.wanted, change.current.is_absent()
