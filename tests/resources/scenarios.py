@@ -159,6 +159,10 @@ SCENARIOS = {
         TREE,
         file("d", ensure="directory", recurse=True, purge=True, force=True, ignore=["[^l]", "*dot"]),
     ),
+    "ignore with escapes": (
+        "mkdir d; cd d; touch '#a#' '[b]' b '*' c",
+        file("d", recurse=True, purge=True, ignore=[r"\#*", r"\[b\]", r"\*"]),
+    ),
     "purge needs recurse": (TREE, file("d", ensure="directory", purge=True, force=True)),
     "purge spares a concat": (
         TREE,
@@ -234,6 +238,10 @@ SCENARIOS = {
     "tidy one level": (AGED, tidy("d", recurse=1, age="1", type="mtime"), file("d/old.txt", ensure="file")),
     "tidy by size": ("mkdir d; seq 1000 >d/big; seq 2 >d/small", tidy("d", recurse="inf", size="1k")),
     "tidy directories": (AGED, tidy("d", recurse=True, rmdirs=True, matches=["empty", "sub", "old.*"])),
+    "tidy all but some": (
+        "mkdir d; cd d; touch keep other .hidden '[x]' x",
+        tidy("d", recurse=1, matches=["[^kx[]*", r"\[x]"]),
+    ),
     "tidy one file": (OLD, tidy("f"), tidy("none")),
     "concat order": (
         SOURCE,

@@ -151,6 +151,29 @@ def test_purging_spares_a_folder_that_holds_a_managed_file(node, tmp_path):
     assert os.listdir(managed.parent) == ["mine"]
 
 
+@pytest.mark.parametrize("parameters", [{"purge": True}, {"mode": "0600"}])
+def test_recursion_does_not_go_through_a_link_that_replaces_a_folder(node, tmp_path, parameters):
+    for folder in ("source", "copy/data", "elsewhere"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "source/data").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "copy/data/records").touch()
+    (tmp_path / "elsewhere/records").touch()
+    before = (tmp_path / "elsewhere/records").stat()
+    source = str(tmp_path / "source")
+    node.converge(declare("file", tmp_path / "copy", source=source, recurse=True, force=True, **parameters))
+    assert (tmp_path / "copy/data").is_symlink()
+    assert (tmp_path / "elsewhere/records").stat() == before
+
+
+def test_content_that_a_link_keeps_from_being_written_gets_a_warning(node, path, tmp_path):
+    (tmp_path / "link").symlink_to(path)
+    report = node.apply(declare("file", tmp_path / "link", ensure="present", content="new"))
+    assert [(entry.level, entry.message) for entry in report.logs] == [
+        ("warning", "its content is not managed: it is a link, which ensure => present accepts")
+    ]
+    assert path.read_text() == "old\n"
+
+
 def test_a_tree_is_mirrored_with_links(node, tmp_path):
     node.converge(declare("file", tmp_path / "mirror", target=f"{tmp_path}/module/files", recurse=True))
     assert os.readlink(tmp_path / "mirror/tree/a b") == f"{tmp_path}/module/files/tree/a b"
@@ -283,7 +306,7 @@ def test_a_secret_of_several_lines_stays_out_of_another_resource_s_diff(node, pa
     path.write_text(key)
     report = node.apply(
         declare("class", "tls", settings=Sensitive({"comment": key})),
-        declare("file_line", "note", path=str(path), line="# comment"),
+        declare("file", path, content=f"{key}# comment\n"),
         diff=True,
     )
     assert events(report)[0].diff.splitlines()[3:] == [" [redacted]", "+# comment"]

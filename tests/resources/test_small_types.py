@@ -90,6 +90,63 @@ def test_a_wrong_schedule_is_refused(node, parameters):
         node.apply(declare("schedule", "s", **parameters))
 
 
+def test_tidy_spares_what_arrives_in_a_folder_that_it_is_emptying(node, tmp_path):
+    folder = tmp_path / "spool/job"
+    folder.mkdir(parents=True)
+    (folder / "old").touch()
+
+    def arrive(result):
+        if result.ref.title.endswith("/old"):
+            (folder / "new").touch()
+
+    node.services = node.services._replace(on_result=arrive)
+    report = node.apply(declare("tidy", folder.parent, recurse=True, rmdirs=True, matches=["job", "old"]))
+    assert os.listdir(folder) == ["new"]
+    assert failures(report) == ["not removed: it is no longer empty"]
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "after"),
+    [
+        (b"a\r\n", "a\r", b"a\r\n"),
+        (b"a\r\n", "b\r\n", b"a\r\nb\r\n"),
+        (b"a\n", "b\r", b"a\nb\r\n"),
+        (b"a\n", "b\r\nc\r\n", b"a\nb\r\nc\r\n"),
+    ],
+)
+def test_a_line_with_a_carriage_return_is_added_once(node, tmp_path, before, line, after):
+    path = tmp_path / "file"
+    path.write_bytes(before)
+    node.converge(declare("file_line", "a", path=str(path), line=line))
+    assert path.read_bytes() == after
+
+
+def test_a_line_with_a_carriage_return_can_be_removed(node, tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(b"a\r\nb\r\n")
+    node.converge(declare("file_line", "a", path=str(path), line="a\r\n", ensure="absent"))
+    assert path.read_bytes() == b"b\r\n"
+
+
+@pytest.mark.parametrize(
+    ("type_name", "parameters"),
+    [("file_line", {"line": "port = 2", "match": "^port"}), ("ini_setting", {"setting": "port", "value": 2})],
+)
+def test_the_diff_of_one_line_does_not_show_its_neighbours(node, tmp_path, type_name, parameters):
+    path = tmp_path / "file"
+    path.write_text("password = hunter2\nport = 1\n")
+    (event,) = events(node.converge(declare(type_name, "a", path=str(path), **parameters), diff=True))
+    assert event.diff.splitlines()[2:] == ["@@ -2 +2 @@", "-port = 1", "+port = 2"]
+
+
+def test_an_ini_value_of_several_lines_is_refused(node, tmp_path):
+    path = tmp_path / "file"
+    path.write_text("a = 1\n")
+    report = node.apply(declare("ini_setting", "a", path=str(path), setting="a", value="2\n3"))
+    assert failures(report) == ["its value cannot be written as one line of the file"]
+    assert path.read_text() == "a = 1\n"
+
+
 def test_tidy_leaves_a_folder_that_still_holds_something(node, tmp_path):
     (tmp_path / "logs/old").mkdir(parents=True)
     (tmp_path / "logs/old/new").touch()

@@ -9,6 +9,8 @@ from trueup.model.report import Event
 from trueup.model.values import REDACTED, Json, Value
 from trueup.resources.provider import DIFF_LIMIT, Change, Contents, Provider
 
+_CONTEXT_LINES = 3
+
 
 def plain(value: Value) -> Json:
     """A value as a report holds it. Bytes appear as their checksum."""
@@ -48,7 +50,9 @@ def change_event(
         message = provider.describe(change, name) or _words(change, name, previous, desired)
         event = Event("success", message, name, previous, desired)
     if diff and not wanted.sensitive and (contents := provider.contents(change, name)):
-        event.diff = unified_diff(contents, wanted.values.get("path") or wanted.title, redactor)
+        # Around an edited line are lines that the code does not manage, so nobody has marked their secrets.
+        context = _CONTEXT_LINES if name == "content" else 0
+        event.diff = unified_diff(contents, wanted.values.get("path") or wanted.title, redactor, context)
     return event
 
 
@@ -60,7 +64,7 @@ def _words(change: Change[Any], name: str, previous: Json, desired: Json) -> str
     return f"{name} changed {quoted(previous)} to {quoted(desired)}"
 
 
-def unified_diff(contents: Contents, label: str, redactor: Redactor) -> str:
+def unified_diff(contents: Contents, label: str, redactor: Redactor, context: int = _CONTEXT_LINES) -> str:
     """Secrets go first: once the lines are marked, one that spans several could not be recognised."""
     import difflib
     import io
@@ -71,7 +75,7 @@ def unified_diff(contents: Contents, label: str, redactor: Redactor) -> str:
         return f"{label} is not text, so it is not shown\n"
     texts = (redactor.clean(side.decode(errors="surrogateescape")) for side in contents)
     before, after = (list(io.StringIO(text, "\n")) for text in texts)
-    lines = difflib.unified_diff(before, after, f"{label} (found)", f"{label} (wanted)")
+    lines = difflib.unified_diff(before, after, f"{label} (found)", f"{label} (wanted)", n=context)
     return "".join(
         line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
     )

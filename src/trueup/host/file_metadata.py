@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import stat
 import time
 from collections.abc import Iterable, Iterator
@@ -39,8 +40,19 @@ def walk(root: str, query: FileQuery) -> list[FileMetadata] | None:
 def is_ignored(name: str, patterns: Iterable[str]) -> bool:
     """As in a shell, a wildcard does not match a leading dot."""
     hidden = name.startswith(".")
-    usable = (pattern for pattern in patterns if not hidden or pattern.startswith("."))
-    return any(fnmatchcase(name, pattern.replace("[^", "[!")) for pattern in usable)
+    return fits_any(name, (each for each in patterns if not hidden or each.startswith((".", "\\."))))
+
+
+def fits_any(name: str, patterns: Iterable[str]) -> bool:
+    """Shell patterns as Ruby reads them: `[^a]` is any letter but `a`, and a backslash escapes."""
+    return any(fnmatchcase(name, re.sub(r"\\(.)|\[(\^?)([^]]*)]", _for_python, each)) for each in patterns)
+
+
+def _for_python(match: re.Match[str]) -> str:
+    escaped, negated, members = match.groups()
+    if escaped:
+        return f"[{escaped}]" if escaped in "*?[" else escaped
+    return f"[!{members}]" if negated else match[0]
 
 
 def chunks(path: str) -> Iterator[bytes]:

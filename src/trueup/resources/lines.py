@@ -23,13 +23,13 @@ class Lines:
         whole = list(io.StringIO(text.removeprefix(self._mark), "\n"))
         self.texts = [line.removesuffix("\n").removesuffix("\r") for line in whole]  # may be assigned to
         self._endings = [line[len(bare) :] for line, bare in zip(whole, self.texts)]
-        self._newline = "\r\n" if self._endings[:1] == ["\r\n"] else "\n"
+        self.newline = "\r\n" if self._endings[:1] == ["\r\n"] else "\n"
 
     def insert(self, index: int, text: str) -> None:
         if self._endings and index == len(self._endings) and not self._endings[-1].endswith("\n"):
-            self._endings[-1] = self._newline
+            self._endings[-1] = self.newline
         self.texts.insert(index, text)
-        self._endings.insert(index, self._newline)
+        self._endings.insert(index, self.newline)
 
     def append(self, text: str) -> None:
         self.insert(len(self.texts), text)

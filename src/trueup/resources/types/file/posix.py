@@ -121,6 +121,9 @@ class Posix(Provider[File]):
             return self._account_will_do(name, wanted, str(found))
         if name == "target" and found is not None:  # even without `replace`, a broken link is mended
             return wanted.ensure != "link" or (not wanted.replace and os.path.exists(wanted.path))
+        if name == "content" and found is None and wanted.ensure == "present":
+            reason = f"it is a {current.ensure}, which ensure => present accepts"
+            self.context.log("warning", f"its content is not managed: {reason}", wanted)
         # Content counts only for a file, a target only for a link, and a label only where there are labels.
         return found is None
 

@@ -61,11 +61,14 @@ def parts_of(directory: File, context: Context, sources: Sources) -> list[File]:
     def is_managed(path: str) -> bool:
         return context.neighbours.find("file", path) is not None
 
-    if directory.recurse == "true":
-        parts.update(_present_parts(directory, listing._replace(prune=is_managed), context))
     for part in _wanted_parts(directory, listing, sources):
         if not any(map(is_managed, _lineage(part.path, directory.path))):
             parts[part.path] = part
+    if directory.recurse == "true":
+        # Once a link has taken a directory's place, the paths under it mean files somewhere else.
+        links = {path for path, part in parts.items() if part.ensure == "link"}
+        present = listing._replace(prune=lambda path: path in links or is_managed(path))
+        parts = {**dict(_present_parts(directory, present, context)), **parts}
     return [parts[path] for path in sorted(parts, key=lambda path: path.split("/"))]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shlex
 import stat
@@ -134,7 +135,9 @@ class Writer:
             self._keep(entry)
 
     def _remove(self, entry: Entry, status: os.stat_result | None) -> None:
-        if status:
+        if status and stat.S_ISDIR(status.st_mode) and self._file.values.get("only_if_empty"):  # from `tidy`
+            _remove_empty_directory(entry)
+        elif status:
             self._require_replaceable(status)
             self._copy_beside(entry)
             files.remove(entry, self._keep)
@@ -178,3 +181,12 @@ class Writer:
         result = self._context.run(command)
         if not result.ok:
             raise TrueupError(f"'validate_cmd' refused the new content: {result.complaint}")
+
+
+def _remove_empty_directory(entry: Entry) -> None:
+    try:
+        os.rmdir(entry.name, dir_fd=entry.directory)
+    except OSError as error:
+        if error.errno == errno.ENOTEMPTY:
+            raise TrueupError("not removed: it is no longer empty") from None
+        raise

@@ -42,20 +42,21 @@ class LineEditor(Provider[FileLine]):
         lines = Lines(before, resource.encoding)
         line = (resource.line or "").removesuffix("\n")
         if not resource.is_absent():
-            self._put(resource, lines, line)
+            self._put(resource, lines, line.removesuffix("\r") if lines.newline == "\r\n" else line)
         elif resource.match_for_absence and resource.match:
             lines.remove(_limited(resource, "match", self._matching(lines, resource.match)))
         else:
-            lines.remove([index for index, text in enumerate(lines.texts) if text == line])
+            lines.remove([index for index, text in enumerate(lines.texts) if text == _bare(line)])
         return Contents(before, bytes(lines))
 
     def _put(self, resource: FileLine, lines: Lines, line: str) -> None:
-        present = f"\n{line}\n" in "\n".join(["", *lines.texts, ""])  # the line may really be several
+        bare = _bare(line)
+        present = f"\n{bare}\n" in "\n".join(["", *lines.texts, ""])  # the line may really be several
         if present and not resource.replace_all_matches_not_matching_line:
             return
         matches = self._matching(lines, resource.match)
         if matches and resource.replace:
-            others = [index for index in matches if lines.texts[index] != line]
+            others = [index for index in matches if lines.texts[index] != bare]
             for index in _limited(resource, "match", others):
                 lines.texts[index] = line
         elif not (matches or present) and (resource.append_on_no_match or not resource.match):
@@ -69,6 +70,11 @@ class LineEditor(Provider[FileLine]):
             return []
         matches = self.context.ruby().matcher(pattern)
         return [index for index, text in enumerate(lines.texts) if matches(text + "\n")]
+
+
+def _bare(line: str) -> str:
+    """Without carriage returns at the ends, as the file's own lines are read."""
+    return line.replace("\r\n", "\n").removesuffix("\r")
 
 
 def _limited(resource: FileLine, attribute: str, indexes: list[int]) -> list[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from trueup.model.diagnostics import TrueupError
 from trueup.resources.lines import Lines
 
 
@@ -42,6 +43,8 @@ class Section:
             self._lines.append(f"{self._syntax.section_prefix}{self._name}{self._syntax.section_suffix}")
 
     def set(self, setting: str, value: str) -> None:
+        if "\n" in value:  # only its first line would be read back, so every run would add the others again
+            raise TrueupError("its value cannot be written as one line of the file")
         found = self._assignments(setting)
         for index, match in found.items():
             self._lines.texts[index] = match[1] + value

@@ -6,8 +6,8 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
+from trueup.host.file_metadata import fits_any
 from trueup.resources.provider import Provider
 from trueup.resources.types.file.declaration import File
 from trueup.resources.types.file.trees import Listing
@@ -24,15 +24,15 @@ class Sweeper(Provider[Tidy]):
         for path in reversed(paths):  # what a directory holds comes before it
             if self._goes(resource, path, going):
                 going.add(path)
-                yield File.build(path, {"ensure": "absent", "force": resource.rmdirs, "backup": False})
+                file = File.build(path, {"ensure": "absent", "force": resource.rmdirs, "backup": False})
+                yield file.but(only_if_empty=True)  # more may arrive before a directory's turn
 
     def _goes(self, tidy: Tidy, path: str, going: set[str]) -> bool:
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
             return False
-        name = os.path.basename(path)
-        if tidy.matches is not None and not any(fnmatchcase(name, pattern) for pattern in tidy.matches):
+        if tidy.matches is not None and not fits_any(os.path.basename(path), tidy.matches):
             return False
         if self.context.neighbours.find("file", path) or not _is_old_or_large(tidy, status):
             return False
