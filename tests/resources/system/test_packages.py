@@ -97,6 +97,14 @@ def test_a_failed_transaction_is_halved_until_the_bad_name_is_alone(node, calls)
     assert [result.ref.title for result in report.resources if result.failed] == ["bad"]
 
 
+def test_a_transaction_that_fails_after_installing_everything_is_not_passed_over(node, calls, fake_programs):
+    fake_programs({"apt-get": APT_GET + "echo 'a trigger failed'; exit 100"})
+    report = node.apply(package("a"), package("b"))
+    assert messages(report) == ["Package[a]: created", "Package[b]: created"]
+    (warning,) = (entry.message for entry in report.logs if entry.level == "warning")
+    assert warning.endswith("exited with 100: a trigger failed")
+
+
 def test_success_without_the_wanted_version_is_a_failure(node, calls):
     assert failures(node.apply(package("a", ensure="2"))) == ["it is absent after installing 2"]
 

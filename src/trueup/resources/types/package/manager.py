@@ -184,6 +184,8 @@ class PackageManager(Provider[Package]):
             yield from (Failure(package, done.complaint) for package in packages)
         else:
             undone = [entry for entry in planned if not self._has_converged(entry.package)]
+            if not undone:
+                self.context.log("warning", f"the packages are as wanted, but {done.complaint}", packages[0])
             for half in filter(None, (undone[: len(undone) // 2], undone[len(undone) // 2 :])):
                 yield from self._transact(half)
 
