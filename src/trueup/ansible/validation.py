@@ -150,7 +150,7 @@ class _Checker:
                 except TrueupError as error:
                     yield node, error.message
 
-    def _warn_of(self, fault: str, place: Location) -> None:
+    def _warn_of(self, fault: str, place: Location | None) -> None:
         self.problems.add(Diagnostic(f"{fault}, so this task fails if it runs", place, "warning"))
 
     def _note(self, error: TrueupError) -> None:
