@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 MOTD = 'file { "${root}/motd": content => "%s" }'
@@ -26,6 +28,23 @@ def test_with_the_server_down_sources_are_repaired_and_reports_wait(site, nobody
     assert copy.read_text() == "served"
     site.pull("b.auto", status=0)
     assert len(site.reports("b.auto")) == 3
+
+
+def test_a_tree_is_copied_whole_when_its_source_ends_in_a_slash(site):
+    names = sorted(["50%25", "a#b?c+d", "kept", os.fsdecode(b"caf\xe9")])
+    for name in names:
+        site.write(f"modules/m/files/tree/{name}", "served")
+    sources = "['puppet:///modules/m/none/', 'puppet:///modules/m/tree/']"
+    site.write(
+        "manifests/site.pp",
+        f'file {{ "${{root}}/copy": source => {sources}, recurse => true, purge => true }}',
+    )
+    copy = site.folder("tree.auto") / "copy"
+    copy.mkdir()
+    for name in ("kept", "stray"):
+        (copy / name).write_text("served")
+    site.pull("tree.auto", status=2)
+    assert sorted(os.listdir(copy)) == names
 
 
 @pytest.mark.parametrize(

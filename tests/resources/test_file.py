@@ -216,6 +216,15 @@ def test_metadata_in_the_catalog_saves_asking_the_server(node, path, tmp_path, m
     assert "outside its own tree" in failures(node.apply_catalog(catalog))[0]
 
 
+def test_nothing_is_purged_when_a_source_folder_cannot_be_listed(node, tmp_path, monkeypatch):
+    (tmp_path / "copy").mkdir()
+    (tmp_path / "copy/a b").touch()
+    monkeypatch.setattr(node.services.file_server, "listing", lambda *_: None)
+    tree = declare("file", tmp_path / "copy", source="puppet:///modules/site/tree", recurse=True, purge=True)
+    assert failures(node.apply(tree)) == ["its source is a directory that could not be listed"]
+    assert os.listdir(tmp_path / "copy") == ["a b"]
+
+
 def test_labels_come_from_the_resource_or_else_from_the_policy(node, path, monkeypatch):
     monkeypatch.setattr(selinux, "is_enabled", lambda: True)
     monkeypatch.setattr(selinux, "LABEL_ATTRIBUTE", "user.label")

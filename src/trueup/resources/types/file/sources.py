@@ -57,6 +57,12 @@ class Sources:
         if file.recurse != "false" and (tree := self._merge_trees(file)):
             self._trees = {file.path: tree}
             return self.as_offered(file, tree.pop("."))
+        offered = self._from_first_source(file)
+        if file.recurse != "false" and offered.ensure == "directory":  # `purge` would take it for empty
+            raise TrueupError("its source is a directory that could not be listed")
+        return offered
+
+    def _from_first_source(self, file: File) -> File:
         inline = self._context.neighbours.catalog.metadata.get(file.title)
         if inline and inline.source:
             return self.as_offered(file, Offer(inline.source, inline))
@@ -91,7 +97,8 @@ class Sources:
         return file.but(**values)
 
     def _merge_trees(self, file: File) -> dict[str, Offer]:
-        inline = self._context.neighbours.catalog.recursive_metadata.get(file.title)
+        described = self._context.neighbours.catalog.recursive_metadata.get(file.title, {})
+        inline = {url.rstrip("/"): listing for url, listing in described.items()}  # as `source` is kept
         tree: dict[str, Offer] = {}
         for url in file.source or ():
             if url.startswith(_WEB):
