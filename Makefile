@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# The tests of one file may share a server or a host, and then build on one another.
+PYTEST := $(BIN)/pytest --quiet --dist loadfile
 # Tests start trueup thousands of times, and each start would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -10,11 +12,11 @@ demo: $(READY)
 	$(BIN)/trueup demo
 
 test: $(READY)
-	$(BIN)/pytest --quiet --numprocesses auto --ignore tests/system
+	$(PYTEST) --numprocesses auto --ignore tests/system
 
 # Needs root and the packages that .ci/run installs.
 test-system: testbed
-	$(BIN)/pytest --quiet --numprocesses 3 --dist loadfile --durations 10 tests/system
+	$(PYTEST) --numprocesses 3 --durations 10 tests/system
 
 testbed: $(READY)
 	tools/hosts setup peers & hosts=$$!; $(BIN)/python -m tools.catalogs setup && wait $$hosts

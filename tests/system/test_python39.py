@@ -36,7 +36,7 @@ def python():
     folder = HOME / "python39"
     if not (folder / "bin/pytest").exists():
         run(find_python(), "-m", "venv", "--clear", folder)
-        run(folder / "bin/pip", "install", "pytest", "pytest-timeout", "hypothesis", "pyyaml", "regex")
+        run(folder / "bin/pip", "install", "--requirement", Path(__file__).with_name("python39.txt"))
     run(folder / "bin/python", "-c", "import sys; assert sys.version_info[:2] == (3, 9)")
     return folder / "bin/python"
 
