@@ -108,3 +108,10 @@ def test_a_restarted_agent_guards_its_last_catalog_and_a_stopped_one_is_silent(l
         "a.auto", [*live.arguments("a.auto"), "--splay", "99d"], {"FACTER_root": str(live.folder("a.auto"))}
     )
     live.fleet.wait_until((live.folder("a.auto") / "motd").exists, "the cached catalog")
+
+    def is_reported():
+        runs = json.loads(live.operate("reports", "a.auto", "--json"))
+        return any(run["partial"] and run["cached_catalog"] for run in runs)
+
+    live.fleet.wait_until(is_reported, "its report")
+    live.operate("nodes", "--wait", "50s")

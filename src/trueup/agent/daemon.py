@@ -75,7 +75,10 @@ class Daemon:
             finally:
                 self._own_version = self._version()
         self._presence = self._presence._replace(catalog=etag)
-        (self._on_report if pull else self._repaired)(report)
+        self._on_report(report)
+        if not pull:
+            report.partial = True  # so the node's standing stays that of its last pull
+            self._send(report)
         return standing
 
     def _converge(self, certname: str, engine: Engine, *, pull: bool) -> Outcome:
@@ -87,8 +90,11 @@ class Daemon:
         return outcome
 
     def _repaired(self, report: Report) -> None:
-        report.lost_server = self._agent.lost_server_since(report.time)
         self._on_report(report)
+        self._send(report)
+
+    def _send(self, report: Report) -> None:
+        report.lost_server = self._agent.lost_server_since(report.time)
         self._courier.send(report)
 
     def _idle(self, pauses: list[Pause]) -> None:

@@ -102,7 +102,7 @@ class Report(Fields):
     server_used: str | None = None
     cached_catalog_status: str = "not_used"  # or "on_failure", "explicitly_requested"
     noop: bool = False
-    partial: bool = False  # a repair between two runs, which lists only what had drifted
+    partial: bool = False  # a repair between two pulls, which may list only what had drifted
     lost_server: bool = False  # a request went unanswered, so what failed may not be the code's fault
     by_tags: bool = False  # tags chose which resources took part
     # Set only when the engine reaches its end, so a run that aborts anywhere counts as failed.
