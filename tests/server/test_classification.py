@@ -83,9 +83,7 @@ def test_groups_give_classes_and_parameters_by_priority(site, trueup):
     site.write("modules/app/manifests/init.pp", SHOW)
     member, outsider = site.node(role=site.name), site.node("outsider")
     role = ["--role", site.name, "--class", "app"]
-    trueup(
-        "groups", "set", f"{site.name}-a", *role, "--param", "app::port=81", "--param", "tier=gold"
-    )
+    trueup("groups", "set", f"{site.name}-a", *role, "--param", "app::port=81", "--param", "tier=gold")
     assert member.resources()["Notify[app]"]["message"] == [81, "gold"]
     assert outsider.resources({"trusted": {"extensions": {"pp_role": site.name}}}) == {}
     trueup("groups", "set", f"{site.name}-b", *role, "--param", "app::port=82")
