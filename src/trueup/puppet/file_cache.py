@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
+from collections.abc import Iterator
 from hashlib import blake2b
 from typing import Any, Literal
 
@@ -73,12 +74,10 @@ class FileCache:
         return kind
 
     def glob(self, pattern: str) -> tuple[str, ...]:
-        """The sorted matches of a pattern, in which `**` crosses folders."""
+        """The sorted matches of a pattern, in which `**/` crosses folders."""
         if pattern in self._globs:
             return self._globs[pattern]
-        import glob
-
-        matches = tuple(sorted(glob.glob(pattern, recursive=True)))
+        matches = tuple(sorted(set(_matches(pattern))))
         if self.is_immutable(pattern):
             self._globs[pattern] = matches
         return matches
@@ -91,6 +90,20 @@ class FileCache:
             return ()
         except OSError as error:
             raise TrueupError(f"cannot list {folder}: {error.strerror}") from error
+
+
+def _matches(pattern: str) -> Iterator[str]:
+    """As in Ruby, `**/` follows no link. Python's does, and so would load files that Puppet leaves alone."""
+    import glob
+
+    start, crosses, rest = pattern.partition("/**/")
+    if not crosses:
+        yield from glob.iglob(pattern)
+        return
+    for top in glob.iglob(f"{start}/"):
+        for folder, inner, _ in os.walk(top):
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            yield from _matches(f"{glob.escape(folder.rstrip('/'))}/{rest}")
 
 
 def _status(path: str) -> os.stat_result | None:

@@ -179,3 +179,16 @@ def test_a_misspelt_lookup_option_is_a_warning(tmp_path):
 def test_a_fault_that_an_editor_hides_is_named(tmp_path, data, cause):
     with pytest.raises(TrueupError, match=cause):
         site_with(tmp_path, data).evaluate("lookup('a')", os=DEBIAN)
+
+
+def test_a_search_through_folders_follows_no_link(tmp_path):
+    files = {
+        "hiera.yaml": "version: 5\nhierarchy: [{name: All, glob: '**/*.yaml'}]",
+        "data/teams/web.yaml": "a: [web]",
+        "data/.old/web.yaml": "a: [hidden]",
+        "retired/web.yaml": "a: [retired]",
+    }
+    site = Site(tmp_path, files)
+    (tmp_path / "data/link").symlink_to("../retired")
+    (tmp_path / "data/loop").symlink_to(".")
+    assert site.evaluate("lookup(a, Array, unique)") == ["web"]

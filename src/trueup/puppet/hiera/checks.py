@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 from collections.abc import Iterator
 
 from trueup.dialect.disk_cache import DiskCache
 from trueup.model.diagnostics import Diagnostic, Location, TrueupError
+from trueup.puppet.file_cache import FileCache
 from trueup.puppet.hiera.config import Config, Level, Place
 from trueup.puppet.hiera.data_files import ConfigLoader, YamlLoader, load_json, place_of
-from trueup.puppet.hiera.globs import expand_braces
+from trueup.puppet.hiera.globs import matching_files
 from trueup.puppet.hiera.sources import FILE_FUNCTIONS
 
 
@@ -41,8 +41,8 @@ def _data_files(config: Config) -> dict[str, str]:
 def _files_of(level: Level) -> Iterator[str]:
     for pattern in level.patterns[2:] if level.locator == "mapped_paths" else level.patterns:
         name = pattern if pattern.endswith(level.extension) else pattern + level.extension
-        for any_node in expand_braces(re.sub(r"%\{[^}]*\}", "*", os.path.join(level.datadir, name))):
-            yield from filter(os.path.isfile, sorted(glob.glob(any_node, recursive=True)))
+        any_node = re.sub(r"%\{[^}]*\}", "*", os.path.join(level.datadir, name))
+        yield from matching_files(os.path.abspath(any_node), FileCache())
 
 
 def _check(path: str, function: str, cache: DiskCache) -> Iterator[Diagnostic]:

@@ -8,8 +8,9 @@ import stat
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from trueup.ruby.formats.braces import expand_braces
 from trueup.ruby.kernel.environment import variables
-from trueup.ruby.kernel.file_names import FNM_DOTMATCH, expand_braces, located, name_matches
+from trueup.ruby.kernel.file_names import FNM_DOTMATCH, located, name_matches
 from trueup.ruby.kernel.files import change
 from trueup.ruby.kernel.loading import path_text
 from trueup.ruby.kernel.system_errors import system_call
@@ -142,7 +143,7 @@ def _glob(
     found = RArray(
         RString(path)
         for pattern in (patterns if isinstance(patterns, RArray) else [patterns])
-        for expanded in expand_braces(rt, path_text(rt, pattern))
+        for expanded in expand_braces(path_text(rt, pattern), rt.tick)
         for path in search.matches(expanded)
     )
     if block:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from trueup.ruby.formats.braces import expand_braces
 from trueup.ruby.kernel.loading import path_text
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
@@ -122,24 +121,6 @@ def _expand_path(rt: Interpreter, self: Value, path: Value, base: Value = None) 
     return _absolute_path(rt, self, RString(text), _expand_path(rt, self, base) if relative else None)
 
 
-def expand_braces(rt: Runtime, pattern: str) -> Iterator[str]:
-    rt.tick()
-    depth = 0
-    cuts: list[int] = []
-    for token in re.finditer(r"\\.|[{},]", pattern):
-        if token[0] == "{" or (token[0] == "}" and depth):
-            depth += 1 if token[0] == "{" else -1
-        if (token[0], depth) in (("{", 1), (",", 1)) or (token[0] == "}" and cuts and not depth):
-            cuts.append(token.start())
-        if cuts and not depth:
-            for start, end in itertools.pairwise(cuts):
-                yield from expand_braces(
-                    rt, pattern[: cuts[0]] + pattern[start + 1 : end] + pattern[cuts[-1] + 1 :]
-                )
-            return
-    yield pattern
-
-
 def name_matches(pattern: str, name: str, flags: int) -> bool:
     from trueup.ruby.formats import regexps
 
@@ -169,5 +150,6 @@ def name_matches(pattern: str, name: str, flags: int) -> bool:
 
 @FILE_NAMES.singleton("fnmatch", "fnmatch?")
 def _fnmatch(rt: Runtime, self: Value, pattern: Value, path: Value, flags: Value = 0) -> bool:
-    patterns = expand_braces(rt, rt.text(pattern)) if rt.integer(flags) & FNM_EXTGLOB else [rt.text(pattern)]
+    text = rt.text(pattern)
+    patterns = expand_braces(text, rt.tick) if rt.integer(flags) & FNM_EXTGLOB else [text]
     return any(name_matches(each, path_text(rt, path), rt.integer(flags)) for each in patterns)
