@@ -102,3 +102,10 @@ def test_the_types_of_an_unchanged_class_follow_their_aliases(tmp_path, changed,
     site.write({"modules/web/types/number.pp": changed})
     with pytest.raises(TrueupError, match=complaint):
         site.compile("include web")
+
+
+def test_an_alias_that_was_edited_is_not_kept_under_another_spelling(tmp_path):
+    site = Site(tmp_path, {"modules/web/types/port.pp": "type Web::Port = Integer"})
+    assert site.evaluate("80 =~ Web::Port") is True
+    site.write({"modules/web/types/port.pp": "type Web::Port = String"})
+    assert site.evaluate("80 =~ Web::PORT") is False

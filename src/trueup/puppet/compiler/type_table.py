@@ -100,17 +100,18 @@ class TypeTable:
 
     def _look_up(self, name: str) -> None:
         """Find what a name means in this compile, and likewise the names that its definition uses."""
-        meaning = self._meanings[name] = self._find(name)
-        if self._built.meanings.setdefault(name, meaning) != meaning:
-            self._built.meanings[name] = meaning
+        key = name.removeprefix("::").lower()  # all spellings share what was built
+        meaning = self._meanings[name] = self._find(key)
+        if self._built.meanings.setdefault(key, meaning) != meaning:
+            self._built.meanings[key] = meaning
             self._built.forget()
         if isinstance(meaning, AliasDefinition):
             for used in meaning.type[1]:
                 if used not in self._meanings:
                     self._look_up(used)
 
-    def _find(self, written: str) -> Meaning:
-        name, definitions = written.removeprefix("::").lower(), self._run.definitions
+    def _find(self, name: str) -> Meaning:
+        definitions = self._run.definitions
         if core := core_type(name):
             return core
         if name == "puppet::lookupcontext":
