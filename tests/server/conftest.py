@@ -9,7 +9,7 @@ from trueup.operations.local_fleet import LocalFleet
 # Each stands for an operator's program, and does what a test puts in the folder beside it.
 PROGRAMS = {
     "policy": 'cat > "$0.saw.$1"; test -e "$0.allows.$1"',
-    "classifier": 'if test -e "$0.$1"; then . "$0.$1"; fi',
+    "classifier": 'if test -e "$0.$1"; then . "$0.$1"; else echo "{}"; fi',
     "handler": 'cat >> "$0.saw"; echo >> "$0.saw"',
 }
 numbers = itertools.count()

@@ -129,10 +129,20 @@ def test_an_external_classifier_has_the_last_word(site, plugged):
     assert node.resources()["Notify[app]"]["message"] == [8080, "iron"]
     script.write_text(r"printf -- '---\n:environment: outside\n:classes:\n- app\n'")
     assert node.resources()["Notify[app]"]["message"] == [80, None]
+    site.write("manifests/site.pp", "notify { 'a': message => inline_template('<%= scope[%q(no-epel)] %>') }")
+    script.write_text("echo 'parameters: {no-epel: so}'")
+    assert node.resources()["Notify[a]"]["message"] == "so"
 
 
 @pytest.mark.parametrize(
-    ("script", "cause"), [("echo down >&2; exit 3", "3: down"), ("echo '[a'", "its output")]
+    ("script", "cause"),
+    [
+        ("echo down >&2; exit 3", "3: down"),
+        ("echo '[a'", "its output"),
+        ("echo false", "its output"),
+        ("true", "printed nothing"),
+        ("echo ---", "printed nothing"),
+    ],
 )
 def test_a_failing_classifier_gives_no_catalog_rather_than_an_empty_one(site, plugged, script, cause):
     node = site.node()

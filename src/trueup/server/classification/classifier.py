@@ -63,7 +63,10 @@ async def _ask_external(program: Program, node: str) -> dict[tuple[str, ...], Js
         outcome = await program.run(node)
         if outcome.status != 0:
             raise CodeError(f"it exited with {outcome.status}: {outcome.complaint or 'it gave no reason'}")
-        return groups.read_settings(Document(_load_yaml(outcome.output) or {}, "its output"))
+        # A script whose own source of data is down often ends well, with nothing to say.
+        if (answer := _load_yaml(outcome.output)) is None:
+            raise CodeError("it printed nothing, where a node with no settings would be {}")
+        return groups.read_settings(Document(answer, "its output"))
     except TrueupError as error:
         raise CodeError(f"the external classifier failed for {node}: {error}") from error
 

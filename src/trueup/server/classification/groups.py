@@ -89,7 +89,7 @@ def read_settings(fields: Document) -> dict[tuple[str, ...], Json]:
         _check_names("a parameter", r"\w+", given)
         settings["classes", name] = True
         settings |= {("classes", name, key): value for key, value in given.items()}
-    _check_names("a parameter", r"(?!(facts|trusted|server_facts)$)\w+", fields.mapping("parameters"))
+    _check_names("a parameter", r"(?!(facts|trusted|server_facts)$)[\w.-]+", fields.mapping("parameters"))
     return settings | {("parameters", key): value for key, value in fields.mapping("parameters").items()}
 
 
