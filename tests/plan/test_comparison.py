@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.plan.versions import FLEETS, comparison, verdict
+from tests.plan.versions import FLEETS, comparison, lay_out, verdict
+from trueup.plan.code import Code
 from trueup.plan.document import Change, Detail
 from trueup.puppet.node import Node
 
@@ -144,6 +145,12 @@ def test_a_failure_has_its_file_and_line(tmp_path, code, problem):
     assert broken.problem.startswith(problem)
     assert mended.problem == broken.problem
     assert verdict(tmp_path, code, code + " notify { 'a': }").outcome == "unknown"
+
+
+def test_a_link_that_cannot_be_followed_hides_no_other_file_of_its_tree(tmp_path):
+    files = {"d/a": "a", "d/near": ["../e"], "d/far": ["/only/on/nodes"], "e/b": "b"}
+    code = Code(lay_out(tmp_path, {f"modules/m/files/{name}": each for name, each in files.items()}))
+    assert [entry.relative_path for entry in code.followed("modules/m/d")] == [".", "a", "near", "near/b"]
 
 
 def test_a_source_that_goes_missing_breaks_the_node(tmp_path):

@@ -52,8 +52,9 @@ def test_a_listing_honours_ignore_and_its_limits(mounts):
     query = TREE._replace(ignore=(".g*",))
     assert names(mounts.listing("modules/a/tree", query)) == [".", "x", "x/deep"]
     assert names(mounts.listing("modules/a/tree", query._replace(recurselimit=1))) == [".", "x"]
+    assert names(mounts.listing("modules/a/tree", query._replace(max_files=2))) == [".", "x", "x/deep"]
     with pytest.raises(LimitError, match="max_files"):
-        mounts.listing("modules/a/tree", query._replace(max_files=2))
+        mounts.listing("modules/a/tree", query._replace(max_files=1))
 
 
 def test_plugins_are_merged_and_the_first_module_wins(mounts):
@@ -86,3 +87,17 @@ def test_a_loop_of_links_is_refused(mounts, tmp_path):
     (tmp_path / "a/files/tree/x/loop").symlink_to("..")
     with pytest.raises(TrueupError, match="link to a directory that holds it"):
         mounts.listing("modules/a/tree", TREE._replace(links="follow"))
+
+
+def test_a_link_that_leads_nowhere_is_not_left_out_for_purge_to_remove(mounts, tmp_path):
+    (tmp_path / "a/files/tree/x/cert").symlink_to("moved")
+    assert "x/cert" in names(mounts.listing("modules/a/tree", TREE))
+    with pytest.raises(TrueupError, match="x/cert is a link that leads nowhere"):
+        mounts.listing("modules/a/tree", TREE._replace(links="follow"))
+    assert mounts.listing("modules/a/tree", TREE._replace(links="follow", ignore=("cert",)))
+
+
+def test_a_file_that_cannot_be_looked_at_does_not_give_way_to_the_next_source(mounts, tmp_path):
+    (tmp_path / "apps/hosts").symlink_to("hosts")  # unlike a closed folder, this stops root too
+    with pytest.raises(OSError, match="symbolic links"):
+        mounts.metadata("apps/hosts/web1", FileQuery())

@@ -31,9 +31,9 @@ def walk(root: str, query: FileQuery) -> list[FileMetadata] | None:
     entries = [top]
     if query.recurse and top.type == "directory":
         for entry in _descend(root, "", query, (os.path.realpath(root),)):
-            entries.append(entry)
-            if 0 < query.max_files < len(entries):
+            if 0 < query.max_files < len(entries):  # the root does not count
                 raise LimitError(f"{root} holds more than max_files ({query.max_files}) entries")
+            entries.append(entry)
     return entries
 
 
@@ -71,6 +71,8 @@ def _descend(root: str, relative: str, query: FileQuery, parents: tuple[str, ...
         path = os.path.join(root, child)
         entry = _entry(root, child, path, query)
         if entry is None:
+            if os.path.islink(path):  # were it left out, `purge` would remove the copy of what it led to
+                raise TrueupError(f"{path} is a link that leads nowhere")
             continue
         yield entry
         if entry.type == "directory":

@@ -72,6 +72,16 @@ class Code:
             if entry.type == "file"
         }
 
+    def followed(self, url: str) -> Iterator[FileMetadata]:
+        """The tree, with what each link leads to. A link that cannot be followed hides nothing else."""
+        for entry in self.listing(url, _WHOLE_TREE):
+            if entry.type != "link":
+                yield entry
+                continue
+            link = entry.relative_path or "."
+            for behind in self.listing(f"{url}/{link}", _WHOLE_TREE._replace(links="follow")):
+                yield behind._replace(relative_path=os.path.normpath(f"{link}/{behind.relative_path}"))
+
     def _listing(self, url: str, query: FileQuery) -> list[FileMetadata]:
         """Empty if a node could not have it."""
         try:
@@ -90,8 +100,7 @@ class Code:
         """All that a resource could get from the URL, whatever its other attributes say."""
         return [
             (entry.relative_path, entry.type, entry.mode, entry.destination, _checksum(entry))
-            for links in ("manage", "follow")
-            for entry in self.listing(url, _WHOLE_TREE._replace(links=links))
+            for entry in (*self.listing(url, _WHOLE_TREE), *self.followed(url))
         ]
 
 

@@ -7,7 +7,7 @@ import re
 
 from trueup.model.catalog import Catalog, CatalogResource
 from trueup.model.diagnostics import LimitError
-from trueup.model.files import FileMetadata, FileQuery
+from trueup.model.files import FileMetadata
 from trueup.model.refs import Ref
 from trueup.model.values import REDACTED, Json, Value, walk
 from trueup.plan.code import Code, in_code, served_urls, sources_of
@@ -16,8 +16,6 @@ from trueup.puppet.hiera.stand_ins import STAND_IN
 from trueup.resources.kinds import flatten
 
 MAX_BYTES = 32 << 20
-
-_TREE = FileQuery(source_permissions="use", recurse=True)
 
 
 def packed_catalog(catalog: Catalog, code: Code) -> Json:
@@ -29,7 +27,7 @@ def packed_catalog(catalog: Catalog, code: Code) -> Json:
     files = {}
     for url in sorted(served_urls(catalog)):
         mount, module, rest = [*url.split("/", 2), "", ""][:3]
-        for entry in code.listing(url, _TREE._replace(links="follow")) if mount == "modules" else ():
+        for entry in code.followed(url) if mount == "modules" else ():
             below = "" if entry.relative_path == "." else f"/{entry.relative_path}"
             files[f"{module}/files/{rest}".rstrip("/") + below] = url + below, entry
     return {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterator, Mapping
 
@@ -36,7 +37,7 @@ class Mounts:
 
     def metadata(self, url: str, query: FileQuery) -> FileMetadata | None:
         for boundary, path in self._candidates(url):
-            if os.path.lexists(path):
+            if _exists(path):
                 self._confine(url, boundary, path, follow=query.links == "follow")
                 return file_metadata.describe(path, query)
         return None
@@ -101,3 +102,16 @@ class Mounts:
 def mount_path(url: str) -> str:
     """`MOUNT/PATH` of `puppet://SERVER/MOUNT/PATH`."""
     return url.removeprefix("puppet://").partition("/")[2] if url.startswith("puppet://") else url
+
+
+def _exists(path: str) -> bool:
+    """`lexists` says no on any error, and the node would then take its next source."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            return False
+        raise
+    return True
