@@ -9,6 +9,7 @@ import pytest
 
 from tests.git_repositories import Repository
 from tools.server_rig import Node, Server
+from trueup.model.diagnostics import TrueupError
 from trueup.operations.local_fleet import LocalFleet
 from trueup.puppet.deployment.git import GitError
 from trueup.server.code import git_source
@@ -104,6 +105,16 @@ def test_a_branch_cannot_make_the_server_quote_its_own_files(server, control):
     control.git("switch", "production")
     assert "must be a regular file" in deploy(server, "nosy").stderr
     control.git("branch", "-D", "nosy")
+
+
+def test_a_submodule_is_not_served_as_an_empty_folder(tmp_path):
+    control = Repository(tmp_path / "control", "production")
+    first = control.commit(version("first"))
+    control.git("update-index", "--add", "--cacheinfo", f"160000,{first},modules/m/files/our app")
+    control.git("commit", "--message", "a submodule")
+    checkouts = Checkouts(str(control.folder), tmp_path, None)
+    with pytest.raises(TrueupError, match=r"^modules/m/files/our app is a git submodule"):
+        checkouts.build("production", "production", control.git("rev-parse", "HEAD"))
 
 
 def test_a_branch_that_cannot_be_deployed_holds_up_no_other(server, control):

@@ -97,6 +97,11 @@ class Mirror:
         done = self._git("log", "--no-show-signature", "--format=%ae %ce", *commits, "--")
         return tuple(sorted(set(done.stdout.lower().split())))
 
+    def submodules(self, commit: str) -> list[str]:
+        """Their paths. `export` leaves an empty folder at each."""
+        entries = self._git("ls-tree", "-r", "-z", commit).stdout.split("\0")
+        return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000 ")]
+
     def export(self, commit: str, target: Path) -> None:
         """Write the commit's files into a new folder. `git archive` would leave some out."""
         try:

@@ -48,6 +48,11 @@ class Checkouts:
         with tempfile.TemporaryDirectory(dir=self._scratch) as scratch:
             tree = Path(scratch, environment)
             self.mirror.export(commit, tree)
+            if submodules := self.mirror.submodules(commit):
+                raise TrueupError(
+                    f"{submodules[0]} is a git submodule, which nodes would get as an empty folder",
+                    hint="commit its files, or name it in the Puppetfile with an install_path",
+                )
             try:
                 self._install_modules(tree, branch)
             except TrueupError as error:
