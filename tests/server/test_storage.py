@@ -13,10 +13,12 @@ from tests.server import every_table
 from tools.server_rig import Server
 from trueup.model.diagnostics import TrueupError
 from trueup.server import documents
+from trueup.server.code.admission import admit
 from trueup.server.layout import Layout
 from trueup.server.store import catalogs, engines, nodes, schema, transfer
 from trueup.server.store.catalogs import CatalogRecord
 from trueup.server.store.database import Database, Storage
+from trueup.server.store.deployments import Deployment
 from trueup.server.store.nodes import CheckIn
 from trueup.server.store.store import Store
 from trueup.server.store.vault import Vault, VaultError
@@ -140,6 +142,17 @@ def test_a_delayed_check_in_undoes_neither_a_later_one_nor_a_removal(database):
         nodes.deactivate(transaction, "web")
         nodes.record_check_ins(transaction, [check_in(40, "new", delayed=False)])
         assert (catalogs.exported(transaction, "Host"), nodes.summaries(transaction)) == ([], [])
+
+
+def test_exports_on_trial_are_published_when_their_commit_goes_live_without_a_rollout(database):
+    old, new = (Deployment("production", "production", commit, 0.0) for commit in ("old", "new"))
+    with database.writing() as transaction:
+        admit(transaction, "ada", "production", None, old, ())
+        nodes.record_check_ins(transaction, [check_in(10, "new")])
+        assert catalogs.exported(transaction, "Host") == []
+        admit(transaction, "ada", "production", old, new, ())
+        nodes.record_check_ins(transaction, [check_in(20, "new")])
+        assert catalogs.exported(transaction, "Host") == [("web", ["new"])]
 
 
 def test_a_backup_of_a_running_server_holds_no_plain_secret_and_restores_the_fleet(

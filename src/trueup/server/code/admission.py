@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from trueup.server.rollouts.rollout import OPEN, Proposal
-from trueup.server.store import audit, deployments, rollouts
+from trueup.server.store import audit, catalogs, deployments, rollouts
 from trueup.server.store.database import Transaction
 from trueup.server.store.deployments import Deployment
 
@@ -44,6 +44,8 @@ def admit(
         audit.record(transaction, operator, "remove environment", name)
         return Result(name, "removed")
     deployments.put(transaction, new)
+    # A node that a rollout left on this commit gets the same catalog again, which is not stored anew.
+    catalogs.publish_exports(transaction, catalogs.trial(name, new.commit_id))
     audit.record(transaction, operator, "deploy environment", name, new.commit_id)
     return Result(name, "deployed", new.commit_id)
 
