@@ -30,6 +30,7 @@ from trueup.model.diagnostics import LimitError, TrueupError
         ),
         ("tasks: [import_role: {name: ., tasks_from: 5}]", "the role has no tasks/5"),
         ("tasks: [template: {src: site.yml, dest: a, output_encoding: x}]", "unknown encoding: x"),
+        ('tasks: [copy: {src: "~a\\0b", dest: a}]', "holds a NUL character"),
         ("tasks: [{debug: {}, when: '{{ 1 }} == 2'}]", "write it without {{ }}"),
         ("tasks: [assert: {that: '{{ 1 }} == 2'}]", "write it without {{ }}"),
         ("tasks: [{debug: {}, with_sequence: start=3 end=1}]", "leads away from its end"),

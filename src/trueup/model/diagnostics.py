@@ -98,6 +98,8 @@ def explain(error: Exception) -> Diagnostic:
     if isinstance(error, OSError) and error.strerror:
         named = error.filename and not isinstance(error.filename, int)  # a descriptor tells nobody anything
         return Diagnostic(f"{error.filename}: {error.strerror}" if named else error.strerror)
+    if isinstance(error, ValueError) and "embedded null" in str(error):  # from any call of the system's
+        return Diagnostic("a path, a name or an argument holds a NUL character")
     return Diagnostic(
         f"internal error ({type(error).__name__}: {error})",
         hint="this is a fault in trueup; TRUEUP_TRACE=1 shows where it happened",
