@@ -148,6 +148,14 @@ def make_link(entry: Entry, target: str, permissions: Permissions = UNMANAGED) -
     _sync_directory(entry)
 
 
+def make_hard_link(entry: Entry, source: Entry) -> None:
+    """What is there stays if the link cannot be made, as across file systems."""
+    with _staging(entry) as staged:
+        folders = {"src_dir_fd": source.directory, "dst_dir_fd": staged.directory}
+        os.link(source.name, staged.name, **folders, follow_symlinks=False)
+    _sync_directory(entry)
+
+
 def make_directory(entry: Entry, permissions: Permissions = UNMANAGED) -> None:
     os.mkdir(entry.name, 0o777 if permissions.mode is None else permissions.mode, dir_fd=entry.directory)
     set_permissions(entry, permissions)

@@ -84,6 +84,13 @@ FILE_ARGUMENTS = {
             "blacklist  a\nblacklist b\n",
             "blacklist b\n",
         ),
+        (
+            "replace",
+            {"after": "(?m)^<V>", "before": "^</V>", "regexp": "a", "replace": "b"},
+            "a\n<V>\na\n</V>\na\n",
+            "a\n<V>\nb\n</V>\na\n",
+        ),
+        ("mount", {"path": "/m", "state": "absent_from_fstab"}, "sshfs#a@b: /m fuse ro 0 0 # c\n", ""),
         ("git_config", {"name": "a.b", "value": 2, "scope": "file"}, "[a]\n\tb = 1\n", "[a]\n\tb = 2\n"),
         ("authorized_key", {**ME, "key": "ssh-rsa AAAA", "state": "absent"}, "no-pty ssh-rsa AAAA a\n", ""),
     ],
@@ -179,6 +186,18 @@ def zip_of(path, **members):
             member.external_attr = mode << 16
             bundle.writestr(member, content)
     return path.read_bytes()
+
+
+def test_a_zip_file_spares_the_folders_that_are_there(call, tmp_path):
+    (tmp_path / "usr").mkdir(0o750)
+    (tmp_path / "bin").symlink_to("usr")
+    data = zip_of(tmp_path / "a.zip", **{"bin/": (0o40777, ""), "bin/tool": (0, "x"), "usr/": (0o40777, "")})
+    assert [call("unarchive", {"dest": tmp_path}, data=data).result["changed"] for _ in range(2)] == [
+        True,
+        False,
+    ]
+    assert (tmp_path / "bin").is_symlink()
+    assert ((tmp_path / "usr/tool").read_text(), (tmp_path / "usr").stat().st_mode) == ("x", 0o40750)
 
 
 def test_a_zip_file_is_unpacked_once(call, tmp_path):

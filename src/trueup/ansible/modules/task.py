@@ -13,7 +13,6 @@ from typing import TypeVar
 import trueup
 from trueup.ansible.modules.call import ModuleCall
 from trueup.engine.driver import Driver
-from trueup.engine.redaction import Redactor
 from trueup.engine.settings import Options, Services
 from trueup.facts.gather import gather
 from trueup.host import commands
@@ -40,7 +39,6 @@ class Task:
         self.result: dict[str, Json] = {}
         self.events: list[Event] = []
         self.triggers: list[Trigger] = []
-        self.redactor = Redactor()
         self.facts = gather(lambda diagnostic: self.warn(diagnostic.message), environ={})
         self.variables = dict(call.environment)  # for each program that is started
         self.options: dict[str, Sequence[str]] = {}  # for a program, by its name, whoever starts it
@@ -49,6 +47,7 @@ class Task:
         self._state_dir = call.state_dir or default_state_dir()
         services = Services(self.facts, on_log=self._log, run=self._start)
         self.driver = Driver(self._state_dir, services, Options(noop=call.check, diff=call.diff))
+        self.redactor = self.driver.redactor  # the engine's, so that it covers diffs too
 
     @property
     def changed(self) -> bool:

@@ -17,7 +17,7 @@ from trueup.ansible.modules.arguments import (
     required,
 )
 from trueup.ansible.modules.files.file import tree
-from trueup.ansible.modules.files.placing import Access, Mode, PlacesFiles, make_directories, put
+from trueup.ansible.modules.files.placing import Access, Mode, PlacesFiles, absolute, make_directories, put
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.file.content import Served, digest_of, local_chunks, served_from
 
@@ -91,9 +91,9 @@ class Copy(PlacesFiles):
         """As in Ansible, the source's modes are kept, and `mode` is for `dest` alone."""
         root = self.dest if source.endswith("/") else os.path.join(self.dest, os.path.basename(source))
         self.result.update(src=source, dest=root, checksum=None)
-        make_directories(self.task, os.path.dirname(os.path.abspath(root)))
+        make_directories(self.task, os.path.dirname(absolute(root)))
         for part in [source, *tree(source)]:
-            self._copy_part(part, os.path.normpath(os.path.join(root, os.path.relpath(part, source))))
+            self._copy_part(part, absolute(os.path.join(root, os.path.relpath(part, source))))
         if os.path.isdir(self.dest):
             self.task.converge(self._access_from(source).file(self.dest, follow=True))
 

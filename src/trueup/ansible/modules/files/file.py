@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from trueup.ansible.modules.arguments import Bool, Path, Str, choice, default, flag, optional, required
-from trueup.ansible.modules.files.placing import ANY_ACCESS, PlacesFiles, make_directories, remove
+from trueup.ansible.modules.files.placing import ANY_ACCESS, PlacesFiles, absolute, make_directories, remove
 from trueup.host import files
 from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
@@ -67,7 +67,7 @@ class FileState(PlacesFiles):
 
     def _remove(self) -> None:
         self.result["state"] = "absent"
-        remove(self.task, self.path)
+        remove(self.task, self.path, trees=True)
 
     def _found(self) -> str:
         return kind_at(os.path.realpath(self.path) if self.follow else self.path)
@@ -88,7 +88,7 @@ class FileState(PlacesFiles):
             watched = list(self.task.triggers)
             self.task.converge(*(access.file(part) for part in parts))
             self.task.triggers = watched
-            self.task.watch(PathChanged(os.path.abspath(self.path), content=False, recursive=True))
+            self.task.watch(PathChanged(absolute(self.path), content=False, recursive=True))
             for part in parts:
                 self._set_times(part, "preserve", follow=False)
 
@@ -116,12 +116,19 @@ class FileState(PlacesFiles):
         source = self.result["src"] = self.src
         path = os.path.join(self.path, os.path.basename(source)) if os.path.isdir(self.path) else self.path
         self.result["dest"] = path
-        if kind_at(path) != "file" or not os.path.samefile(source, path):
-            if kind_at(path) == "file" and not self.force:
+        if (found := kind_at(path)) == "directory":
+            raise TrueupError(f"{path} is a directory")
+        if found != "file" or not os.path.samefile(source, path):
+            if found == "file" and not self.force:
                 raise TrueupError(f"{path} is another file", hint="force=true replaces it")
-            remove(self.task, path)
-            self.task.perform(f"{path}: linked", lambda: _link(source, path))
+            self.task.perform(f"{path}: linked", lambda: self._link(source, path))
         self._adjust(path)
+
+    def _link(self, source: str, path: str) -> None:
+        with locate(absolute(source), follow=True) as old, locate(absolute(path)) as new:
+            if self.task.keeps_backups:
+                self.task.driver.context.backups.keep(new)
+            files.make_hard_link(new, old)
 
     def _touch(self) -> None:
         if self._found() == "absent":
@@ -152,10 +159,5 @@ def _moment(text: str, form: str, current: float) -> float:
 
 
 def _set_times(path: str, times: tuple[float, float] | None, follow: bool) -> None:
-    with locate(path, follow=follow) as entry, files.pinned(entry) as pinned:
+    with locate(absolute(path), follow=follow) as entry, files.pinned(entry) as pinned:
         os.utime(pinned, times)
-
-
-def _link(source: str, path: str) -> None:
-    with locate(source, follow=True) as old, locate(path) as new:
-        os.link(old.name, new.name, src_dir_fd=old.directory, dst_dir_fd=new.directory, follow_symlinks=False)

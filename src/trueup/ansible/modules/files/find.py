@@ -123,10 +123,12 @@ class Find(Module):
         )
 
     def _has_mode(self, bits: int) -> bool:
-        if not self.mode:
+        if self.mode in (None, ""):
             return True
         wanted = (
-            self.mode if isinstance(self.mode, int) else mode_bits(self.mode, 0, directory=False, umask=0)
+            self.mode
+            if isinstance(self.mode, int)
+            else mode_bits(str(self.mode), 0, directory=False, umask=0)
         )
         return bits == wanted if self.exact_mode else bool(bits & wanted)
 

@@ -15,7 +15,8 @@ from trueup.ansible.modules.task import Task
 from trueup.engine.events import unified_diff
 from trueup.facts.machine import Machine
 from trueup.host import accounts
-from trueup.host.files import read_file
+from trueup.host.files import pinned, read_file
+from trueup.host.paths import locate
 from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Json, Value
 from trueup.resources.kinds import Kind
@@ -48,6 +49,16 @@ def umask() -> int:
     return int(Machine().settings("/proc/self/status", ":").get("Umask", "022"), 8)
 
 
+def absolute(path: str) -> str:
+    """Unlike `abspath`, it knows that `link/..` is above where the link leads, and not beside the link."""
+    above, step, rest = f"{path}/".rpartition("/../")
+    if step and os.path.isdir(above):
+        start = above if os.path.isabs(above) else os.path.join(os.getcwd(), above)
+        with locate(f"{start}/..") as entry, pinned(entry) as handle:
+            path = os.path.join(os.readlink(handle), rest.lstrip("/"))
+    return os.path.abspath(path)
+
+
 class Access(NamedTuple):
     """What is None stays as it is."""
 
@@ -57,6 +68,7 @@ class Access(NamedTuple):
     labels: Mapping[str, str | None] = {}
 
     def file(self, path: str, *, follow: bool = False, **values: Value) -> File:
+        path = absolute(path)
         if self.owner and os.geteuid() != 0 and accounts.find_uid(self.owner) != os.geteuid():
             self._require_owner(path, self.owner)
         parameters = {
@@ -68,7 +80,7 @@ class Access(NamedTuple):
         }
         bits = self._bits(path, follow, values.get("ensure"))
         mode = None if bits is None else modes.exact_mode(bits)
-        return File.build(os.path.abspath(path), parameters).but(mode=mode, **values)
+        return File.build(path, parameters).but(mode=mode, **values)
 
     def _bits(self, path: str, follow: bool, ensure: str | None) -> int | None:
         if isinstance(self.mode, int):
@@ -132,15 +144,19 @@ def _shell_form(validate: str) -> str:
     return shlex.join(shlex.split(validate.replace("%%", "%")))
 
 
-def remove(task: Task, path: str) -> bool:
-    """A whole tree goes without backups."""
+def remove(task: Task, path: str, *, trees: bool = False) -> bool:
+    """A whole tree goes only with `trees`, and without backups."""
+    if not trees and os.path.isdir(path):
+        raise TrueupError(f"{path} is a directory")
+    if not os.path.lexists(path) and os.path.lexists(absolute(path)):  # such as `missing/../name`
+        return False
     kept = task.keeps_backups and not os.path.isdir(path)
     return task.converge(ANY_ACCESS.file(path, ensure="absent", force=True, backup=None if kept else "false"))
 
 
 def make_directories(task: Task, path: str, access: Access = ANY_ACCESS) -> None:
     """Makes what is missing of the path. Directories that exist are left as they are."""
-    path = os.path.abspath(path)
+    path = absolute(path)
     if not os.path.exists(path):
         make_directories(task, os.path.dirname(path), access)
         task.converge(access.file(path, follow=True, ensure="directory"))
@@ -148,7 +164,8 @@ def make_directories(task: Task, path: str, access: Access = ANY_ACCESS) -> None
 
 def read_text(task: Task, path: str, encoding: str = "utf-8") -> str | None:
     """The text of a file that is about to be edited. None if there is no such file."""
-    task.watch(PathChanged(os.path.abspath(path)))
+    path = absolute(path)
+    task.watch(PathChanged(path))
     content = read_file(path)
     return None if content is None else content.decode(encoding, "surrogateescape")
 

@@ -37,7 +37,10 @@ class Replace(EditsFile):
         self.result["rc"] = 0
         between = ".*?" if self.after and self.before else ".*"
         anchor = self.after or r"\A"
-        part = re.search(f"(?:{anchor})(?P<part>{between})(?:{self.before or ''})", text, re.DOTALL)
+        flags = re.match(r"(?:\(\?[aiLmsux]+\))*", anchor)  # such as (?m), which must stay in front
+        start = flags.end() if flags else 0
+        pattern = f"{anchor[:start]}(?:{anchor[start:]})(?P<part>{between})(?:{self.before or ''})"
+        part = re.search(pattern, text, re.DOTALL)
         if part is None:
             self.result["msg"] = "no part of the file fits 'after' and 'before'"
             return

@@ -11,7 +11,7 @@ import zipfile
 from collections.abc import Iterator
 
 from trueup.ansible.modules.arguments import Bool, Path, Strings, default, flag, needless, optional, required
-from trueup.ansible.modules.files.placing import PlacesFiles, make_directories, put, umask
+from trueup.ansible.modules.files.placing import PlacesFiles, absolute, make_directories, put, umask
 from trueup.ansible.modules.network.http import client_for
 from trueup.host import http
 from trueup.model.diagnostics import TrueupError, UnsupportedError
@@ -43,6 +43,7 @@ class Unarchive(PlacesFiles):
         if not os.path.isdir(self.dest):
             raise TrueupError(f"{self.dest} is not a directory")
         self.result.update(dest=self.dest, src=self.src)
+        self.values["dest"] = absolute(self.dest)
         with self._archive() as archive:
             try:
                 names = self._unzip(archive) if archives.is_zip(archive) else self._untar(archive)
@@ -62,7 +63,7 @@ class Unarchive(PlacesFiles):
             with http.downloaded(client_for(self.task, validate_certs=self.validate_certs), self.src) as path:
                 yield path
         elif self.src and os.path.isfile(self.src):
-            yield os.path.abspath(self.src)
+            yield absolute(self.src)
         else:
             raise TrueupError(f"the archive {self.src} does not exist")
 
@@ -113,10 +114,15 @@ class Unarchive(PlacesFiles):
                 for each in bundle.infolist()
                 if self._is_wanted(each.filename)
             }
+            # As with unzip, a folder that is there keeps its mode, and a link to one stays a link.
+            existing = {path for path, member in members.items() if member.is_dir() and os.path.isdir(path)}
             for path, member in members.items():
                 archives.require_inside(self.dest, path)
                 make_directories(self.task, os.path.dirname(path), self.access)
-                self._extract(bundle, member, path)
+                if path in existing:
+                    self.task.converge(self.access.file(path))
+                else:
+                    self._extract(bundle, member, path)
         return [member.filename for member in members.values()]
 
     def _is_wanted(self, name: str) -> bool:

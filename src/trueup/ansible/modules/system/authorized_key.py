@@ -35,6 +35,8 @@ class AuthorizedKey(Module):
         if account is None and not (self.task.check and self.path):
             raise TrueupError(f"there is no user '{self.user}'")
         path = self.path or os.path.join(account.pw_dir if account else "", ".ssh/authorized_keys")
+        if self.manage_dir and not os.path.dirname(path):  # the user would be given the working directory
+            raise TrueupError(f"'path' names no directory for {path}")
         self.result.update(self.values, keyfile=path)
         self.task.watch(PathChanged(path))
         lines = lines_of(KeyFile(path, account, drop_privileges=True).read().decode(errors="surrogateescape"))

@@ -100,9 +100,11 @@ class CronJob(Module):
 
     def _job_line(self) -> str:
         job = (self.job or "").strip("\r\n")
-        if "\n" in job + self.name:
-            raise TrueupError("a job and its name must each be one line")
         times = " ".join([self.minute, self.hour, self.day, self.month, self.weekday])
+        if "\n" in job + self.name + times:
+            raise TrueupError("a job, its name and its times must each be one line")
+        if len(times.split()) < 5:  # cron would ignore all of a file with such a line
+            raise TrueupError("'minute', 'hour', 'day', 'month' and 'weekday' cannot be empty")
         words = [f"@{self.special_time}" if self.special_time else times, self.cron_file and self.user, job]
         return "#" * self.disabled + " ".join(filter(None, words))
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 
 from trueup.ansible.modules.arguments import Bool, Path, Str, choice, default, flag, optional, required
 from trueup.ansible.modules.files.lineinfile import insert
-from trueup.ansible.modules.files.placing import lines_of, make_directories, put_text, read_text
+from trueup.ansible.modules.files.placing import lines_of, make_directories, put, read_text
 from trueup.ansible.modules.module import Module
 from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.mount.declaration import Mount
@@ -31,6 +32,8 @@ class MountPoint(Module):
     backup = flag()
 
     def run(self) -> None:
+        if not self.path:  # which would stand for the root
+            raise TrueupError("'path' is empty")
         if self.state in ("ephemeral", "mounted", "present"):
             self.need_one_of("src")
             self.need_one_of("fstype")
@@ -55,7 +58,7 @@ class MountPoint(Module):
             self._unmount()
             if os.path.isdir(self.path):
                 self.task.perform(f"{self.path}: removed", lambda: os.rmdir(self.path))
-        changed = after != before and put_text(self.task, self.fstab, after, backup=self.backup)
+        changed = after != before and self._store(after, before, backup=self.backup)
         try:
             if self.state == "mounted" and not self._is_mounted():
                 make_directories(self.task, self.path)
@@ -63,8 +66,15 @@ class MountPoint(Module):
             elif self.state == "mounted" and changed:
                 self._mount("remounted", "-o", "remount")
         except TrueupError:
-            put_text(self.task, self.fstab, before)
+            self._store(before, after)
             raise
+
+    def _store(self, table: str, former: str, *, backup: bool = False) -> bool:
+        """A diff would show the passwords of the shares on the lines nearby."""
+        secret = bool(re.search(r"[\s,](pass|password2?|secret)=", table + former))
+        return put(
+            self.task, self.fstab, table.encode(errors="surrogateescape"), backup=backup, secret=secret
+        )
 
     def _edit(self, table: str) -> str:
         """The line is Ansible's: with spaces between its fields, where Puppet has tabs."""
@@ -73,7 +83,7 @@ class MountPoint(Module):
         entry = " ".join(map(escape, fields)) + "\n" if self.state in ("mounted", "present") else ""
         lines, found = lines_of(table), False
         for number, line in enumerate(lines):
-            current = self._fstab.parse(line.partition("#")[0])
+            current = self._fstab.parse(re.sub(r"(^|\s)#.*", "", line))
             if current is None or current["name"] != self._resource.name:
                 continue
             # Swap areas all have the mount point `none`, so their devices tell them apart.

@@ -30,6 +30,7 @@ from trueup.facts.machine import Machine
 from trueup.host import accounts, files
 from trueup.host.commands import Command
 from trueup.host.paths import locate
+from trueup.model.diagnostics import TrueupError
 from trueup.resources.types.local_accounts import rows
 from trueup.resources.types.user.declaration import User
 
@@ -160,6 +161,8 @@ class UserAccount(Module):
 
     def _complete(self, account: User) -> None:
         home, own = self.home or str(account.home), Access(None, str(account.uid), str(account.gid))
+        if not home and (self.create_home or self.generate_ssh_key):  # it would mean the working directory
+            raise TrueupError(f"the home of {self.name} is empty")
         if self.create_home and not os.path.exists(home):
             self._make_home(home, own)
         days = self.password_expire_account_disable
