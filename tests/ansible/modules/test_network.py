@@ -137,3 +137,7 @@ def test_a_checkout_follows_its_version_and_keeps_local_work(call, tmp_path):
     assert checkout(version="one") == (True, "one")
     (work / "f").write_text("mine")
     assert [checkout(), checkout(force=True)] == [("failed", "mine"), (True, "two")]
+    subprocess.run(["git", "branch", "old", "one"], cwd=origin, check=True)
+    assert [checkout(version="old"), checkout()] == [(True, "one"), (False, "one")]
+    subprocess.run(["git", "branch", "-qD", "old"], cwd=origin, check=True)
+    assert checkout() == ("failed", "one")

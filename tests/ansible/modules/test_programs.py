@@ -5,6 +5,7 @@ import pytest
 from trueup.ansible.modules import programs
 from trueup.ansible.modules.network import ufw
 from trueup.ansible.modules.system import kernel_modules
+from trueup.ansible.modules.task import Task
 
 
 @pytest.fixture
@@ -114,6 +115,49 @@ def test_an_iptables_rule_is_added_once(call, program, tmp_path):
     assert [line for line in calls() if "--check" not in line] == [f"--wait --table filter --append {added}"]
 
 
+@pytest.mark.parametrize("name", ["source", "destination_ports"])
+def test_an_empty_value_does_not_widen_an_iptables_rule(call, program, name):
+    calls = program("iptables")
+    result = call("iptables", {"chain": "INPUT", "jump": "ACCEPT", name: ""}).result
+    assert f"'{name}' is empty" in result["msg"]
+    assert calls() == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ensured"),
+    [
+        ({"name": "a=1.0", "state": "absent"}, []),
+        ({"name": "a=2.*", "state": "absent"}, ["absent"]),
+        ({"name": "a>=1", "state": "absent", "purge": True}, ["purged"]),
+        ({"name": "a", "state": "absent", "only_upgrade": True}, ["absent"]),
+        ({"name": "a", "only_upgrade": True}, ["present"]),
+        ({"name": "a", "state": "latest", "only_upgrade": True}, ["latest"]),
+        ({"name": "*", "state": "absent"}, None),
+        ({"name": "*,a", "state": "latest"}, None),
+    ],
+)
+def test_apt_moves_and_removes_only_what_was_asked(call, monkeypatch, arguments, ensured):
+    asked = []
+    monkeypatch.setattr(Task, "read", lambda _, package: package.but(ensure="2.0", versions=["2.0"]))
+    monkeypatch.setattr(Task, "converge", lambda _, *packages: asked.extend(packages))
+    result = call("apt", arguments, check=True).result
+    assert (None if result.get("failed") else [package.ensure for package in asked]) == ensured
+
+
+@pytest.mark.parametrize(
+    ("arguments", "asked"),
+    [
+        ({"name": [], "state": "latest"}, []),
+        ({"name": "a*", "state": "absent"}, ["--assumeno remove a*"]),
+        ({"name": "a", "state": "latest"}, ["--assumeno upgrade a"]),
+    ],
+)
+def test_dnf_with_update_only_upgrades_only_what_is_named(call, program, arguments, asked):
+    calls = program("dnf")
+    call("dnf", {**arguments, "update_only": True})
+    assert calls() == asked
+
+
 def test_a_ufw_rule_is_added_once(call, program, tmp_path, monkeypatch):
     monkeypatch.setattr(ufw, "_RULE_FILES", [str(tmp_path / "rules")])
     written = "printf '*filter\\n### tuple ### allow tcp 22 0.0.0.0/0 any 0.0.0.0/0 in\\n'"
@@ -136,7 +180,7 @@ def test_a_mysql_user_is_left_with_the_privileges_given(call, program, tmp_path)
     calls = program(
         "mariadb",
         f"""case $(tee -a {tmp_path}/sql) in
-        SELECT*) printf 'localhost\\t*667F407DE7C6AD07358FA38DAED7828A72014B4E\\n';;
+        SELECT*) printf 'localhost\\t{b"*667F407DE7C6AD07358FA38DAED7828A72014B4E".hex().upper()}\\n';;
         SHOW*) echo 'GRANT SELECT, DROP ON `app`.* TO `ann`@`localhost` WITH GRANT OPTION';;
         esac""",
     )

@@ -129,8 +129,8 @@ class MysqlUser(_UsesClient):
         if self.tls_requires:
             raise UnsupportedError("'tls_requires' must be empty")
         self.result["user"], wanted = self.name, self._wanted()
-        rows = self.ask(
-            f"SELECT host, authentication_string FROM mysql.user WHERE user = {_literal(self.name)}"
+        rows = self.ask(  # MySQL's own hashes may hold tabs and line feeds
+            f"SELECT host, HEX(authentication_string) FROM mysql.user WHERE user = {_literal(self.name)}"
         )
         found = {host: stored for host, stored in rows if self.host_all or host == self.host.lower()}
         if self.state == "absent":
@@ -193,7 +193,11 @@ class MysqlUser(_UsesClient):
             # The server has other names for some privileges.
             changed = changed or self.task.check or self._grants(account) != grants
         # This comes last, since it may be the password of our own login.
-        if self.password and self.update_password == "always" and stored != self._hash():
+        if (
+            self.password
+            and self.update_password == "always"
+            and stored.lower() != self._hash().encode().hex()
+        ):
             self.change(f"{self.name}@{host}: password set", f"ALTER USER {account}{self._login()}")
             changed = True
         self.result["changed"] = changed

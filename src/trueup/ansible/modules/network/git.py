@@ -96,10 +96,19 @@ class Git(Module):
             self.task.perform(
                 "remote moved", lambda: checkout.ask("remote", "set-url", "--", self.remote, self.repo)
             )
-        revision = checkout.resolve(self.version)
+        revision = self._followed(checkout)
         commit = self.result["after"] = revision.commit
         if modified or commit != before:
             self.task.perform(f"{self.dest}: moved to {commit}", lambda: self._switch(checkout, revision))
+
+    def _followed(self, checkout: Checkout) -> Revision:
+        """HEAD means the branch that is checked out, and the repository's own only if there is none."""
+        head = checkout.ask("rev-parse", "--symbolic-full-name", "HEAD") if self.version == "HEAD" else "HEAD"
+        if head == "HEAD":
+            return checkout.resolve(self.version)
+        if (revision := checkout.resolve(head)).name is None:
+            raise TrueupError(f"{self.dest} is on {head}, which the repository lacks", hint="give a version")
+        return revision
 
     def _switch(self, checkout: Checkout, revision: Revision) -> None:
         checkout.switch(revision, revision.branch, [self.refspec] if self.refspec else [])

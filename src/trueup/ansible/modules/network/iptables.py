@@ -16,6 +16,7 @@ from trueup.ansible.modules.arguments import (
     optional,
 )
 from trueup.ansible.modules.module import Module
+from trueup.model.diagnostics import TrueupError
 
 # In the order of a rule: each argument, its option, and the match that the option belongs to.
 _SELECTORS = (("protocol", "-p", ""), ("source", "-s", ""), ("destination", "-d", ""))
@@ -71,6 +72,9 @@ class Iptables(Module, more=_PARTS):
     def run(self) -> None:
         if not self.flush:
             self.need_one_of("chain")
+        for name in _PARTS:
+            if self.values[name] in ("", [""]) and name != "comment":
+                raise TrueupError(f"'{name}' is empty", hint="without it the rule would match more; see omit")
         self.result.update({name: self.values[name] for name in ("ip_version", "table", "chain", "state")})
         for program, version in (("iptables", "ipv4"), ("ip6tables", "ipv6")):
             if self.ip_version in (version, "both"):

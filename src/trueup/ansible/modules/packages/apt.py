@@ -47,7 +47,7 @@ def _updated_at() -> int:
 
 
 class Apt(Module):
-    """Debian packages."""
+    """Debian packages. The name `*` is refused but with `state=latest`, where it upgrades all."""
 
     package = optional(Strings, "pkg", "name")
     state = default(
@@ -125,7 +125,9 @@ class Apt(Module):
     def _act(self, names: list[str]) -> None:
         if self.upgrade in ("dist", "full"):
             self._transact("upgraded", "dist-upgrade")
-        elif self.upgrade != "no" or (names == ["*"] and self.state == "latest"):
+        elif "*" in names and (names[1:] or self.state != "latest"):
+            raise TrueupError("the name '*' must stand alone, with state=latest")
+        elif self.upgrade != "no" or "*" in names:
             self._transact("upgraded", "upgrade", "--with-new-pkgs")
         elif self.deb:
             self._install_file(self.deb)
@@ -154,11 +156,14 @@ class Apt(Module):
         pattern, sign, version = (
             re.split("(>?=)", specification, maxsplit=1) if "=" in specification else (specification, "", "")
         )
-        if self.state in ("absent", "removed"):
-            ensure = "purged" if self.purge else "absent"
-        else:
-            ensure = sign.removeprefix("=") + version if version else self.state
-        return [package_named(name, ensure=ensure, provider="apt") for name in self._names(pattern)]
+        version, removing = sign.removeprefix("=") + version, self.state in ("absent", "removed")
+        ensure = ("purged" if self.purge else "absent") if removing else version or self.state
+        packages = [package_named(name, ensure=ensure, provider="apt") for name in self._names(pattern)]
+        return [each for each in packages if not (removing and version) or self._is_at(each, version)]
+
+    def _is_at(self, package: Package, version: str) -> bool:
+        current = self.task.read(package).values["versions"]
+        return any(versions.satisfies(each, version, versions.compare_debian) for each in current)
 
     def _names(self, pattern: str) -> list[str]:
         if not re.search(r"[*?[]", pattern):
@@ -170,8 +175,7 @@ class Apt(Module):
 
     def _converge(self, packages: list[Package]) -> None:
         if self.only_upgrade:
-            installed = [each for each in packages if not self.task.read(each).is_absent()]
-            packages = [each if each.version else each.but(ensure="latest") for each in installed]
+            packages = [each for each in packages if each.is_absent() or not self.task.read(each).is_absent()]
         for package in packages:
             self._require_allowed(package)
         try:

@@ -78,7 +78,7 @@ class Dnf(Module):
             self.task.run(program, "-y", "makecache", *["--refresh"] * (program == "dnf")).check()
         removing = self.state in ("absent", "removed") or (self.state is None and self.autoremove)
         names = [name.strip() for entry in self.name for name in entry.split(",") if name.strip()]
-        if self.update_only or (names == ["*"] and self.state == "latest"):
+        if (self.update_only and names and not removing) or (names == ["*"] and self.state == "latest"):
             self._transact(program, "upgrade", *(name for name in names if name != "*"))
         elif any(re.search(r"[@/*?[<>=]|\.rpm$", name) for name in names):
             self._transact(program, "remove" if removing else "install", *names)
