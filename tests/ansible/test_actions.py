@@ -8,6 +8,7 @@ from trueup.ansible.actions.synchronize import synchronize
 from trueup.ansible.connection import Connection
 from trueup.ansible.loader import Loader
 from trueup.ansible.modules.call import Outcome
+from trueup.ansible.templating.passwords import Passwords
 from trueup.ansible.templating.templar import Templar, Templates
 from trueup.model.diagnostics import TrueupError
 from trueup.model.target import Become, Unreachable
@@ -64,8 +65,22 @@ def test_synchronize_tells_rsync_how_to_reach_the_host(tmp_path, monkeypatch):
     (tmp_path / "rsync").write_text("#!/bin/sh\nprintf '%s\\n' \"$@\"\n")
     (tmp_path / "rsync").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    job = job_for("synchronize", {"src": "site/", "dest": "/srv", "owner": False}, folder=tmp_path)
+    arguments = {"src": "site/", "dest": "/srv", "owner": False, "rsync_opts": "--exclude=a,--exclude=b"}
+    job = job_for("synchronize", arguments, folder=tmp_path)
     words = synchronize(job).result["stdout_lines"]
     assert words[-2:] == [f"{tmp_path}/files/site/", "[fd00::1]:/srv"]
     assert {"--rsh=ssh -p 2222 -l ann -o BatchMode=yes", "--rsync-path=sudo -n -u root rsync"} < set(words)
+    assert {"--exclude=a", "--exclude=b"} < set(words)
     assert words.index("--archive") < words.index("--no-owner")
+
+
+@pytest.mark.parametrize("check", [False, True])
+def test_a_password_kept_without_a_salt_gets_one_for_good(tmp_path, check):
+    (path := tmp_path / "secret").write_bytes(b"old\r\n")
+    passwords = Passwords(check=check)
+    first = passwords.get(str(path), encrypt="md5_crypt")
+    assert passwords.get(str(path), encrypt="md5_crypt") == first
+    assert (path.read_bytes() == b"old\r\n") == check
+    passwords.save()
+    later = Passwords(check=False)
+    assert (later.get(str(path)), later.get(str(path), encrypt="md5_crypt")) == ("old", first)

@@ -6,8 +6,9 @@ import shlex
 from trueup.ansible import search
 from trueup.ansible.actions.job import Job
 from trueup.ansible.connection import Connection
+from trueup.ansible.modules.arguments import Strings
 from trueup.ansible.modules.call import Outcome
-from trueup.ansible.values import as_json, as_list
+from trueup.ansible.values import as_json
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
 
@@ -55,6 +56,6 @@ def _over_ssh(job: Job, host: Connection, far: str) -> dict[str, Value]:
     program = host.become and shlex.join(["sudo", "-n", "-u", host.become.user, "rsync"])
     return {
         far: f"{address}:{job.required(far)}",
-        "rsync_opts": [f"--rsh={shell}", *as_list(job.arguments.get("rsync_opts"))],
+        "rsync_opts": [f"--rsh={shell}", *Strings.parse(as_json(job.arguments.get("rsync_opts") or []))],
         "rsync_path": job.arguments.get("rsync_path") or program,
     }
