@@ -35,6 +35,47 @@ def test_parsed_records_move_between_files_and_are_purged(site):
     assert (lines(site, "knobs"), lines(site, "more")) == (["# mine", ""], ["a = 1"])
 
 
+def test_a_file_that_is_named_after_the_prefetch_keeps_its_other_lines(site):
+    settings(site)
+    (site.host / "more").write_text("# theirs\nx = 1\ny = 2\n")
+    site.converge("""
+        knob { 'a': value => '1' }
+        -> knob { 'z': value => '3', target => Deferred('join', [['HOST', 'more'], '/']) }
+        -> knob { 'y': value => '9', target => Deferred('join', [['HOST', 'more'], '/']) }
+    """)
+    assert lines(site, "more") == ["# theirs", "x = 1", "y = 9", "z = 3"]
+
+
+def test_a_deferred_name_and_not_the_title_says_which_record_goes(site):
+    settings(site)
+    site.converge("""
+        knob { 'c': value => '3' } -> knob { 'a': name => Deferred('downcase', ['B']), ensure => absent }
+    """)
+    assert lines(site, "knobs") == ["# mine", "", "a = 1", "c = 3"]
+
+
+def test_new_files_are_no_more_readable_than_puppet_makes_them(site):
+    settings(site)
+    site.type(
+        "vault",
+        """
+        newparam(:name)
+        newproperty(:text) do
+          def retrieve = File.read('HOST/old')
+          def sync
+            Puppet::FileSystem.replace_file('HOST/new') { |file| file.write(should) }
+            Puppet::FileSystem.replace_file('HOST/old', 0o600) { |file| file.write(should) }
+          end
+        end
+        """,
+    )
+    (site.host / "old").write_text("")
+    (site.host / "old").chmod(0o664)
+    site.converge("knob { 'z': value => '3', target => 'HOST/more' } vault { 'v': text => 'secret' }")
+    modes = [(site.host / name).stat().st_mode & 0o777 for name in ("more", "new", "old")]
+    assert modes == [0o600, 0o640, 0o600]
+
+
 def test_a_package_provider(site):
     site.provider(
         "package",

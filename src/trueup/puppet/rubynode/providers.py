@@ -126,7 +126,7 @@ class RubyProvider(ProviderWithChores[Resource]):
 
     def _prepare(self, resource: Resource) -> None:
         """Gives the resource its Ruby provider. The first one's turn is the time to prefetch for all."""
-        if self._prefetched is None:
+        if self._prefetched is None or self._ask(resource, "moved?", self._prefetched.get(resource.title)):
             self._prefetch()
         if self._prefetch_error:
             raise TrueupError(

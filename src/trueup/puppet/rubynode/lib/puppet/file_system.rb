@@ -11,5 +11,10 @@ class << Puppet::FileSystem
   def writable?(path) = File.writable?(path.to_s)
   def chmod(mode, path) = File.chmod(mode, path.to_s)
   def symlink(path, link, options = {}) = FileUtils.ln_s(path.to_s, link.to_s, **options)
-  def replace_file(path, mode = nil, &block) = Puppet::Util.replace_file(path, mode, &block)
+
+  # Unlike in Puppet::Util, the mode also holds for a file that exists.
+  def replace_file(path, mode = nil, &block)
+    chmod(mode, path) if mode && File.exist?(path.to_s)
+    Puppet::Util.replace_file(path, mode || 0o640, &block)
+  end
 end

@@ -69,7 +69,14 @@ class Trueup::Applier
     end
   end
 
-  # `earlier` is this resource as it was prefetched, before its Deferred values made it anew.
+  # `earlier` is this resource as it was prefetched, before its Deferred values made it anew. If they gave it
+  # another name or file, what was found then is about something else.
+  def moved?(earlier)
+    return false if earlier.nil? || earlier.equal?(@resource)
+
+    [earlier, @resource].map { |each| [each.uniqueness_key, each.value(:target)] }.uniq.size > 1
+  end
+
   def take_provider(name, earlier)
     return if name.empty? || @has_provider
 

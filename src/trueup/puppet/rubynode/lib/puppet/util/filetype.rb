@@ -25,6 +25,6 @@ class Puppet::Util::FileType
   newfiletype(:flat) do
     def read = (File.read(@path) if File.exist?(@path))
     def remove = FileUtils.rm_f(@path)
-    def write(text) = Puppet::Util.replace_file(@path, @default_mode) { |file| file.write(text) }
+    def write(text) = Puppet::Util.replace_file(@path, @default_mode || 0o600) { |file| file.write(text) }
   end
 end
