@@ -172,3 +172,16 @@ def test_exports_reach_other_nodes_until_they_are_withdrawn(site, trueup):
     trueup("nodes", "remove", webs[1].name)
     trueup("ca", "clean", webs[2].name)
     assert proxy.resources() == {}
+
+
+@pytest.mark.parametrize("closed", ["manifests", "manifests/nodes", "data", "data/roles"])
+def test_a_folder_that_compiles_may_not_read_is_not_taken_for_empty(site, closed):
+    site.write("manifests/nodes/web.pp", "notify { lookup('role', undef, undef, 'none'): }")
+    site.write("data/roles/web.yaml", "role: web")
+    root = site.write("hiera.yaml", "version: 5\nhierarchy: [{name: roles, glob: 'roles/*.yaml'}]").parent
+    node = site.node()
+    (root / closed).chmod(0)
+    refused = node.catalog()
+    (root / closed).chmod(0o755)
+    assert (refused.status, f"{closed}: Permission denied" in refused.text) == (500, True)
+    assert list(node.resources()) == ["Notify[web]"]

@@ -97,13 +97,35 @@ def _matches(pattern: str) -> Iterator[str]:
     import glob
 
     start, crosses, rest = pattern.partition("/**/")
+    _require_open_folders(start)
     if not crosses:
         yield from glob.iglob(pattern)
         return
     for top in glob.iglob(f"{start}/"):
-        for folder, inner, _ in os.walk(top):
+        for folder, inner, _ in os.walk(top, onerror=_refuse_if_closed):
             inner[:] = [name for name in inner if not name.startswith(".")]
             yield from _matches(f"{glob.escape(folder.rstrip('/'))}/{rest}")
+
+
+def _require_open_folders(pattern: str) -> None:
+    """`glob` takes a folder that it may not read for an empty one, and a catalog would lack what is there."""
+    import glob
+
+    parts = pattern.split("/")
+    for end in range(1, len(parts)):
+        needed = os.R_OK | os.X_OK if glob.has_magic(parts[end]) else os.X_OK
+        for folder in glob.iglob("/".join(parts[:end]) + "/"):
+            if not os.access(folder, needed):
+                raise _closed(folder)
+
+
+def _refuse_if_closed(error: OSError) -> None:
+    if isinstance(error, PermissionError):
+        raise _closed(error.filename) from error
+
+
+def _closed(folder: str) -> TrueupError:
+    return TrueupError(f"cannot list {os.path.normpath(folder)}: Permission denied")
 
 
 def _status(path: str) -> os.stat_result | None:
