@@ -22,7 +22,7 @@ module Puppet::Util
   end
 
   # Any file that is opened with 'w' is replaced whole, so this has only the mode of a new file to add.
-  def replace_file(path, default_mode, **_staging, &block)
+  def replace_file(path, default_mode, staging_location: nil, &block)
     mode = default_mode.is_a?(String) ? default_mode.to_i(8) : default_mode
     draft = StringIO.new
     block.call(draft)
