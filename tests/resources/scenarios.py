@@ -94,6 +94,11 @@ SCENARIOS = {
         "mkdir d; ln -s d l",
         file("l", ensure="directory", links="follow", mode="0700"),
     ),
+    "followed link to the wrong type": (
+        f"{OLD}; {TREE}; ln -s f l; ln -s d m",
+        file("l", ensure="directory", links="follow"),
+        file("m", content="x", links="follow", force=True, mode="0755"),
+    ),
     "absent link": (
         f"{OLD}; ln -s f l; ln -s f m",
         file("l", ensure="absent"),
@@ -175,6 +180,11 @@ SCENARIOS = {
         f"{TREE}; {SOURCE}",
         file("d", source="~/s", recurse=True, purge=True, force=True),
         file("d/a", content="own"),
+    ),
+    "purge with no sources": (TREE, file("d", source=[], recurse=True, purge=True, force=True)),
+    "purge spares a directory in a file's way": (
+        "mkdir -p s d/in; echo 1 >s/in; echo 2 >d/in/a",
+        file("d", source="~/s", recurse=True, purge=True),
     ),
     "remote recursion": (
         f"{TREE}; {SOURCE}",
@@ -262,6 +272,7 @@ SCENARIOS = {
         fragment("a", target="~/t", content="a"),
         fragment("b", target="other", tag="joined", content="b"),
     ),
+    "concat by an untidy path": (OLD, concat("t", path="~//f"), fragment("a", target="~//f", content="a")),
     "concat empty or absent": (f"{OLD}; cp f g", concat("f"), concat("g", ensure="absent")),
     "concat refreshes": (
         "",

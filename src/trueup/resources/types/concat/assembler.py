@@ -14,7 +14,7 @@ from trueup.resources.kinds import flatten
 from trueup.resources.provider import Provider
 from trueup.resources.triggers import PathChanged
 from trueup.resources.types.concat.declaration import ConcatFile, ConcatFragment
-from trueup.resources.types.file.declaration import File
+from trueup.resources.types.file.declaration import File, normal_path
 from trueup.resources.types.file.sources import Sources
 
 
@@ -24,7 +24,9 @@ def _names_of(file: ConcatFile) -> set[tuple[str, ...]]:
 
 
 def _names_used_by(fragment: ConcatFragment) -> set[tuple[str, ...]]:
-    return {("target", fragment.target or ""), *_tag_of(fragment)}
+    target = fragment.target or ""
+    path = normal_path(target) if target.startswith("/") else target  # as the file's own path is kept
+    return {("target", target), ("target", path), *_tag_of(fragment)}
 
 
 def _tag_of(resource: ConcatFile | ConcatFragment) -> list[tuple[str, ...]]:

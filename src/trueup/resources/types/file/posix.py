@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from trueup.host import accounts
 from trueup.host.paths import Cursor, Entry
+from trueup.model.diagnostics import TrueupError
 from trueup.model.values import Value
 from trueup.resources.context import Context
 from trueup.resources.provider import DIFF_LIMIT, Change, Contents, Failure, Provider
@@ -58,6 +59,8 @@ class Posix(Provider[File]):
         self._sources.close()
 
     def resolve(self, resource: File) -> File:
+        if resource.source == [] and resource.content is None and not resource.is_absent():
+            raise TrueupError("no source exists: the list is empty")  # `purge` would empty the directory
         if resource.source and not resource.is_absent():
             resource = self._sources.complete(resource)
         elif resource.recurse != "false" and resource.target and os.path.isdir(resource.target):

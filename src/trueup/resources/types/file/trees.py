@@ -66,8 +66,9 @@ def parts_of(directory: File, context: Context, sources: Sources) -> list[File]:
             parts[part.path] = part
     if directory.recurse == "true":
         # Once a link has taken a directory's place, the paths under it mean files somewhere else.
-        links = {path for path, part in parts.items() if part.ensure == "link"}
-        present = listing._replace(prune=lambda path: path in links or is_managed(path))
+        # And a directory in a file's way goes whole, by `force`, or not at all.
+        leaves = {path for path, part in parts.items() if part.ensure != "directory"}
+        present = listing._replace(prune=lambda path: path in leaves or is_managed(path))
         parts = {**dict(_present_parts(directory, present, context)), **parts}
     return [parts[path] for path in sorted(parts, key=lambda path: path.split("/"))]
 

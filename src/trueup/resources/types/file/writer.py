@@ -36,7 +36,7 @@ class Writer:
     def write(self) -> None:
         file, change = self._file, self._change
         try:
-            entry = locate(file.path, follow=file.follows_link())
+            entry = self._locate()
         except (FileNotFoundError, NotADirectoryError):
             raise TrueupError(f"the directory {os.path.dirname(file.path)} does not exist") from None
         with entry:
@@ -54,6 +54,16 @@ class Writer:
                 self._set_permissions(entry, status)
             if self._labels:
                 self._labels.write(entry, file)
+
+    def _locate(self) -> Entry:
+        """A link that leads to the wrong type of thing is itself replaced. That thing is left alone."""
+        file = self._file
+        entry = locate(file.path, follow=file.follows_link())
+        if not file.follows_link() or "ensure" not in self._change or self._change.current.is_absent():
+            return entry
+        with entry:
+            self._require_replaceable(entry.status())
+        return locate(file.path)
 
     def _make_file(self, entry: Entry, status: os.stat_result | None) -> None:
         old_mode = stat.S_IMODE(status.st_mode) if status and stat.S_ISREG(status.st_mode) else None
