@@ -40,11 +40,10 @@ def test_members_join_whichever_comes_first_and_leave_with_their_group(host):
 
 
 def test_a_bad_shell_or_name_fails_that_user_alone(host):
-    failed = host.apply(
-        "user { 'a': shell => '/no/shell'; '-D': ensure => present; 'fine': ensure => present }", status=6
-    )
+    users = "'a': shell => '/no/shell'; 'b': shell => ''; '-D': ensure => present; 'fine': ensure => present"
+    failed = host.apply(f"user {{ {users} }}", status=6)
     assert "/no/shell" in failed.stderr
-    assert host.sh("getent passwd a fine | cut -d: -f1") == "fine\n"
+    assert host.sh("getent passwd a b fine | cut -d: -f1") == "fine\n"
 
 
 def test_purging_keys_spares_only_those_that_are_managed_for_that_user(host):

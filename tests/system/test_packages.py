@@ -164,7 +164,8 @@ def test_dnf_and_rpm(node):
         }}""",
     )
     assert installed() == ["stepped-2.0"]
-    for attributes, packages in {"'1', flavor => small": ["two-1.0"], "'2'": [], "disabled": []}.items():
+    small = ("'1', flavor => small", ["two-1.0"])
+    for attributes, packages in (small, ("'2'", []), small, ("disabled", ["two-1.0"])):
         converge(node, f"package {{ 'stack': provider => dnfmodule, ensure => {attributes} }}")
         assert installed() == ["stepped-2.0", *packages]
 

@@ -38,6 +38,7 @@ EDITS = [
     ("mount", "/no/a b", {"options": "ro"},
      b"x /no/a\\040b/ nfs rw 0 2\n", b"x\t/no/a\\040b\tnfs\tro\t0\t0\n"),
     ("mount", "/no/a", {"ensure": "defined", "fstype": "nfs"}, b"x  /no/a nfs\n", b"x  /no/a nfs\n"),
+    ("mount", "none", {"ensure": "absent", "device": "x"}, b"x none swap\ny none swap\n", b"y none swap\n"),
 ]
 # fmt: on
 
@@ -86,6 +87,15 @@ def test_a_changed_mount_is_remounted_and_a_new_one_only_mounted(node, tmp_path,
     assert [call.replace(f" --fstab {tmp_path}/fstab", "") for call in calls()] == [
         f"{command} /no/a" for command in ("mount", "mount -o remount", "umount", "mount", "umount")
     ]
+
+
+def test_defining_what_is_mounted_by_hand_leaves_it_mounted(node, tmp_path, monkeypatch, fake_programs):
+    (tmp_path / "mounts").write_text("x /no/a tmpfs rw 0 0\n")
+    monkeypatch.setattr(Fstab, "mount_table", str(tmp_path / "mounts"))
+    calls = fake_programs({"mount": "", "umount": ""})
+    line = {"device": "x", "fstype": "tmpfs", "target": str(tmp_path / "fstab")}
+    node.converge(declare("mount", "/no/a", ensure="defined", remounts=False, **line))
+    assert calls() == []
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.engine.harness import declare, failures, messages
-from trueup.resources.types.package import apt, dnf, gem, rpm
+from trueup.resources.types.package import apt, dnf, dnfmodule, gem, rpm
 from trueup.resources.types.package.apk import Apk
 from trueup.resources.types.package.dpkg import Dpkg
 
@@ -135,6 +135,14 @@ def test_apk(node, tmp_path, monkeypatch, fake_programs):
     wanted = {"musl": "latest", "new": "latest", "old": "absent"}
     node.apply(*(declare("package", name, ensure=ensure, provider="apk") for name, ensure in wanted.items()))
     assert calls() == ["apk policy musl", "apk --wait 300 add --upgrade musl new", "apk --wait 300 del old"]
+
+
+def test_disabling_a_dnf_module_removes_no_package(node, tmp_path, monkeypatch, fake_programs):
+    (tmp_path / "db.module").write_text("[db]\nstream=15\nprofiles=server\nstate=enabled\n")
+    monkeypatch.setattr(dnfmodule, "_STATES", str(tmp_path))
+    calls = fake_programs({"dnf": "echo state=disabled >db.module"})
+    node.converge(declare("package", "db", ensure="disabled", provider="dnfmodule"))
+    assert calls() == ["dnf -y module disable db"]
 
 
 def test_parsers():

@@ -46,6 +46,15 @@ class Fstab(RecordFile[Mount]):
         managed = resource.values.keys() & resource.properties.keys()
         return resource.but(**{"dump": "0", "pass": "0", **resource.values}) if managed else resource
 
+    def lines_of(self, resource: Mount) -> dict[int, Fields]:
+        """Swap areas share a name such as `none`, so the device says which of them is to go."""
+        lines = super().lines_of(resource)
+        if device := resource.values.get("only_device"):  # from another dialect
+            return {number: fields for number, fields in lines.items() if _is_same(fields["device"], device)}
+        if resource.is_absent() and resource.device and not resource.name.startswith("/"):
+            return {number: fields for number, fields in lines.items() if fields["device"] == resource.device}
+        return lines
+
     def state(self, resource: Mount, fields: Fields | None) -> Mount:
         found = super().state(resource, fields)
         if self.is_mounted(found):
@@ -69,7 +78,8 @@ class Fstab(RecordFile[Mount]):
                 self.mount(mount)
 
     def absorbs_refresh(self, change: Change[Mount]) -> bool:
-        if _only_line(change.wanted):
+        only_recorded = change.current.ensure == "ghost" and change.wanted.ensure == "defined"
+        if only_recorded or _only_line(change.wanted):
             return True
         return change.current.ensure not in ("mounted", "ghost") or not self.is_mounted(change.wanted)
 
@@ -102,6 +112,12 @@ class Fstab(RecordFile[Mount]):
 def _only_line(mount: Mount) -> bool:
     """Other dialects edit the table without touching what is mounted."""
     return bool(mount.values.get("only_line"))
+
+
+def _is_same(device: str, other: str) -> bool:
+    if device.startswith("/dev/"):
+        return os.path.realpath(device) == os.path.realpath(other)
+    return device.rstrip("/") == other.rstrip("/")
 
 
 def escape(text: str) -> str:

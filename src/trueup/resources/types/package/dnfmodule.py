@@ -48,13 +48,14 @@ class DnfModule(Provider[Package]):
     def write(self, changes: Sequence[Change[Package]]) -> Iterable[Failure]:
         for change in changes:
             module, current = change.wanted, change.current
+            if module.ensure == "disabled":  # what it has installed stays
+                self._dnf("disable", module.name).check()
+                continue
             if "ensure" in change and current.flavor:
                 self._dnf("remove", module.name).check()
             if "ensure" in change and not current.is_absent():
                 self._dnf("reset", module.name).check()
-            if module.ensure == "disabled":
-                self._dnf("disable", module.name).check()
-            elif not module.is_absent():
+            if not module.is_absent():
                 self._install(module)
         return ()
 

@@ -119,8 +119,8 @@ class Useradd(AccountProvider[User]):
             return
         values = {name: user.values.get(name) for name in (user.properties if is_new else change.properties)}
         shell = None if user.values.get("any_shell") else values.get("shell")  # as other dialects allow
-        if shell and not (os.path.isfile(shell) and os.access(shell, os.X_OK)):
-            raise TrueupError(f"the shell {shell} is not an executable file")
+        if shell is not None and not (os.path.isfile(shell) and os.access(shell, os.X_OK)):
+            raise TrueupError(f"the shell '{shell}' is not an executable file")
         if is_new:
             yield account_command("useradd", self._creation_options(user), user.name)
         elif values.keys() - _SHADOW_PROPERTIES:
