@@ -30,6 +30,13 @@ RELEASE = "/etc/os-release"
         ),
         (
             {
+                RELEASE: 'NAME="Linux Mint"\nID=linuxmint\nID_LIKE="ubuntu debian"\nVERSION_ID="22.1"',
+                "/etc/linuxmint/info": "RELEASE=22.1\nCODENAME=xia\n",
+            },
+            ("Linuxmint", "Debian", "amd64", "22", "22", None, "Linuxmint", None),
+        ),
+        (
+            {
                 RELEASE: 'NAME="Rocky Linux"\nID="rocky"\nID_LIKE="rhel centos fedora"\nVERSION_ID="9.6"',
                 "/etc/redhat-release": "Rocky Linux release 9.6 (Blue Onyx)\n",
             },

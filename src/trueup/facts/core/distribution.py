@@ -22,6 +22,7 @@ _FAMILIES = {
 _NAMES = {
     "arch": "Archlinux",
     "azurelinux": "AzureLinux",
+    "linuxmint": "Linuxmint",
     "manjaro": "Manjarolinux",
     "mariner": "Mariner",
     "ol": "OracleLinux",
@@ -89,6 +90,11 @@ def _ubuntu(machine: Machine, release: OsRelease) -> Fact:
     return _debian_like(release, known(full=version, major=version))
 
 
+def _mint(machine: Machine, release: OsRelease) -> Fact:
+    major = machine.settings("/etc/linuxmint/info").get("RELEASE", "").partition(".")[0]
+    return {**_ubuntu(machine, release), "release": _numbered(major or _version_id(release))}
+
+
 def _banner(text: str) -> tuple[str, Fact]:
     """The version and the distribution in a line such as `Rocky Linux release 9.6 (Blue Onyx)`."""
     vendor, _, rest = text.partition(" release ")
@@ -150,6 +156,7 @@ def _other(machine: Machine, release: OsRelease) -> Fact:
 _DESCRIBERS: dict[str, Callable[[Machine, OsRelease], Fact]] = {
     "alpine": _alpine,
     "amzn": _amazon,
+    "linuxmint": _mint,
     "ol": _oracle,
     "ubuntu": _ubuntu,
     "Archlinux": _arch,
