@@ -69,7 +69,7 @@ class NodeWorld(World):
         return False
 
     def observe(self, kind: str, subject: str, read: Callable[[], T]) -> T:
-        if subject in self._drafts or kind == "listdir":
+        if kind == "listdir" or any(_is_same_file(path, subject) for path in self._drafts):
             self.save()
         return read()
 
@@ -85,7 +85,10 @@ class NodeWorld(World):
             self._drafts[path] = _Draft(files.UNMANAGED, self.chores)
         elif flags & os.O_TRUNC or path not in self._drafts:
             self.permit("write", path)
-            with locate(path, follow=not flags & (os.O_NOFOLLOW | os.O_EXCL)) as entry:
+            if path.endswith("/"):
+                raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+            self.close(path)
+            with _locate(path, follow=not flags & (os.O_NOFOLLOW | os.O_EXCL)) as entry:
                 if not (flags & os.O_TRUNC and self._is_replaceable(path, entry, flags)):
                     _write_in_place(entry, data, flags, mode, offset)
                     return
@@ -107,8 +110,10 @@ class NodeWorld(World):
 
     def save(self) -> None:
         """Lets the host see what has been written to the files that are still open."""
-        for path, draft in self._drafts.items():
+        for path, draft in list(self._drafts.items()):
             self._save(path, draft)
+            if draft.chores is None:  # others may now write to the file too, so the rest is written in place
+                del self._drafts[path]
 
     def close_all(self) -> None:
         for path in list(self._drafts):
@@ -125,7 +130,8 @@ class NodeWorld(World):
         self.save()
         if action in ("rename", "unlink", "truncate"):
             self._drafts.pop(path, None)
-        with locate(path, follow=action in ("chmod", "chown", "utime", "truncate")) as entry:
+        follow = action in ("chmod", "chown", "utime", "truncate")
+        with _locate(path, follow=follow or (action == "lchown" and path.endswith("/"))) as entry:
             _change(action, entry, *args)
 
     def run(self, command: Command) -> Finished:
@@ -192,6 +198,20 @@ class NodeWorld(World):
         return stat.S_ISREG(status.st_mode) and is_alone
 
 
+def _locate(path: str, *, follow: bool = False) -> Entry:
+    """As the kernel reads a path: an empty one names nothing, and one with a final slash only a directory."""
+    if not path or (follow and path.endswith("/")):
+        os.stat(path)
+    entry = locate(path, follow=follow)
+    if path.endswith("/") and not follow:
+        entry.name += "/"
+    return entry
+
+
+def _is_same_file(path: str, subject: str) -> bool:
+    return subject.startswith("/") and os.path.realpath(path) == os.path.realpath(subject)
+
+
 def _write_in_place(entry: Entry, data: bytes, flags: int, mode: int, offset: int) -> None:
     with open(entry.open(os.O_WRONLY | flags, mode), "wb") as file:
         if offset and file.seekable():
@@ -216,7 +236,7 @@ def _change(action: str, entry: Entry, *args: Any) -> None:
     elif action == "symlink":
         os.symlink(args[0], entry.name, dir_fd=entry.directory)
     elif action in ("rename", "link"):
-        with locate(args[0]) as other:
+        with _locate(args[0]) as other:
             old, new = (entry, other) if action == "rename" else (other, entry)
             getattr(os, action)(old.name, new.name, src_dir_fd=old.directory, dst_dir_fd=new.directory)
     else:

@@ -73,7 +73,7 @@ class World:
         return self.observe("readlink", path, lambda: os.readlink(path))
 
     def realpath(self, path: str) -> str:
-        return self.observe("realpath", path, lambda: os.path.realpath(path, strict=True))
+        return self.observe("realpath", path, lambda: _real_path(path))
 
     def directory(self) -> str:
         """Where Ruby code starts. Its `Dir.chdir` moves only its own interpreter."""
@@ -212,6 +212,11 @@ class ReadOnlyWorld(World):
 def _read_file(path: str) -> bytes:
     with open(path, "rb") as file:
         return _bounded(file, path)
+
+
+def _real_path(path: str) -> str:
+    os.stat(path)  # Python alone would take an empty path for the working directory
+    return os.path.realpath(path, strict=True)
 
 
 def _bounded(file: IO[bytes], name: str) -> bytes:

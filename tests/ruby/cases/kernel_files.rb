@@ -64,3 +64,8 @@ f = File.open("a", "w"); f << "1"; File.rename("a", "b"); File.write("a", "other
 Dir.mkdir("d"); f, g = File.open("d/a", "w"), File.open("dd", "w"); File.rename("d", "e"); f << "1"; g << "2"; [f, g].each(&:close); [File.read("e/a"), File.read("dd")] #=> ["1", "2"]
 f = File.open("a", "w"); File.rename("a", "./a"); (File.rename("absent", "a") rescue nil); f << "1"; f.close; File.read("a") #=> "1"
 t = Tempfile.new("t", Dir.pwd); (1..2).map { |n| system("echo #{n} > #{t.path}"); t.rewind; t.read } #=> ["1\n", "2\n"]
+[(Dir.chdir("") { 1 } rescue $!.class), (File.realpath("") rescue $!.class)] #=> [Errno::ENOENT, Errno::ENOENT]
+Dir.mkdir("d"); FileUtils.touch(%w[d/f d/.g]); [Dir["d/.*"], Dir["d/**/.*"], Dir["*/.*"], Dir.glob("d/**/*", File::FNM_DOTMATCH), Dir.glob("*/f*", File::FNM_DOTMATCH)] #=> [["d/.", "d/.g"], ["d/.g"], ["d/.g"], ["d/.", "d/.g", "d/f"], ["d/f"]]
+FileUtils.touch(%w[a.LOG b.log]); Dir.glob("*.log", File::FNM_CASEFOLD) #=> ["b.log"]
+File.write("a", "x"); [(File.open("a") { _1.truncate(0) } rescue $!), File.read("a")] #=> [#<IOError: not opened for writing>, "x"]
+File.write("a", "x"); File.symlink("a", "l"); [(FileUtils.mv("l", "a") rescue $!), (FileUtils.cp_r("a", ".", remove_destination: true) rescue $!), File.read("a")] #=> [#<ArgumentError: same file: l and a>, #<ArgumentError: same file: a and ./a>, "x"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.formats.braces import expand_braces
 from trueup.ruby.kernel.environment import variables
-from trueup.ruby.kernel.file_names import FNM_DOTMATCH, located, name_matches
+from trueup.ruby.kernel.file_names import FNM_CASEFOLD, FNM_DOTMATCH, located, name_matches
 from trueup.ruby.kernel.files import change
 from trueup.ruby.kernel.loading import path_text
 from trueup.ruby.kernel.system_errors import system_call
@@ -169,11 +169,10 @@ class _Search:
     def __init__(self, rt: Interpreter, base: str, flags: int) -> None:
         self._rt = rt
         self._base = base
-        self._flags = flags
-        self._start: str | None = None
+        self._flags = flags & ~FNM_CASEFOLD  # which only `fnmatch` heeds
 
     def matches(self, pattern: str) -> list[str]:
-        found = dict.fromkeys(self._walk("", pattern.split("/"))) if pattern else {}
+        found = dict.fromkeys(self._walk("", pattern.split("/"), lists_dot=True)) if pattern else {}
         return sorted((path for path in found if path), key=lambda path: path.split("/"))
 
     def _located(self, path: str) -> str:
@@ -186,31 +185,25 @@ class _Search:
             return []
         return [name for name in names if name_matches(pattern, name, self._flags)]
 
-    def _walk(self, folder: str, segments: list[str]) -> Iterator[str]:
-        """`folder` is empty or ends with a slash."""
+    def _walk(self, folder: str, segments: list[str], *, lists_dot: bool = False) -> Iterator[str]:
+        """`folder` is empty or ends with a slash. Ruby lists "." only where no wildcard has led."""
         self._rt.tick()
         segment, *rest = segments
         if segment == "**" and rest:
-            yield from self._walk(folder, rest)
+            yield from self._walk(folder, rest, lists_dot=lists_dot and bool(self._flags & FNM_DOTMATCH))
             for name in self._names(folder, "*"):
                 if _is_directory(self._rt, self._located(folder + name), follow=False):
                     yield from self._walk(f"{folder}{name}/", segments)
             return
         is_literal = not re.search(r"[*?\[]", re.sub(r"\\.", "", segment))
         names = [re.sub(r"\\(.)", r"\1", segment)] if is_literal else self._names(folder, segment)
-        if not (is_literal or rest) and (self._flags & FNM_DOTMATCH or segment[0] == "."):
-            names += ["."] if name_matches(segment, ".", self._flags) and self._is_start(folder) else []
+        if lists_dot and not (is_literal or rest) and name_matches(segment, ".", self._flags):
+            names.append(".")
         for name in names:
             if rest:
-                yield from self._walk(f"{folder}{name}/", rest)
+                yield from self._walk(f"{folder}{name}/", rest, lists_dot=lists_dot and is_literal)
             elif not is_literal or self._exists(folder + name):
                 yield folder + name
-
-    def _is_start(self, folder: str) -> bool:
-        """Ruby lists "." only for the first directory that it searches."""
-        if self._start is None:
-            self._start = folder
-        return self._start == folder
 
     def _exists(self, path: str) -> bool:
         try:

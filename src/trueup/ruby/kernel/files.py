@@ -168,10 +168,13 @@ def _write(
     keywords: RHash | None = None,
 ) -> int:
     if offset is None:
-        return streams.write(rt, _opened(rt, path, "w", keywords), content)
-    stream = _initialize(rt, FileStream(), path, os.O_WRONLY | os.O_CREAT, keywords=keywords)
-    stream.position = rt.integer(offset)
-    return streams.write(rt, stream, content)
+        stream = _opened(rt, path, "w", keywords)
+    else:
+        stream = _initialize(rt, FileStream(), path, os.O_WRONLY | os.O_CREAT, keywords=keywords)
+        stream.position = rt.integer(offset)
+    count = streams.write(rt, stream, content)
+    streams.close(rt, stream)
+    return count
 
 
 @IO.singleton("copy_stream")
@@ -272,6 +275,8 @@ def _chown(rt: Interpreter, self: FileStream, user: Value, group: Value) -> int:
 
 @FILE.method("truncate")
 def _truncate(rt: Interpreter, self: FileStream, size: Value) -> int:
+    if not self.is_writable:
+        raise rt.error("IOError", "closed stream" if self.is_closed else "not opened for writing")
     self.forget()
     return change(rt, "truncate", [RString(self.path(rt))], rt.integer(size)) - 1
 

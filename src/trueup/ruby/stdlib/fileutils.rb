@@ -22,6 +22,10 @@ module FileUtils
       nil
     end
 
+    def require_distinct(source, target)
+      raise ArgumentError, "same file: #{source} and #{target}" if File.identical?(source, target)
+    end
+
     def forgiving(force)
       yield
     rescue SystemCallError
@@ -29,8 +33,7 @@ module FileUtils
     end
 
     def copy_file(source, target, preserve)
-      raise ArgumentError, "same file: #{source} and #{target}" if File.identical?(source, target)
-
+      require_distinct(source, target)
       content = File.binread(source)
       File.open(target, 'wb', File.stat(source).mode & 0o7777) { |file| file.write(content) }
       copy_metadata(source, target) if preserve
@@ -151,12 +154,14 @@ module FileUtils
 
   command :cp_r do |sources, target, preserve: nil, dereference_root: true, remove_destination: nil|
     Steps.each_pair(sources, target) do |from, to|
+      Steps.require_distinct(from, to)
       copy_entry(from, to, preserve, dereference_root, remove_destination)
     end
   end
 
   command :mv, :move do |sources, target, force: nil, secure: nil|
     Steps.each_pair(sources, target) do |from, to|
+      Steps.require_distinct(from, to)
       Steps.forgiving(force) do
         raise Errno::EEXIST, to if Steps.real_directory?(to)
 
