@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -67,6 +68,20 @@ class Prop:
         if any(isinstance(item, list | dict) or (isinstance(item, str) and "\0" in item) for item in value):
             raise TrueupError(f"'{self.name}' must be a flat list of text")
         return [rt.to_s(rt.to_ruby(item)) for item in value]
+
+
+class PathProp(Prop):
+    """A path, which reads as absolute and without `..`, so that `normpath` cannot change what it names."""
+
+    def __get__(self, instance: BuiltIn | None, owner: type) -> Any:
+        path = super().__get__(instance, owner)
+        if instance is None or path is None:
+            return path
+        if not path:
+            raise TrueupError(f"'{self.name}' is empty")
+        path = instance.job.rt.absolute(path)
+        start, parent, rest = f"{path}/".rpartition("/../")
+        return os.path.join(os.path.realpath(start + parent), rest[:-1].lstrip("/")) if parent else path
 
 
 class BuiltIn:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from trueup.chef import umasks
 from trueup.chef.cookbooks.cookbook import Cookbook
 from trueup.chef.dsl import declaring, properties
 from trueup.chef.dsl.contexts import RunContext
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=Resource)
 
+# What stays hidden when drift in a sensitive resource is repaired, which the engine does without a job.
+_SECRET_ATTRIBUTES = frozenset({"content", "command", "environment", "options"})
+
 
 class Job:
     def __init__(self, runner: Runner, resource: Declared, action: str, outer: Job | None) -> None:
@@ -32,6 +36,7 @@ class Job:
         self.location = resource.location
         self.provider: str | None = None  # the index's word for the class that `provider` named
         self.sensitive: bool = truthy(self.rt.send(resource, "sensitive")) or bool(outer and outer.sensitive)
+        self.umask: int | None = outer.umask if outer else None
         self.result = runner.ledger.describe(resource)
         self.result.held = outer.result.held if outer else None
         self.lasting: list[Resource] = []  # what drift may undo
@@ -73,7 +78,9 @@ class Job:
         """Whether anything changed, or would. Raises if any of them fails."""
         self._runner.catch_up()
         for resource in resources if self.sensitive else ():
-            resource.sensitive |= resource.values.keys() & {"content"}
+            resource.sensitive |= resource.values.keys() & _SECRET_ATTRIBUTES
+        if self.umask is not None:
+            resources = [umasks.with_mode_if_new(resource, self.umask) for resource in resources]
         changed = self._absorb(self.driver.converge(resources))
         self.lasting += resources if watch else ()
         return changed

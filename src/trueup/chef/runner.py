@@ -287,7 +287,9 @@ class Runner:
         if job.result.skipped:
             return
         changes = self.ledger.changes
-        with umasks.applied(rt.to_plain(rt.send(resource, "umask"))):
+        if (umask := umasks.parse(rt.to_plain(rt.send(resource, "umask")))) is not None:
+            job.umask = umask
+        with umasks.applied(umask):
             rt.send(rt.send(resource, "provider_for_action", symbol(job.action)), "run_action")
         if resource.is_updated_by_last_action and not job.result.events and self.ledger.changes == changes:
             job.change([Event("success", "updated")], lambda: None, is_code=False)

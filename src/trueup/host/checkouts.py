@@ -35,12 +35,13 @@ class Checkout(NamedTuple):
     def url_of(self, remote: str) -> str:
         return self.git(["config", f"remote.{remote}.url"], self.path).stdout.strip()
 
-    def resolve(self, version: str) -> Revision:
+    def resolve(self, version: str, *, prefer_tag: bool = False) -> Revision:
         """Asks the repository. What is none of its names is taken for a commit."""
         listing = self.git(["ls-remote", "--symref", "--", self.repository], None).check().stdout
         commits = {name: commit for commit, name in re.findall(r"(?m)^(\w+)\t(.+)", listing)}
         head = re.findall(r"(?m)^ref: (\S+)\tHEAD$", listing) if version == "HEAD" else []
-        for name in (*head, f"refs/heads/{version}", f"refs/tags/{version}", version):
+        kinds = ("tags", "heads") if prefer_tag else ("heads", "tags")
+        for name in (*head, *(f"refs/{kind}/{version}" for kind in kinds), version):
             if name in commits:
                 return Revision(commits.get(name + "^{}", commits[name]), name)
         if self.exists():

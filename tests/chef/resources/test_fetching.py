@@ -158,3 +158,23 @@ def test_a_checkout_follows_its_revision(kitchen):
         kitchen.converge(recipe % more)
         assert kitchen.read("copy/a") == wanted
     assert kitchen.run(recipe % "action :checkout").status == "unchanged"
+    subprocess.run(["git", "branch", "two", "main"], cwd=kitchen.dir / "origin", check=True)
+    kitchen.converge(recipe % "revision 'two'")
+    assert kitchen.read("copy/a") == "two"  # the tag, and not the branch of that name
+    assert "without 'origin/'" in kitchen.failure(recipe % "revision 'origin/main'")
+
+
+@pytest.mark.parametrize(("options", "mode"), [(":time", 0o640), (":permissions", 0o666)])
+def test_a_zip_file_has_its_way_with_modes_only_if_asked(kitchen, options, mode):
+    member = zipfile.ZipInfo("a")
+    member.external_attr = 0o666 << 16
+    pack(kitchen.dir / "a.zip", {member: b"x"})
+    kitchen.converge(
+        f"""archive_file("#{{DIR}}/a.zip") {{ destination "#{{DIR}}/to"; umask '027'; options {options} }}"""
+    )
+    assert kitchen.mode("to/a") == mode
+
+
+def test_a_failed_download_does_not_show_the_password_in_its_url(kitchen, web):
+    url = web.url.replace("//", "//me:hunter2@")
+    assert "hunter2" not in kitchen.failure(f"""remote_file("#{{DIR}}/a") {{ source '{url}/b' }}""")

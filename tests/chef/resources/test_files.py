@@ -140,3 +140,62 @@ def test_a_remote_directory_is_copied_and_purged(kitchen):
         str(path.relative_to(kitchen.dir / "to/tree")) for path in kitchen.dir.glob("to/tree/**/*")
     )
     assert (found, kitchen.read("to/tree/a")) == (["a", "sub", "sub/.b"], "edited")
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "directory('') { recursive true; action :delete }",
+        "directory('a') { path ''; mode '0777' }",
+        "remote_directory('') { source 'tree'; purge true }",
+        "link('') { action :delete }",
+        "git('') { repository DIR }",
+        "archive_file('mine') { destination '' }",
+    ],
+)
+def test_an_empty_path_is_not_the_working_directory(kitchen, monkeypatch, recipe):
+    kitchen.add("files/tree/a", "a")
+    (kitchen.dir / "mine").write_text("mine")
+    monkeypatch.chdir(kitchen.dir)
+    assert "is empty" in kitchen.failure(recipe)
+    assert os.listdir(kitchen.dir) == ["mine"]
+
+
+def test_the_parent_of_a_link_is_that_of_what_it_leads_to(kitchen):
+    for name in ("old", "releases/old", "releases/new"):
+        (kitchen.dir / name).mkdir(parents=True)
+    (kitchen.dir / "current").symlink_to("releases/new")
+    kitchen.converge('directory("#{DIR}/current/../old") { recursive true; action :delete }')
+    assert ((kitchen.dir / "old").exists(), os.listdir(kitchen.dir / "releases")) == (True, ["new"])
+
+
+def test_paths_and_commands_start_where_a_recipe_has_moved_to(kitchen, monkeypatch):
+    for name in ("build", "sub/build"):
+        (kitchen.dir / name).mkdir(parents=True)
+    monkeypatch.chdir(kitchen.dir)
+    kitchen.run("Dir.chdir('sub'); directory('build') { action :delete }; execute 'touch made'")
+    assert ((kitchen.dir / "build").exists(), os.listdir(kitchen.dir / "sub")) == (True, ["made"])
+
+
+def test_a_umask_decides_the_mode_of_what_is_new(kitchen):
+    (kitchen.dir / "old").touch()
+    (kitchen.dir / "old").chmod(0o664)
+    kitchen.add("resources/secret.rb", "provides :secret; action(:create) { file new_resource.name }")
+    kitchen.converge("""
+        %w(new old).each { |name| file("#{DIR}/#{name}") { content 'x'; umask '077' } }
+        directory("#{DIR}/a/b") { recursive true; umask 0027 }
+        secret("#{DIR}/inner") { umask '077' }""")
+    modes = [kitchen.mode(name) for name in ("new", "old", "a", "a/b", "inner")]
+    assert modes == [0o600, 0o664, 0o750, 0o750, 0o600]
+
+
+def test_a_folder_without_files_is_no_source_and_purges_nothing(kitchen):
+    kitchen.add("chefignore", "*.swp")
+    kitchen.add("files/ubuntu/tree/a.swp", "")
+    (kitchen.dir / "a").write_text("mine")
+    recipe = "remote_directory(DIR) { source 'tree'; purge true }"
+    assert "has no files in tree" in kitchen.failure(recipe)
+    assert kitchen.read("a") == "mine"
+    kitchen.add("files/default/tree/a", "theirs")
+    kitchen.converge(recipe)
+    assert kitchen.read("a") == "theirs"

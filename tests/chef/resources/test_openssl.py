@@ -50,3 +50,21 @@ def test_a_certificate_that_cannot_be_made_leaves_no_key(kitchen):
     recipe = """openssl_x509_certificate("#{DIR}/a.crt") { subject_alt_name %w(IP:web) }"""
     assert "'web'" in kitchen.failure(recipe)
     assert list(kitchen.dir.iterdir()) == []
+
+
+def test_nothing_is_written_over_a_key(kitchen):
+    recipe = """openssl_x509_certificate("#{DIR}/a.pem") { key_type 'ec'; renew_before_expiry 999; %s }"""
+    kitchen.run(recipe % "")
+    both = kitchen.read("a.pem") + kitchen.read("a.key")
+    (kitchen.dir / "a.pem").write_text(both)
+    for attempt in (recipe % "", recipe % 'key_file "#{DIR}/a.pem"'):
+        assert "holds a private key" in kitchen.failure(attempt)
+    assert "holds a private key" in kitchen.failure('openssl_dhparam("#{DIR}/a.pem") { key_length 1024 }')
+    assert kitchen.read("a.pem") == both
+
+
+def test_a_renewal_keeps_the_mode(kitchen):
+    recipe = """openssl_x509_certificate("#{DIR}/a.crt") { key_type 'ec'; renew_before_expiry 999 }"""
+    kitchen.run(recipe)
+    (kitchen.dir / "a.crt").chmod(0o640)
+    assert (kitchen.run(recipe).status, kitchen.mode("a.crt")) == ("changed", 0o640)

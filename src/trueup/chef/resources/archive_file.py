@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 
-from trueup.chef.declarations import Prop
+from trueup.chef.declarations import PathProp, Prop
 from trueup.chef.resources.adapter import ANY_ACCESS, Access, Adapter, listed
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.resources.types.file import archives
@@ -31,8 +31,8 @@ class ArchiveFile(Adapter):
 
     default_action = "extract"
 
-    path = Prop("String", "The archive.", name_property=True)
-    destination = Prop("String", "Where to unpack it.", required=True, aliases=("extract_to",))
+    path = PathProp("String", "The archive.", name_property=True)
+    destination = PathProp("String", "Where to unpack it.", required=True, aliases=("extract_to",))
     overwrite = Prop(
         "true false :auto",
         "Whether to unpack it when the destination exists; `:auto` does if any member differs.",
@@ -44,7 +44,8 @@ class ArchiveFile(Adapter):
     mode = Prop("String Integer", "The mode of a new destination, in octal digits.", default="755")
     options = Prop(
         "Array Symbol",
-        f"For tar files, any of {', '.join(f'`:{name}`' for name in _TAR_OPTIONS)}.",
+        f"Any of {', '.join(f'`:{name}`' for name in _TAR_OPTIONS)}. "
+        "Zip files take only `:time` and `:permissions`.",
         default=["time"],
         aliases=("extract_options",),
     )
@@ -105,10 +106,12 @@ class ArchiveFile(Adapter):
                 raise UnsupportedError("encrypted archives are not supported")
             states = {path: archives.member_state(bundle, member) for path, member in members.items()}
             self._make_destination(root)
+            umask = 0 if "permissions" in listed(self.options) else self.job.rt.world.umask(None)
             for path, member in members.items():
                 archives.require_inside(root, path)
                 self.make_directories(os.path.dirname(path))
-                access = Access(archives.stored_bits(member)) if archives.stored_bits(member) else ANY_ACCESS
+                bits = archives.stored_bits(member)
+                access = Access(bits & ~umask) if bits else ANY_ACCESS
                 file = access.file(path, backup="false", **states[path])
                 self.job.converge([file], watch=False)
         return list(members)

@@ -37,7 +37,8 @@ class _Scheduled(Adapter):
     time_out = refused("Start the command with timeout(1).")
 
     def times(self) -> list[str]:
-        fields = {name: spelled(self.job.value(name)) or "*" for name in _HIGHEST}
+        given = {name: self.job.value(name) for name in _HIGHEST}
+        fields = {name: "*" if value is None else spelled(value) for name, value in given.items()}
         for number, day in enumerate(_DAYS):
             if fields["weekday"].lower() in (day, day[:3]):
                 fields["weekday"] = str(number)

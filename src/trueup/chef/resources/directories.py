@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from trueup.chef.declarations import Prop
+from trueup.chef.declarations import PathProp, Prop
 from trueup.chef.resources import search
 from trueup.chef.resources.adapter import ANY_ACCESS, Access, flag
 from trueup.chef.resources.files import Owned, base_name
@@ -18,7 +18,7 @@ class Directory(Owned):
 
     default_action = "create"
 
-    path = Prop("String", "Where it is.", name_property=True)
+    path = PathProp("String", "Where it is.", name_property=True)
     recursive = flag("Whether to create missing parents, and to delete what it holds.")
 
     def action_create(self) -> None:
@@ -67,7 +67,7 @@ class RemoteDirectory(Directory):
         self._copy(overwrite=False)
 
     def _copy(self, *, overwrite: bool) -> None:
-        root, sources = self._checked_path(), dict(self._sources())
+        root, sources = self._checked_path(), self._sources()
         super().action_create()
         access = Access(self.files_mode, self.files_owner, self.files_group)
         backup = None if self.files_backup else "false"
@@ -84,13 +84,14 @@ class RemoteDirectory(Directory):
             for stray in _strays(root, "", kept):
                 self.job.converge([ANY_ACCESS.file(stray, ensure="absent", force=True)], watch=False)
 
-    def _sources(self) -> Iterator[tuple[str, str]]:
+    def _sources(self) -> dict[str, str]:
+        """A folder without files does not count, or `purge` would empty the directory."""
         cookbook = self.job.cookbook(self.cookbook)
-        folder = search.require(self.job, "files", self.source, self.cookbook)
-        if not os.path.isdir(folder):
-            raise TrueupError(f"{folder} is not a folder")
-        for path in cookbook.files_under("files", os.path.relpath(folder, f"{cookbook.path}/files")):
-            yield os.path.relpath(path, folder), path
+        for candidate in search.candidates(self.job.rt.node, cookbook, "files", self.source):
+            folder = cookbook.find("files", [candidate])
+            if folder and (paths := cookbook.files_under("files", candidate)):
+                return {os.path.relpath(path, folder): path for path in paths}
+        raise TrueupError(f"the cookbook {cookbook.name} has no files in {self.source}, under files/")
 
 
 def _strays(root: str, folder: str, kept: set[str]) -> Iterator[str]:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from trueup.chef.declarations import Prop
+from trueup.chef.declarations import PathProp, Prop
 from trueup.chef.resources import search, verification
 from trueup.chef.resources.adapter import ANY_ACCESS, Access, Adapter, flag, refused
 from trueup.model.diagnostics import TrueupError
@@ -45,7 +45,7 @@ class File(Owned):
     default_action = "create"
     methods = verification.VERIFY
 
-    path = Prop("String", "Where it is.", name_property=True)
+    path = PathProp("String", "Where it is.", name_property=True)
     content = Prop("String", "Its exact text. If unset, it is left as it is.")
     checksum = Prop("String", "The SHA-256 that the content must have.")
     backup = Prop(

@@ -6,7 +6,7 @@ import os
 import urllib.parse
 from collections.abc import Sequence
 
-from trueup.chef.declarations import Prop, spelled
+from trueup.chef.declarations import PathProp, Prop, spelled
 from trueup.chef.resources.adapter import ANY_ACCESS, Adapter, account_of, flag
 from trueup.host.checkouts import Checkout, Revision
 from trueup.host.commands import Command, Completed
@@ -18,7 +18,7 @@ class Git(Adapter):
 
     default_action = "sync"
 
-    destination = Prop("String", "Where it is.", name_property=True)
+    destination = PathProp("String", "Where it is.", name_property=True)
     repository = Prop("String", "Where it comes from.", required=True, aliases=("repo",))
     revision = Prop("String", "A branch, a tag or a commit.", default="HEAD", aliases=("branch", "reference"))
     checkout_branch = Prop("String", "The local branch. By default the repository's, or none.")
@@ -39,7 +39,7 @@ class Git(Adapter):
         if not checkout.exists():
             self.action_checkout()
             return
-        revision = checkout.resolve(self.revision or "HEAD")
+        revision = checkout.resolve(self.revision or "HEAD", prefer_tag=True)
         if revision.commit != checkout.ask("rev-parse", "HEAD"):
             self._set_remote(checkout, checkout.remote, checkout.repository)
             self.job.perform(f"moved to {revision.commit}", lambda: self._switch(checkout, revision))
@@ -52,7 +52,7 @@ class Git(Adapter):
             return
         if not os.path.isdir(os.path.dirname(checkout.path)):
             raise TrueupError(f"the directory {os.path.dirname(checkout.path)} does not exist")
-        revision = checkout.resolve(self.revision if self.enable_checkout and self.revision else "HEAD")
+        revision = checkout.resolve((self.enable_checkout and self.revision) or "HEAD", prefer_tag=True)
 
         def clone() -> None:
             checkout.clone(revision)
@@ -71,6 +71,8 @@ class Git(Adapter):
     def _checkout(self) -> Checkout:
         if any((word or "").startswith("-") for word in (self.revision, self.remote, self.checkout_branch)):
             raise TrueupError("a revision, a remote or a branch cannot start with '-'")
+        if (self.revision or "").startswith("origin/"):  # which would stay where the clone last saw it
+            raise TrueupError("'revision' must name the branch without 'origin/'")
         if password := urllib.parse.urlsplit(self.repository).password:
             self.job.rt.learn_secret(password)
         return Checkout(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from trueup.chef.declarations import Prop
+from trueup.chef.declarations import PathProp, Prop
 from trueup.chef.resources.adapter import Access
 from trueup.chef.resources.files import Owned
 from trueup.host.paths import locate
@@ -16,7 +16,7 @@ class Link(Owned):
 
     default_action = "create"
 
-    target_file = Prop("String", "Where the link is.", name_property=True, aliases=("path",))
+    target_file = PathProp("String", "Where the link is.", name_property=True, aliases=("path",))
     to = Prop("String", "What it leads to.", required=("create",))
     link_type = Prop("String Symbol", "Its kind.", default="symbolic", equal_to=("symbolic", "hard"))
     mode = Prop("String Integer", "No effect, as in Chef on Linux.")

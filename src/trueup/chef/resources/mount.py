@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from trueup.chef.declarations import Prop
 from trueup.chef.resources.adapter import (
     Adapter,
@@ -41,8 +43,8 @@ class Mount(Adapter):
             self._mount()
 
     def action_umount(self) -> None:
-        """Unmounts it."""
-        if self._is_mounted():
+        """Unmounts it, unless what is mounted there is not `device`."""
+        if self._is_device_mounted():
             self.change("unmounted", "umount", "--", self.mount_point)
 
     def action_unmount(self) -> None:
@@ -51,7 +53,7 @@ class Mount(Adapter):
 
     def action_remount(self) -> None:
         """Mounts it again, if it is mounted."""
-        if not self._is_mounted():
+        if not self._is_device_mounted():
             return
         if is_supported("remount", self.supports):
             self.change(
@@ -62,21 +64,31 @@ class Mount(Adapter):
             self._mount()
 
     def action_enable(self) -> None:
-        """Writes its line."""
+        """Writes its line, in the place of any other for that directory."""
         fields = {"device": self._source(), "fstype": self.fstype or "auto", "options": self._options()}
         order = {"dump": str(self.dump or 0), "pass": str(self.job.value("pass") or 0)}
-        self.job.converge([self._line(ensure="defined", **fields, **order)])
+        line = self._line(ensure="defined", **fields, **order)
+        is_shared = not self.mount_point.startswith("/")  # as all swap areas share `none`
+        self.job.converge([line.but(only_device=self._source()) if is_shared else line])
 
     def action_disable(self) -> None:
-        """Removes its line."""
-        if self.job.read(self._line()).ensure in ("mounted", "unmounted"):
-            self.job.converge([self._line(ensure="absent")], watch=False)
+        """Removes its line, unless that is of another `device`."""
+        line = self._line(ensure="absent").but(only_device=self.device and self._source())
+        if self.job.read(line).ensure in ("mounted", "unmounted"):
+            self.job.converge([line], watch=False)
 
     def _line(self, **values: str) -> declaration.Mount:
         return declaration.Mount.build(self.mount_point, values).but(only_line=True)
 
     def _is_mounted(self) -> bool:
         return self.job.read(self._line()).ensure in ("mounted", "ghost")
+
+    def _is_device_mounted(self) -> bool:
+        if not self._is_mounted():
+            return False
+        if not self.device or os.path.isdir(self.device) or os.path.isfile(self.device):
+            return True  # the kernel's table does not name the source of a bind or a loop mount
+        return self.ask("findmnt", "--source", self._source(), "--mountpoint", self.mount_point).ok
 
     def _source(self) -> str:
         return (

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.x509.oid import NameOID
 
-from trueup.chef.declarations import Prop
+from trueup.chef.declarations import PathProp, Prop
 from trueup.chef.resources import x509_extensions
 from trueup.chef.resources.adapter import refused
 from trueup.chef.resources.files import Owned
@@ -67,9 +67,13 @@ def _read_certificate(path: str) -> x509.Certificate:
 class _Generated(Owned):
     default_action = "create"
 
-    path = Prop("String", "Where it is.", name_property=True)
+    path = PathProp("String", "Where it is.", name_property=True)
 
-    def write(self, path: str, content: bytes, usual_mode: int) -> None:
+    def require_no_key(self) -> None:
+        if b"PRIVATE KEY-----" in (read_file(self.path) or b""):
+            raise TrueupError(f"{self.path} holds a private key, which would be lost")
+
+    def write(self, path: str, content: bytes, usual_mode: int | None) -> None:
         """Not watched, since another program may renew it."""
         access = self.access._replace(mode=usual_mode if self.mode is None else self.mode)
         file = access.file(path, ensure="file", content=content, links="follow")
@@ -124,7 +128,7 @@ class OpensslEcPrivateKey(_PrivateKey):
 
 
 class OpensslX509Certificate(_Keyed):
-    """A certificate, signed by its own key or an authority's. Without `mode`, a new key has 0600."""
+    """A certificate, signed by its own key or an authority's. A new key gets `mode` too, or else 0600."""
 
     expire = Prop("Integer", "For how many days it is valid.", default=365)
     renew_before_expiry = Prop("Integer", "It is made again once it has no more days left than this.")
@@ -155,14 +159,20 @@ class OpensslX509Certificate(_Keyed):
         return maker(self.job).new_key()
 
     def action_create(self) -> None:
-        """Makes it, if it is missing or due for renewal."""
+        """Makes it, if it is missing or due for renewal. A file that also holds a key is not renewed."""
         if os.path.exists(self.path) and not self._is_due():
             return
+        self.require_no_key()
+        if os.path.realpath(self._key_path()) == os.path.realpath(self.path):
+            raise TrueupError("the certificate and its key need a file each")
         try:
             certificate = self._certificate()
         except (ValueError, OverflowError) as error:
             raise TrueupError(f"the certificate cannot be made: {error}") from None
-        self.write(self.path, certificate.public_bytes(serialization.Encoding.PEM), 0o644)
+        self.write(self.path, certificate.public_bytes(serialization.Encoding.PEM), None)
+
+    def _key_path(self) -> str:
+        return self.key_file or f"{os.path.splitext(self.path)[0]}.key"
 
     def _is_due(self) -> bool:
         if self.renew_before_expiry is None:
@@ -191,7 +201,7 @@ class OpensslX509Certificate(_Keyed):
         builder = builder.not_valid_before(now).not_valid_after(now + timedelta(days=self.expire))
         for name, settings in wanted.items():
             builder = builder.add_extension(*x509_extensions.parse(name, settings))
-        key = self.key_at(self.key_file or f"{os.path.splitext(self.path)[0]}.key")
+        key = self.key_at(self._key_path())
         issuer, signer = authority or (subject, key)
         return (
             builder.issuer_name(issuer)
@@ -217,6 +227,7 @@ class OpensslDhparam(_Generated):
         if b"-----END DH PARAMETERS-----" in (read_file(self.path) or b""):
             self.job.converge([file], watch=False)
             return
+        self.require_no_key()
         command = Command(["openssl", "dhparam", f"-{self.generator}", str(self.key_length)], timeout=None)
         content = b"new parameters" if self.job.noop else self.start(command).check().stdout_bytes
         self.write(self.path, content, 0o640)

@@ -23,14 +23,17 @@ class Job(NamedTuple):
 def parse_jobs(lines: NumberedLines, label: str = PUPPET_LABEL) -> Iterator[Job]:
     name = None
     numbers: list[int] = []
+    start = "#.*?" if label == PUPPET_LABEL else "# "
     for number, line in enumerate(line.strip() for line in lines):
-        if named := re.match(f"#.*?{label}: (.+)", line):
+        if named := re.match(f"{start}{label}: (.+)", line):
             name, numbers = named[1], [number]
         elif re.match(r"\w+\s*=", line):
             numbers += [number] if name else []
         elif fields := _parse_job(line):
             environment = [lines[variable].strip() for variable in numbers[1:]]
             yield Job(name, {**fields, "environment": environment}, [*numbers, number])
+            name, numbers = None, []
+        elif label != PUPPET_LABEL:  # the job was commented out, or removed: Chef's name goes no further
             name, numbers = None, []
 
 
