@@ -116,7 +116,9 @@ class _Session:
     def _run_command(self, command: commands.Command) -> commands.Completed:
         """What a recipe puts in ENV reaches every command, and so does its `Dir.chdir`."""
         if (directory := self.rt.state.get("directory")) is not None:
-            command = command._replace(cwd=os.path.join(directory, command.cwd or ""))
+            command = command._replace(
+                cwd=directory if command.cwd is None else self.rt.absolute(command.cwd)
+            )
         if (variables := self.rt.state.get("environment")) is not None:
             original = self.rt.host.environment()
             changed = {name: variables.get(name) for name in {*original, *variables}}

@@ -117,3 +117,19 @@ def test_a_service_takes_each_way_of_saying_what_it_supports(kitchen, supports):
       status_command "test -e #{{DIR}}/up"
       action :start
     end""")
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "execute('touch made') { cwd '' }",
+        "Dir.chdir(DIR); execute('touch made') { cwd '' }",
+        "execute('touch made') { user '' }",
+        "shell_out!('touch made', cwd: '')",
+        "system('touch made', chdir: '', exception: true)",
+    ],
+)
+def test_an_empty_directory_or_user_is_not_the_present_one(kitchen, monkeypatch, recipe):
+    monkeypatch.chdir(kitchen.dir)
+    kitchen.failure(recipe)
+    assert not (kitchen.dir / "made").exists()
