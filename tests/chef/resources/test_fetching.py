@@ -3,6 +3,7 @@
 import hashlib
 import http.server
 import io
+import shutil
 import socket
 import subprocess
 import tarfile
@@ -178,3 +179,16 @@ def test_a_zip_file_has_its_way_with_modes_only_if_asked(kitchen, options, mode)
 def test_a_failed_download_does_not_show_the_password_in_its_url(kitchen, web):
     url = web.url.replace("//", "//me:hunter2@")
     assert "hunter2" not in kitchen.failure(f"""remote_file("#{{DIR}}/a") {{ source '{url}/b' }}""")
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tar"])
+def test_folders_that_are_there_keep_their_modes_and_links(kitchen, name):
+    for folder in ("from/bin", "from/private", "to/usr", "to/private"):
+        (kitchen.dir / folder).mkdir(parents=True)
+    (kitchen.dir / "from/bin/a").write_text("packed")
+    (kitchen.dir / "from/private").chmod(0o755)
+    (kitchen.dir / "to/private").chmod(0o700)
+    (kitchen.dir / "to/bin").symlink_to("usr")
+    shutil.make_archive(str(kitchen.dir / "a"), name[2:], kitchen.dir / "from")
+    kitchen.converge(f"""archive_file("#{{DIR}}/{name}") {{ destination "#{{DIR}}/to"; overwrite :auto }}""")
+    assert (kitchen.read("to/usr/a"), kitchen.mode("to/private")) == ("packed", 0o700)

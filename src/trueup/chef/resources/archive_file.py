@@ -27,7 +27,7 @@ _DIFFERS = r"(?:Mod time|Size|Symlink) differs|Contents differ|No such file"
 
 
 class ArchiveFile(Adapter):
-    """Unpacks a zip file, or anything that GNU tar can read."""
+    """Unpacks a zip file, or anything that GNU tar can read. A link to a folder stays a link."""
 
     default_action = "extract"
 
@@ -93,7 +93,9 @@ class ArchiveFile(Adapter):
             chosen = listed(self.options)
             options = ["--no-same-owner", "--no-same-permissions", *["--touch"] * ("time" not in chosen)]
             options += [word for name in chosen for word in _TAR_OPTIONS[name]]
-            self.change("unpacked", "tar", "--extract", *options, *common)
+            if not {"owner", "permissions", "no_overwrite", "no_overwrite_newer"}.intersection(chosen):
+                options.append("--no-overwrite-dir")  # which tar does not take along with the last two
+            self.change("unpacked", "tar", "--extract", "--keep-directory-symlink", *options, *common)
         return paths
 
     def _unzip(self, archive: str, root: str, unpacks: bool | str) -> list[str]:
@@ -106,10 +108,14 @@ class ArchiveFile(Adapter):
                 raise UnsupportedError("encrypted archives are not supported")
             states = {path: archives.member_state(bundle, member) for path, member in members.items()}
             self._make_destination(root)
-            umask = 0 if "permissions" in listed(self.options) else self.job.rt.world.umask(None)
+            keeps_modes = "permissions" in listed(self.options)
+            umask = 0 if keeps_modes else self.job.rt.world.umask(None)
+            existing = {path for path, member in members.items() if member.is_dir() and os.path.isdir(path)}
             for path, member in members.items():
                 archives.require_inside(root, path)
                 self.make_directories(os.path.dirname(path))
+                if path in existing and (os.path.islink(path) or not keeps_modes):
+                    continue
                 bits = archives.stored_bits(member)
                 access = Access(bits & ~umask) if bits else ANY_ACCESS
                 file = access.file(path, backup="false", **states[path])
