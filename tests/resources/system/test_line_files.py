@@ -157,6 +157,16 @@ def table(tmp_path, fake_programs):
         ({"minute": 5}, NAMED + "@daily x\n", NAMED + "5 * * * * x\n"),
         ({"command": "x", "minute": 5}, "5  1 * * * x\n", "5  1 * * * x\n"),
         ({"command": "x", "environment": "A=1"}, "5 1 * * * x\n", NAMED + "A=1\n5 1 * * * x\n"),
+        (
+            {"hour": 2},
+            NAMED + "# 2 of these run each day\n5 1 * * * x\n",
+            f"# 2 of these run each day\n{NAMED}5 2 * * * x\n",
+        ),
+        (
+            {"command": "x"},
+            NAMED + "#5 1 * * * x\n@daily theirs\n",
+            NAMED + "#5 1 * * * x\n@daily theirs\n" + NAMED + "* * * * * x\n",
+        ),
         ({"ensure": "absent"}, f"A=1\n{NAMED}B=2\n@daily x\n@daily y\n", "A=1\n@daily y\n"),
     ],
 )

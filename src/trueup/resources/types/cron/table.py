@@ -12,6 +12,7 @@ from trueup.resources.types.cron.declaration import TIME_FIELDS
 from trueup.resources.types.records import Fields
 
 PUPPET_LABEL = "Puppet Name"
+_COMMENTED_OUT = re.compile(r"#+\s*(@\w+|([\d*]\S*\s+){3}\S+\s+\S+)\s+\S")
 
 
 class Job(NamedTuple):
@@ -33,8 +34,8 @@ def parse_jobs(lines: NumberedLines, label: str = PUPPET_LABEL) -> Iterator[Job]
             environment = [lines[variable].strip() for variable in numbers[1:]]
             yield Job(name, {**fields, "environment": environment}, [*numbers, number])
             name, numbers = None, []
-        elif label != PUPPET_LABEL:  # the job was commented out, or removed: Chef's name goes no further
-            name, numbers = None, []
+        elif label != PUPPET_LABEL or _COMMENTED_OUT.match(line):
+            name, numbers = None, []  # its job is gone, and the next is someone else's
 
 
 def _parse_job(line: str) -> Fields | None:

@@ -71,7 +71,7 @@ class File(Resource):
         Kind("one of present, absent, file, directory, link, or a link's target", _ensure),
         "What should be there. `present` accepts anything, and creates a file if there is nothing.",
     )
-    content = Property(Content, "The file's exact bytes.")
+    content = Property(Content, "The file's exact bytes. Of an array, as in Puppet, only the first counts.")
     target = Property(Text, "What a link points to. With `recurse`, a tree to mirror with links.")
     owner = Property(Text, "A user's name or number.")
     group = Property(Text, "A group's name or number.")
