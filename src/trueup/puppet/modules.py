@@ -25,9 +25,11 @@ class Modules:
         is_name = re.compile(r"[a-z][a-z0-9_]*").fullmatch
         for entry in environment.modulepath:
             for folder in recorder.glob(entry) if "*" in entry else [entry]:
-                for name in recorder.listing(folder):
-                    if name not in self._by_name and is_name(name):
-                        self._by_name[name] = Module(name, f"{folder}/{name}")
+                for name in filter(is_name, recorder.listing(folder)):
+                    # Asked only where it decides something, since every cached catalog keeps the answer.
+                    if name in self._by_name and recorder.kind(self._by_name[name].path) != "directory":
+                        del self._by_name[name]
+                    self._by_name.setdefault(name, Module(name, f"{folder}/{name}"))
 
     def get(self, name: str) -> Module | None:
         return self._by_name.get(name)

@@ -82,7 +82,8 @@ def test_a_mistake_in_environment_conf_names_its_line(tmp_path, line):
 
 def test_the_first_module_of_a_name_wins_and_manifests_run_in_order(tmp_path):
     files = {
-        "environment.conf": "modulepath = site:modules",
+        "environment.conf": "modulepath = bin:site:modules",
+        "bin/a": "a plain file is no module",
         "site/a/manifests/init.pp": "class a { notify { a: message => site } }",
         "modules/a/manifests/init.pp": "class a { notify { a: message => modules } }",
         "manifests/a/first.pp": "notify { first: message => first }",
