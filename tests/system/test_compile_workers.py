@@ -54,6 +54,7 @@ def test_a_worker_inherits_no_open_file_and_no_password(evaluate):
 def test_reaching_code_in_a_closed_folder_opens_nothing_else_there(server, evaluate):
     assert evaluate("1") == 1
     assert evaluate(f"file('{server.code.parent}/beside')") is None
+    assert evaluate(f"String(find_file('{server.code.parent}/beside'))") is None  # fails: it is not absent
 
 
 def test_a_code_folder_that_is_swapped_for_another_is_noticed(server, evaluate):

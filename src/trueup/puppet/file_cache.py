@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from typing import Any, Literal
 
@@ -34,7 +34,8 @@ class Snapshot:
 class FileCache:
     """Answers questions about files. Nothing below an `immutable` folder is looked at twice."""
 
-    def __init__(self, immutable: str | None = None) -> None:
+    def __init__(self, immutable: str | None = None, is_hidden: Callable[[str], bool] | None = None) -> None:
+        self._is_hidden = is_hidden
         self._immutable = os.path.join(immutable, "") if immutable else None
         self._snapshots: dict[str, Snapshot] = {}
         self._kinds: dict[str, Kind | None] = {}
@@ -48,7 +49,7 @@ class FileCache:
         known = self._snapshots.get(path)
         if self.is_immutable(path) and (known or self.kind(path) != "file"):
             return known
-        status = _status(path)
+        status = self._status(path)
         if status is None or not stat.S_ISREG(status.st_mode):
             self._snapshots.pop(path, None)
             return None
@@ -65,7 +66,7 @@ class FileCache:
     def kind(self, path: str) -> Kind | None:
         if path in self._kinds:
             return self._kinds[path]
-        status = _status(path)
+        status = self._status(path)
         kind: Kind | None = (
             None if status is None else "directory" if stat.S_ISDIR(status.st_mode) else "file"
         )
@@ -77,6 +78,7 @@ class FileCache:
         """The sorted matches of a pattern, in which `**/` crosses folders."""
         if pattern in self._globs:
             return self._globs[pattern]
+        self._require_in_sight(pattern)
         matches = tuple(sorted(set(_matches(pattern))))
         if self.is_immutable(pattern):
             self._globs[pattern] = matches
@@ -84,12 +86,29 @@ class FileCache:
 
     def listing(self, folder: str) -> tuple[str, ...]:
         """The sorted names in a folder; none if it is absent."""
+        self._require_in_sight(folder)
         try:
             return tuple(sorted(os.listdir(folder)))
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return ()
         except OSError as error:
             raise TrueupError(f"cannot list {folder}: {error.strerror}") from error
+
+    def _status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.stat(path)
+        except PermissionError as error:
+            raise TrueupError(f"cannot read {path}: {error.strerror}") from error
+        except (OSError, ValueError):
+            self._require_in_sight(path)
+            return None
+
+    def _require_in_sight(self, path: str) -> None:
+        if self._is_hidden and self._is_hidden(path):
+            raise TrueupError(
+                f"cannot read {path}: Permission denied",
+                hint="move it into the code's folder, or open the folders above it to the --worker-user",
+            )
 
 
 def _matches(pattern: str) -> Iterator[str]:
@@ -126,15 +145,6 @@ def _refuse_if_closed(error: OSError) -> None:
 
 def _closed(folder: str) -> TrueupError:
     return TrueupError(f"cannot list {os.path.normpath(folder)}: Permission denied")
-
-
-def _status(path: str) -> os.stat_result | None:
-    try:
-        return os.stat(path)
-    except PermissionError as error:
-        raise TrueupError(f"cannot read {path}: {error.strerror}") from error
-    except (OSError, ValueError):
-        return None
 
 
 def _read(path: str, size: int) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 Strictness = Literal["off", "warning", "error"]
@@ -27,6 +28,7 @@ class CompileOptions(NamedTuple):
     storeconfigs: bool = False  # whether exported resources are collected and `$settings::storeconfigs` holds
     decrypts: bool = True  # or else each eyaml value has a stand-in, and no key is read
     limits: Limits = Limits()
+    is_hidden: Callable[[str], bool] | None = None  # says where a sandbox makes what exists look absent
 
 
 def default_cache_dir() -> str:

@@ -41,7 +41,7 @@ class Compiler:
     def __init__(self, environment: Environment, options: CompileOptions | None = None) -> None:
         self.environment = environment
         self.options = options or CompileOptions()
-        self.files = FileCache(environment.root if environment.immutable else None)
+        self.files = FileCache(environment.root if environment.immutable else None, self.options.is_hidden)
         self._memory = Memory(self.options.cache_dir)
 
     def compile(

@@ -154,6 +154,7 @@ class Pool:
         return {
             "user": self._user and self._user.pw_name,
             "paths": [*python, *code_paths],
+            "folders": self._folders,
             "code_cache": str(self._code_cache),
             "memory": self._settings.memory,
             "seconds": self._settings.seconds,

@@ -16,6 +16,23 @@ _MS_BIND, _MS_REC, _MS_SLAVE = 0x1000, 0x4000, 0x80000
 _PR_SET_NO_NEW_PRIVS = 38
 
 
+class Covers:
+    """The closed folders that were covered with empty ones. What they held looks absent, and is not."""
+
+    def __init__(self, covered: Iterable[str], shown: Iterable[str]) -> None:
+        """Of the two, the one nearest above a path decides."""
+        self._hides = dict.fromkeys(map(os.path.realpath, covered), True)
+        self._hides |= dict.fromkeys(map(os.path.realpath, shown), False)
+
+    def hide(self, path: str) -> bool:
+        if "\0" in path:
+            return False
+        path = os.path.realpath(path)
+        while path not in self._hides and path != "/":
+            path = os.path.dirname(path)
+        return self._hides.get(path, False)
+
+
 def choose_user(name: str | None) -> pwd.struct_passwd | None:
     """Who workers become; None if they stay as the server is."""
     if os.geteuid() != 0:
@@ -43,9 +60,12 @@ def code_paths(folders: Iterable[str], user: pwd.struct_passwd) -> list[str]:
     ]
 
 
-def enter(user: pwd.struct_passwd, needed: Sequence[str], useful: Sequence[str]) -> None:
-    """Becomes the user, with a way to each of the paths even where it lies below a folder such as /root."""
-    paths = [*needed, *useful]
+def enter(user: pwd.struct_passwd, needed: Sequence[str], useful: Sequence[str]) -> list[str]:
+    """Becomes the user, with a way to each of the paths even where it lies below a folder such as /root.
+
+    Returns the folders that were covered for that.
+    """
+    paths, covered = [*needed, *useful], []
     libc = ctypes.CDLL(None, use_errno=True)
     wanted = sorted(
         {form for path in paths if os.path.exists(path) for form in (path, os.path.realpath(path))}
@@ -57,7 +77,7 @@ def enter(user: pwd.struct_passwd, needed: Sequence[str], useful: Sequence[str])
         and libc.unshare(_CLONE_NEWNS) == 0
         and libc.mount(None, b"/", None, _MS_REC | _MS_SLAVE, None) == 0
     ):
-        _make_reachable(libc, hidden, user)
+        covered = _make_reachable(libc, hidden, user)
     os.initgroups(user.pw_name, user.pw_gid)
     os.setgid(user.pw_gid)
     os.setuid(user.pw_uid)
@@ -68,23 +88,27 @@ def enter(user: pwd.struct_passwd, needed: Sequence[str], useful: Sequence[str])
                 f"compiles run as {user.pw_name}, who cannot reach {path}",
                 hint="move it, open the folders above it to that user, or choose another --worker-user",
             )
+    return covered
 
 
-def _make_reachable(libc: ctypes.CDLL, paths: Sequence[str], user: pwd.struct_passwd) -> None:
+def _make_reachable(libc: ctypes.CDLL, paths: Sequence[str], user: pwd.struct_passwd) -> list[str]:
     """Covers each closed folder with an empty one, for this process alone, and mounts the paths back in.
 
     The user gains those paths, under their own permissions, and nothing else that the folder held.
     """
     handles = {path: os.open(path, os.O_PATH) for path in paths}
     os.umask(0o022)
+    covered = []
     for path, handle in handles.items():
         if barrier := _barrier(path, user):
             _mount(libc, "tmpfs", barrier, 0, b"mode=755,size=1m")
+            covered.append(barrier)
         if not os.path.exists(path):
             os.makedirs(os.path.dirname(path), exist_ok=True)
             (os.mkdir if stat.S_ISDIR(os.fstat(handle).st_mode) else os.mknod)(path)
             _mount(libc, f"/proc/self/fd/{handle}", path, _MS_BIND | _MS_REC, None)
         os.close(handle)
+    return covered
 
 
 def _mount(libc: ctypes.CDLL, source: str, target: str, flags: int, options: bytes | None) -> None:

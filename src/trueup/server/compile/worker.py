@@ -84,7 +84,7 @@ def _leave() -> NoReturn:
 
 
 class Worker:
-    def __init__(self, server: Server, setup: Json) -> None:
+    def __init__(self, server: Server, setup: Json, covers: sandbox.Covers | None) -> None:
         self._server = server
         self.options = CompileOptions(
             strict=setup["strict"],
@@ -92,6 +92,7 @@ class Worker:
             cache_dir=setup["code_cache"],
             storeconfigs=True,
             limits=Limits(seconds=setup["seconds"]),
+            is_hidden=covers.hide if covers else None,
         )
         self._compiler_for = functools.lru_cache(_ENVIRONMENTS_KEPT)(self._new_compiler)
 
@@ -137,15 +138,18 @@ def environment_from_wire(fields: Json) -> Environment:
     return Environment(**{**fields, "modulepath": tuple(fields["modulepath"])})
 
 
+def _give_up_root(setup: Json) -> sandbox.Covers | None:
+    covered = sandbox.enter(pwd.getpwnam(setup["user"]), setup["paths"], [setup["code_cache"]])
+    return sandbox.Covers(covered, [*setup["paths"], *setup["folders"]]) if covered else None
+
+
 def main(kind: type[Worker] = Worker) -> None:
     server = Server(socket.socket(fileno=os.dup(0)))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     setup = server.receive()
     try:
         resource.setrlimit(resource.RLIMIT_DATA, (setup["memory"], setup["memory"]))
-        if setup["user"]:
-            sandbox.enter(pwd.getpwnam(setup["user"]), setup["paths"], [setup["code_cache"]])
-        worker = kind(server, setup)
+        worker = kind(server, setup, _give_up_root(setup) if setup["user"] else None)
     except (TrueupError, OSError, ValueError) as error:
         server.send({"error": error.diagnostic.render() if isinstance(error, TrueupError) else str(error)})
         return

@@ -19,6 +19,7 @@ from trueup.puppet.fleet import ExportedResource
 from trueup.puppet.node import Node
 from trueup.puppet.plugins import module_folders
 from trueup.server import documents
+from trueup.server.compile.sandbox import Covers
 from trueup.server.compile.worker import Server, Worker, environment_from_wire, main
 from trueup.server.plans.confinement import confine, eyaml_keys
 
@@ -48,8 +49,8 @@ class _Fleet:
 
 
 class PlanWorker(Worker):
-    def __init__(self, server: Server, setup: Json) -> None:
-        super().__init__(server, setup)
+    def __init__(self, server: Server, setup: Json, covers: Covers | None) -> None:
+        super().__init__(server, setup, covers)
         before, after = map(environment_from_wire, setup["versions"])
         keys = _shut_in(setup, before, after)
         if setup["parsed"]:
