@@ -64,6 +64,8 @@ def test_a_file_from_windows_reads_the_same(parse):
         ('[tool]\nserver = "a"\ninterval = "soon"', "'interval' in .*not a length of time"),
         ('[tool]\nserver = "a"\ninterval = [1, 2]', "takes one value"),
         ('[tool]\nserver = "a"\nnoop = "maybe"', "should be true or false"),
+        ('[tool]\nserver = "a"\ninterval = []', "takes one value"),
+        ('state-dir = ""\n[tool]\nserver = "a"', "'state-dir' in .* is empty"),
         ("[tool", "not valid TOML"),
         ("", "required: --server"),
     ],
@@ -110,6 +112,21 @@ def test_a_variable_reads_as_the_flags_value_does(monkeypatch, name, text):
 def test_a_forgotten_variable_does_not_choose_what_to_act_on(monkeypatch, variable, line, name):
     monkeypatch.setenv(variable, "true")
     assert not getattr(settings_of(line), name)
+
+
+def test_an_empty_variable_is_unset_unless_it_is_a_limit(monkeypatch):
+    monkeypatch.setenv("TRUEUP_INVENTORY", "")
+    assert settings_of("push site.pp").inventory is None
+    monkeypatch.setenv("TRUEUP_LIMIT", "")
+    with pytest.raises(TrueupError, match="TRUEUP_LIMIT is empty"):
+        settings_of("push site.pp")
+
+
+@pytest.mark.parametrize("command", ["apply", "push"])
+def test_one_spelling_of_noop_does_not_undo_another(monkeypatch, tmp_path, command):
+    (tmp_path / "c.toml").write_text(f"[{command}]\nnoop = false")
+    monkeypatch.setenv("TRUEUP_CHECK", "true")
+    assert settings_of(f"{command} site.yml --config {tmp_path}/c.toml").noop
 
 
 def test_the_servers_address_is_written_once_for_all_commands(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from cryptography import x509
 
 from tools.server_rig import Node
+from trueup.model.diagnostics import TrueupError
 from trueup.pki.authority import CLIENT, Authority, Grant
 from trueup.pki.certificates import alt_names, load_certificate, load_certificates, to_pem
 from trueup.pki.extensions import trusted_extensions
@@ -34,6 +35,8 @@ def test_a_node_waits_until_it_is_signed(server, trueup):
     assert node.catalog().status == 403
     assert "manual.test" in trueup("ca", "list", "--waiting")
     assert "another fingerprint" in trueup("ca", "sign", node.name, "--fingerprint", "ab" * 32, status=1)
+    with pytest.raises(TrueupError, match="not a SHA-256 fingerprint"):
+        server.api("POST", "certificates", node.name, "sign", fingerprint="")
     assert trueup("ca", "sign", "--certname", node.name) == "signed manual.test\n"
     assert node.collect()
     assert node.catalog().status == 200

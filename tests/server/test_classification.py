@@ -48,7 +48,10 @@ def test_an_index_of_any_length_is_past_the_end():
     assert not Rule.parse(f"facts.a.{'9' * 5000} = 1").holds({"facts": {"a": [1]}})
 
 
-@pytest.mark.parametrize("rule", ["os.family = Debian", "facts.os", "facts.a > many", "facts.a ~ ("])
+@pytest.mark.parametrize(
+    "rule",
+    ["os.family = Debian", "facts.os", "facts.a > many", "facts.a ~ (", "facts.a !== b", "facts.a =~ b"],
+)
 def test_a_wrong_rule_is_refused(rule):
     with pytest.raises(TrueupError, match="rule"):
         Rule.parse(rule)

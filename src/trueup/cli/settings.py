@@ -11,10 +11,11 @@ from trueup.model.diagnostics import Location, TrueupError
 
 _HELP_WIDTH = 110
 _SHARED_KEYS = ("state-dir", "api", "api-token", "api-ca")  # all that may stand outside a command's section
-# An unset shell variable would otherwise mean the current folder, every node, or a check that always passes.
+# An unset shell variable would otherwise mean the current folder, every node or resource, another server
+# or commit, or a check that always passes.
 _NEVER_EMPTY = (
-    *("FILE", "DIR", "PATH", "COMMAND", "ID", "NAME"),
-    *("INVENTORY", "PATTERN", "NODE", "NODES", "GROUP", "PQL"),
+    *("FILE", "DIR", "PATH", "COMMAND", "HOST=COMMAND", "ID", "NAME", "SHA256", "COMMIT", "HOST[:PORT]"),
+    *("INVENTORY", "PATTERN", "NODE", "NODES", "GROUP", "PQL", "GLOB", "A,B", "SHARES"),
 )
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -44,7 +45,7 @@ class SettingsParser(argparse.ArgumentParser):
 
     def parse_with_settings(self, arguments: Sequence[str], commands: Collection[str]) -> argparse.Namespace:
         finder = SettingsParser(prog=self.prog, add_help=False)
-        finder.add_argument("--config", default=os.environ.get("TRUEUP_CONFIG"))
+        finder.add_argument("--config", metavar="FILE", default=os.environ.get("TRUEUP_CONFIG"))
         found, rest = finder.parse_known_args(arguments)
         path = found.config or default_config_file()
         table = _read_toml(path) if found.config or os.path.exists(path) else {}
@@ -66,12 +67,13 @@ class SettingsParser(argparse.ArgumentParser):
         vars(namespace).update({action.dest: defaults[action.dest] for action in unset})
         # Those on the command line, not those that a variable or the file sets.
         namespace.flags_given = [*self._flags_given, *getattr(namespace, "flags_given", ())]
-        for action in unset:
+        # Those that can turn a switch off come first, so that `noop = false` does not undo TRUEUP_CHECK=true.
+        for action in sorted(unset, key=lambda it: not isinstance(it, argparse.BooleanOptionalAction)):
             self._apply(action, self._settings[action], namespace)
         return namespace, rest
 
     def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
-        if arg_strings == [""] and action.metavar in _NEVER_EMPTY:
+        if len(arg_strings) == 1 and _lacks_value(action, arg_strings[0]):
             raise argparse.ArgumentError(action, "it is empty")
         if action.option_strings:
             self._flags_given.append(flag_of(action))
@@ -114,7 +116,7 @@ class SettingsParser(argparse.ArgumentParser):
             elif isinstance(action, argparse.BooleanOptionalAction):
                 setattr(namespace, action.dest, False)
             return
-        if len(setting.words) > 1 and not isinstance(action, argparse._AppendAction):
+        if len(setting.words) != 1 and not isinstance(action, argparse._AppendAction):
             raise TrueupError(f"{setting.origin} takes one value, not a list")
         for word in setting.words:
             action(self, namespace, _convert(action, word, setting.origin), action.option_strings[0])
@@ -150,9 +152,18 @@ def _names(action: argparse.Action) -> list[str]:
     return [name for name in names if name not in ("help", "config")]
 
 
+def _lacks_value(action: argparse.Action, word: str) -> bool:
+    if action.metavar == "HOST=COMMAND":
+        word = word.partition("=")[2] if "=" in word else word
+    return action.metavar in _NEVER_EMPTY and not word.strip()
+
+
 def _find_setting(action: argparse.Action, table: dict[str, Any], path: str) -> _Setting | None:
-    if (variable := variable_of(action)) and (text := os.environ.get(variable, "").strip()):
-        return _Setting([text], variable)
+    if (variable := variable_of(action)) and variable in os.environ:
+        text = os.environ[variable].strip()
+        # An empty variable counts as unset, but a limit that came out empty must not mean every host.
+        if text or action.metavar == "PATTERN":
+            return _Setting([text], variable)
     for name in _names(action):
         if name in table and not isinstance(value := table[name], dict):
             items = value if isinstance(value, list) else [value]
@@ -162,6 +173,8 @@ def _find_setting(action: argparse.Action, table: dict[str, Any], path: str) -> 
 
 
 def _convert(action: argparse.Action, word: str, origin: str) -> Any:
+    if _lacks_value(action, word):
+        raise TrueupError(f"{origin} is empty")
     try:
         value = action.type(word) if callable(action.type) else word
     except (argparse.ArgumentTypeError, TypeError, ValueError) as error:

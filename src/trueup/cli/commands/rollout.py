@@ -169,7 +169,8 @@ def _unfreeze(args: argparse.Namespace) -> None:
 
 def _policy(args: argparse.Namespace) -> dict[str, Json]:
     """None for what was not given, which a protected environment would refuse."""
-    host, command = args.health_check_on or (None, args.health_check)
+    elsewhere = None if "--health-check" in args.flags_given else args.health_check_on  # flags beat settings
+    host, command = elsewhere or (None, args.health_check)
     given = {name: value for name, value in vars(args).items() if value is not None}
     return {
         "canary": args.canary,

@@ -105,6 +105,9 @@ def _over_ssh(args: argparse.Namespace, plan: Plan) -> int:
 def _through_server(args: argparse.Namespace, plan: Plan) -> int:
     for_ssh = set(INVENTORY_FLAGS) - {"--become"}
     options.refuse_flags(args, for_ssh, "is for SSH; an agent runs steps as itself")
+    for flag in ("--group", "--query"):
+        if args.flags_given.count(flag) > 1:  # the last alone would choose nodes that the others leave out
+            raise TrueupError(f"{flag} may be given only once")
     server, printer = api(args), StepPrinter(as_json=args.json)
     choice = {"nodes": args.on, "group": args.group, "query": args.query}
     work = plan.to_wire() | {"agent_wait": math.ceil(plan.agent_wait)}

@@ -193,7 +193,7 @@ def _waiting(transaction: Transaction, name: str, expected_fingerprint: str | No
             f"no request from {name} is waiting", hint="`trueup ca list` shows those that are"
         )
     request = SigningRequest.parse(waiting[0].pem)
-    if expected_fingerprint and not matches_fingerprint(request.pem, expected_fingerprint):
+    if expected_fingerprint is not None and not matches_fingerprint(request.pem, expected_fingerprint):
         raise CertificateError(f"the request of {name} has another fingerprint: {fingerprint(request.pem)}")
     return request
 

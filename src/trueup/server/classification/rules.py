@@ -26,7 +26,7 @@ class Rule(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Rule:
         found = re.fullmatch(
-            r"\s*((?:trusted|facts)(?:\.[\w:-]+)+)\s*(!=|!~|<=|>=|==?|[~<>])\s*(.*?)\s*", text
+            r"\s*((?:trusted|facts)(?:\.[\w:-]+)+)\s*(!=|!~|<=|>=|==?|[~<>])(?![=~<>])\s*(.*?)\s*", text
         )
         if not found:
             raise TrueupError(
