@@ -46,6 +46,49 @@ def test_a_file_that_is_named_after_the_prefetch_keeps_its_other_lines(site):
     assert lines(site, "more") == ["# theirs", "x = 1", "y = 9", "z = 3"]
 
 
+def test_a_file_that_only_a_generated_resource_names_keeps_its_other_lines(site):
+    settings(site)
+    site.type(
+        "panel",
+        """
+        newparam(:name)
+        def eval_generate
+          %w[z y].map { |name| Puppet::Type.type(:knob).new(name: name, value: '9', target: 'HOST/more') }
+        end
+        """,
+    )
+    (site.host / "more").write_text("# theirs\nx = 1\ny = 2\n")
+    site.converge("knob { 'a': value => '1' } -> panel { 'p': } -> knob { 'b': value => '7' }")
+    assert lines(site, "more") == ["# theirs", "x = 1", "y = 9", "z = 9"]
+    assert lines(site, "knobs") == ["# mine", "", "a = 1", "b = 7", "c = 3"]
+
+
+def test_a_resource_that_is_generated_before_the_prefetch_finds_its_record(site):
+    settings(site)
+    site.type(
+        "panel", "newparam(:name); def eval_generate = Puppet::Type.type(:knob).new(name: 'b', value: '9')"
+    )
+    site.converge("panel { 'p': }")
+    assert lines(site, "knobs") == ["# mine", "", "a = 1", "b = 9", "c = 3"]
+
+
+def test_a_file_that_was_not_read_is_not_written(site):
+    settings(site)
+    site.provider(
+        "knob",
+        "blind",
+        """
+        record_line :blind, fields: %w[name value]
+        def self.targets(resources = nil) = [default_target]
+        """,
+        "{ parent: Puppet::Provider::ParsedFile, default_target: 'HOST/knobs' }",
+    )
+    (site.host / "more").write_text("x 1\n")
+    site.apply("knob { 'z': value => '3', target => 'HOST/more', provider => blind }")
+    assert "more was not read" in str(site.failures)
+    assert lines(site, "more") == ["x 1"]
+
+
 def test_a_deferred_name_and_not_the_title_says_which_record_goes(site):
     settings(site)
     site.converge("""

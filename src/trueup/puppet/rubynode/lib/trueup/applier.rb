@@ -83,6 +83,8 @@ class Trueup::Applier
     @has_provider = true
     @resource.provider = earlier.provider if earlier&.provider && !earlier.equal?(@resource)
     @resource.provider ||= name
+    kind = @resource.provider.class
+    kind.prefetch_generated(@resource) if earlier.nil? && kind.respond_to?(:prefetch_generated)
     nil
   end
 

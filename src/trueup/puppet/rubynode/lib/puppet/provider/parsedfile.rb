@@ -9,6 +9,7 @@ class Puppet::Provider::ParsedFile < Puppet::Provider
       super
       @records = []
       @target_objects = {}
+      @read_targets = []
       @modified = []
     end
 
@@ -57,13 +58,24 @@ class Puppet::Provider::ParsedFile < Puppet::Provider
       [default_target, *@target_objects.keys, *resources&.values&.map { |each| each.should(:target) }].compact.uniq
     end
 
+    # These records are not kept, so their files do not count as read.
     def instances
+      kept = @read_targets
       prefetch_all_targets(nil).reject { |record| skip_record?(record) }.map { |record| new(record) }
+    ensure
+      @read_targets = kept
     end
 
     def prefetch(resources = nil)
       @records = prefetch_all_targets(resources)
       match_providers_with_resources(resources) if resources
+    end
+
+    # For a resource that the prefetch did not know. The records of the others stay as they are.
+    def prefetch_generated(resource)
+      resources = { resource.name => resource }
+      (targets(resources) - @read_targets).each { |target| @records += prefetch_target(target) }
+      match_providers_with_resources(resources)
     end
 
     def match_providers_with_resources(resources)
@@ -77,7 +89,9 @@ class Puppet::Provider::ParsedFile < Puppet::Provider
     # A file that cannot be read is an error: taken for empty, it would lose its lines at the next write.
     def prefetch_target(target)
       records = retrieve(target).each { |record| record.merge!(on_disk: true, target: target, ensure: :present) }
-      respond_to?(:prefetch_hook) ? prefetch_hook(records) : records
+      records = prefetch_hook(records) if respond_to?(:prefetch_hook)
+      @read_targets |= [target]
+      records
     end
 
     def retrieve(path)
@@ -96,6 +110,9 @@ class Puppet::Provider::ParsedFile < Puppet::Provider
     end
 
     def flush_target(target)
+      is_read = @read_targets.include?(target)
+      raise Puppet::Error, "#{target} was not read, so writing it would lose its lines" unless is_read
+
       target_object(target).write(to_file(target_records(target).reject { |record| record[:ensure] == :absent }))
     end
 
