@@ -63,6 +63,10 @@ class World:
     def lstat(self, path: str) -> os.stat_result:
         return self.observe("lstat", path, lambda: os.lstat(path))
 
+    def mode(self, status: os.stat_result) -> int:
+        """For code that wants a file's permissions, and not only its type."""
+        return status.st_mode
+
     def access(self, path: str, mode: int) -> bool:
         return self.observe("access", path, lambda: os.access(path, mode))
 

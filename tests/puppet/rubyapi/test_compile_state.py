@@ -55,7 +55,18 @@ def test_facts_are_recorded_by_path(tmp_path, code, matters, does_not_matter):
 
 
 @pytest.mark.parametrize(
-    "code", ["Time.now", "rand(5)", "`true`", "File.mtime(__dir__)", "Facter.value(:kernel)"]
+    "code",
+    [
+        "Time.now",
+        "rand(5)",
+        "`true`",
+        "File.mtime(__dir__)",
+        "File.lstat(__FILE__).size",
+        "File.executable?(__FILE__)",
+        "File.stat(__FILE__).mode",
+        "File.world_readable?(__FILE__)",
+        "Facter.value(:kernel)",
+    ],
 )
 def test_what_cannot_be_checked_later_is_not_cached(tmp_path, code):
     site = Site(tmp_path, function(f"{code}.to_s"))
@@ -87,6 +98,9 @@ def test_trueups_own_settings_are_hidden(tmp_path, monkeypatch):
     assert (
         Site(tmp_path).evaluate(erb('[ENV["TRUEUP_DATABASE"], ENV["SITE_COLOUR"]].inspect'))
         == '[nil, "blue"]'
+    )
+    assert (
+        Site(tmp_path).evaluate("generate('/bin/sh', '-c', 'echo $TRUEUP_DATABASE$SITE_COLOUR')") == "blue\n"
     )
 
 

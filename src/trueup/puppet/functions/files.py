@@ -66,6 +66,8 @@ def generate(ctx: Context, program: str, *arguments: Value) -> str:
     """Runs a program, with no shell, and returns all that it prints. Such a catalog is never cached."""
     import subprocess
 
+    from trueup.host.commands import without_settings
+
     if not re.fullmatch(r"/[-/\w.+]+", program, re.ASCII) or ".." in program:
         raise TrueupError("generate() needs an absolute path of letters, digits and - / . +, without ..")
     ctx.recorder.volatile("ran a program")
@@ -74,7 +76,7 @@ def generate(ctx: Context, program: str, *arguments: Value) -> str:
         finished = subprocess.run(
             [program, *map(to_s, flatten(as_legacy(arguments)))],
             cwd=os.path.dirname(program),
-            env={**os.environ, "LANG": "C", "LC_ALL": "C"},
+            env={**without_settings(os.environ), "LANG": "C", "LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

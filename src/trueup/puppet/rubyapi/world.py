@@ -17,6 +17,7 @@ T = TypeVar("T")
 # These hold for the life of the process, as any cache of catalogs does.
 _CONSTANT = frozenset({"directory", "environment", "identity", "uname", "utc_offset", "realpath"})
 _REASONS = {"now": "read the clock", "random_bytes": "used randomness"}
+_PERMISSIONS = "looked at a file's permissions"
 
 
 class RecordedWorld(World):
@@ -54,6 +55,20 @@ class RecordedWorld(World):
 
     def stat(self, path: str) -> os.stat_result:
         return cast("os.stat_result", _WatchedStatus(super().stat(path), self._recorder.volatile))
+
+    def lstat(self, path: str) -> os.stat_result:
+        return cast("os.stat_result", _WatchedStatus(super().lstat(path), self._recorder.volatile))
+
+    def mode(self, status: os.stat_result) -> int:
+        self._recorder.volatile(_PERMISSIONS)
+        return super().mode(status)
+
+    def access(self, path: str, mode: int) -> bool:
+        is_allowed = super().access(path, mode)
+        # Every `require` and `open` asks whether it may read, and the read that follows is recorded.
+        if self._recorder.kind(path) and not (is_allowed and mode == os.R_OK):
+            self._recorder.volatile(_PERMISSIONS)
+        return is_allowed
 
     def environment(self) -> dict[str, str]:
         return without_settings(super().environment())

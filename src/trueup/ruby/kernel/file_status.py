@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 FILE_TEST = Methods()
 STAT = Methods()
 
-Question = Callable[[os.stat_result], Value]
+Question = Callable[["Interpreter", os.stat_result], Value]
 
 _TYPES = {
     stat.S_IFREG: ("file", "file?"),
@@ -56,16 +56,20 @@ def _quietly(rt: Interpreter, path: Value, follow: bool = True) -> os.stat_resul
 
 
 def _declare_test(name: str, question: Question, if_absent: Value = False) -> None:
-    STAT.method(name)(lambda rt, self: question(self.result))
+    STAT.method(name)(lambda rt, self: question(rt, self.result))
 
     @FILE_TEST.singleton(name)
     def test(rt: Interpreter, self: Value, path: Value) -> Value:
         result = _quietly(rt, path, follow=name != "symlink?")
-        return if_absent if result is None else question(result)
+        return if_absent if result is None else question(rt, result)
+
+
+def _declare_mode_test(name: str, question: Callable[[int], Value], if_absent: Value = False) -> None:
+    _declare_test(name, lambda rt, result: question(rt.world.mode(result)), if_absent)
 
 
 def _declare_type(kind: int) -> None:
-    _declare_test(_TYPES[kind][1], lambda result: stat.S_IFMT(result.st_mode) == kind)
+    _declare_test(_TYPES[kind][1], lambda rt, result: stat.S_IFMT(result.st_mode) == kind)
 
 
 def _declare_access(name: str) -> None:
@@ -96,18 +100,19 @@ for _kind in _TYPES:
     _declare_type(_kind)
 for _name in _ACCESS:
     _declare_access(_name)
-for _name in ("mode", "uid", "gid", "size", "ino", "dev", "rdev", "nlink", "blksize", "blocks"):
+for _name in ("uid", "gid", "size", "ino", "dev", "rdev", "nlink", "blksize", "blocks"):
     _declare_field(_name)
 for _name in ("atime", "mtime", "ctime"):
     _declare_time(_name)
 
-_declare_test("zero?", lambda result: result.st_size == 0)
-_declare_test("size?", lambda result: result.st_size or None, None)
-_declare_test("setuid?", lambda result: bool(result.st_mode & stat.S_ISUID))
-_declare_test("setgid?", lambda result: bool(result.st_mode & stat.S_ISGID))
-_declare_test("sticky?", lambda result: bool(result.st_mode & stat.S_ISVTX))
-_declare_test("world_readable?", lambda result: result.st_mode & 0o777 if result.st_mode & 4 else None, None)
-_declare_test("world_writable?", lambda result: result.st_mode & 0o777 if result.st_mode & 2 else None, None)
+_declare_test("zero?", lambda rt, result: result.st_size == 0)
+_declare_test("size?", lambda rt, result: result.st_size or None, None)
+_declare_mode_test("setuid?", lambda mode: bool(mode & stat.S_ISUID))
+_declare_mode_test("setgid?", lambda mode: bool(mode & stat.S_ISGID))
+_declare_mode_test("sticky?", lambda mode: bool(mode & stat.S_ISVTX))
+_declare_mode_test("world_readable?", lambda mode: mode & 0o777 if mode & 4 else None, None)
+_declare_mode_test("world_writable?", lambda mode: mode & 0o777 if mode & 2 else None, None)
+STAT.method("mode")(lambda rt, self: rt.world.mode(self.result))
 
 FILE_TEST.singleton("exist?")(lambda rt, self, path: _quietly(rt, path) is not None)
 FILE_TEST.singleton("empty?")(lambda rt, self, path: rt.send(self, "zero?", path))
