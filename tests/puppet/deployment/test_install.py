@@ -170,6 +170,24 @@ def test_a_link_in_one_module_cannot_carry_another_outside(install, control, lib
     assert list((tmp_path / "outside").iterdir()) == []
 
 
+def test_a_local_module_inside_a_fetched_one_is_not_replaced_with_it(forge, install, control):
+    forge.publish("acme-a", "1.0.0", {})
+    forge.publish("acme-a", "2.0.0", {})
+    install("mod 'acme-a', '1.0.0'")
+    (control / "modules/a/mine").mkdir()
+    with pytest.raises(TrueupError, match="inside the module"):
+        install("mod 'acme-a', '2.0.0'\nmod 'mine', local: true, install_path: 'modules/a'")
+    assert (control / "modules/a/mine").exists()
+
+
+def test_a_dropped_module_does_not_take_a_listed_one_with_it(forge, install, control):
+    forge.publish("acme-a", "1.0.0", {})
+    install("mod 'acme-a'")
+    (control / "modules/a/mine").mkdir()
+    install("mod 'mine', local: true, install_path: 'modules/a'")
+    assert (control / "modules/a/mine").exists()
+
+
 def test_a_tag_does_not_stand_in_for_the_branch_of_its_name(install, control, library):
     library.commit({"v": "tag"})
     library.git("tag", "main")

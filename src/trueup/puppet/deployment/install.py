@@ -66,7 +66,8 @@ def install_modules(puppetfile: Path, options: InstallOptions, tell: Callable[[O
             staged.rename(target)
     wanted_folders = {_plain(root / module.path) for module in listed.modules}
     for mark in sorted(_inside(root, listed.module_dir, Location(str(puppetfile))).glob(f"*/{_MARK}")):
-        if mark.parent not in wanted_folders and not mark.parent.is_symlink():
+        is_wanted = any(folder.is_relative_to(mark.parent) for folder in wanted_folders)
+        if not is_wanted and not mark.parent.is_symlink():
             shutil.rmtree(mark.parent)
             outcomes.append(Outcome(str(mark.parent.relative_to(root)), "removed"))
     if locked != known:
@@ -156,10 +157,11 @@ def _inside(root: Path, relative: str, location: Location) -> Path:
 
 
 def _check_none_nested(root: Path, modules: list[Wanted]) -> None:
-    """The outer module could ship a link, and so have the inner one written anywhere."""
+    """Replacing the outer module would lose the inner one, and a link in it could lead anywhere."""
     fetched = {_plain(root / module.path): module for module in modules if module.kind != "local"}
-    for path, module in fetched.items():
-        if outer := next((fetched[folder] for folder in path.parents if folder in fetched), None):
+    for module in modules:
+        above = _plain(root / module.path).parents
+        if outer := next((fetched[folder] for folder in above if folder in fetched), None):
             raise TrueupError(f"{module.path} lies inside the module {outer.path}", module.location)
 
 
