@@ -139,5 +139,7 @@ def test_a_checkout_follows_its_version_and_keeps_local_work(call, tmp_path):
     assert [checkout(), checkout(force=True)] == [("failed", "mine"), (True, "two")]
     subprocess.run(["git", "branch", "old", "one"], cwd=origin, check=True)
     assert [checkout(version="old"), checkout()] == [(True, "one"), (False, "one")]
+    subprocess.run(["git", "branch", "twin", "old"], cwd=origin, check=True)
+    assert [checkout(version=name)[0] for name in ("twin", "twin", "old")] == [True, False, True]
     subprocess.run(["git", "branch", "-qD", "old"], cwd=origin, check=True)
     assert checkout() == ("failed", "one")

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import pwd
 
 import pytest
 
@@ -92,6 +93,29 @@ def test_a_key_file_without_a_folder_does_not_give_away_the_working_one(call, tm
     monkeypatch.chdir(tmp_path)
     arguments = {"user": user_name(os.geteuid()), "key": "ssh-rsa AAAA", "path": "keys"}
     assert "names no directory" in call("authorized_key", arguments).result["msg"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs a file of root's and another user")
+@pytest.mark.parametrize(
+    ("text", "link", "accepted"),
+    [
+        ("# staff\nssh-rsa BBBB\n", os.rename, True),
+        ("", os.rename, True),
+        ("a secret\n", os.rename, False),
+        ("ssh-rsa BBBB\n", os.link, False),
+        ("ssh-rsa BBBB\n", os.symlink, False),
+    ],
+)
+def test_roots_file_in_a_home_is_taken_over_only_if_it_is_plainly_keys(call, tmp_path, text, link, accepted):
+    keys = tmp_path / "home/keys"
+    keys.parent.mkdir()
+    os.chown(keys.parent, pwd.getpwnam("nobody").pw_uid, -1)
+    (tmp_path / "roots").write_text(text)
+    (tmp_path / "roots").chmod(0o600)
+    link(tmp_path / "roots", keys)
+    result = call("authorized_key", {"user": "nobody", "key": "ssh-rsa AAAA", "path": keys}).result
+    assert bool(result.get("failed")) != accepted
+    assert keys.read_text() == text + "ssh-rsa AAAA\n" * accepted
 
 
 def test_an_empty_home_is_not_the_working_folder(call, monkeypatch):

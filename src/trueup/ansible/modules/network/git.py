@@ -98,12 +98,13 @@ class Git(Module):
             )
         revision = self._followed(checkout)
         commit = self.result["after"] = revision.commit
-        if modified or commit != before:
+        astray = revision.branch and _head_of(checkout) != revision.name
+        if modified or commit != before or astray:
             self.task.perform(f"{self.dest}: moved to {commit}", lambda: self._switch(checkout, revision))
 
     def _followed(self, checkout: Checkout) -> Revision:
         """HEAD means the branch that is checked out, and the repository's own only if there is none."""
-        head = checkout.ask("rev-parse", "--symbolic-full-name", "HEAD") if self.version == "HEAD" else "HEAD"
+        head = _head_of(checkout) if self.version == "HEAD" else "HEAD"
         if head == "HEAD":
             return checkout.resolve(self.version)
         if (revision := checkout.resolve(head)).name is None:
@@ -115,3 +116,8 @@ class Git(Module):
         if self.recursive:
             checkout.update_submodules(*["--force"] * self.force)
         self.result["after"] = checkout.ask("rev-parse", "HEAD")
+
+
+def _head_of(checkout: Checkout) -> str:
+    """The full name of its branch, or `HEAD` if it is on none."""
+    return checkout.ask("rev-parse", "--symbolic-full-name", "HEAD")

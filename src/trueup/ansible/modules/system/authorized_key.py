@@ -39,10 +39,22 @@ class AuthorizedKey(Module):
             raise TrueupError(f"'path' names no directory for {path}")
         self.result.update(self.values, keyfile=path)
         self.task.watch(PathChanged(path))
-        lines = lines_of(KeyFile(path, account, drop_privileges=True).read().decode(errors="surrogateescape"))
+        lines = self._read(KeyFile(path, account, drop_privileges=True))
         edited = self._edit(lines)
         if edited != lines:
             self._write(path, "".join(line.removesuffix("\n") + "\n" for line in edited), account)
+
+    def _read(self, file: KeyFile) -> list[str]:
+        try:
+            return lines_of(file.read().decode(errors="surrogateescape"))
+        except TrueupError:
+            # Root's file becomes the user's when it is written, so it must hold keys and nothing else.
+            content = file.read_roots_own()
+            lines = lines_of((content or b"").decode(errors="surrogateescape"))
+            entries = [line for line in lines if line.strip() and not line.startswith("#")]
+            if content == b"" or (entries and all(map(self._parse, entries))):
+                return lines
+            raise
 
     @property
     def _keys(self) -> AuthorizedKeys:

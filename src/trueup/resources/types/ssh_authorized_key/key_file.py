@@ -36,6 +36,15 @@ class KeyFile(NamedTuple):
         except PermissionError:  # it is not the user's own file, or NFS keeps root out
             return _as_user(self.owner, partial(_read, self.path))
 
+    def read_roots_own(self) -> bytes | None:
+        """None unless the file is root's, and no link of either kind. The user may yet have moved it here."""
+        with suppress(OSError), locate(self.path) as entry, open(entry.open(os.O_RDONLY), "rb") as file:
+            status = os.fstat(file.fileno())
+            is_plain = stat.S_ISREG(status.st_mode) and status.st_nlink == 1
+            if is_plain and status.st_uid == 0 and status.st_size <= _MAX_BYTES:
+                return file.read(status.st_size)
+        return None
+
     def write(self, content: bytes, backups: Backups) -> None:
         if self.owner is None:
             raise TrueupError(f"{self.path} cannot be written without a 'user'")
