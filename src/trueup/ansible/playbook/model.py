@@ -1,10 +1,11 @@
 """Plays, roles, blocks and tasks. Their values are not yet rendered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from trueup.ansible.playbook import keywords
-from trueup.ansible.values import Variables, as_list, as_mapping, check_variable_name, is_template
+from trueup.ansible.values import OMIT, Variables, as_list, as_mapping, check_variable_name, is_template
 from trueup.model.diagnostics import Location
 from trueup.model.values import Value
 
@@ -22,6 +23,7 @@ class Context:
     """What a task inherits from the play, roles, imports and blocks around it."""
 
     keywords: Variables = field(default_factory=dict)
+    overruled: tuple[tuple[str, Value], ...] = ()  # the outer values of keywords, innermost first
     when: tuple[Value, ...] = ()
     tags: tuple[Value, ...] = ()
     environment: tuple[Value, ...] = ()
@@ -36,15 +38,22 @@ class Context:
         tags = written.get("tags")
         if isinstance(tags, str) and not is_template(tags):
             tags = [tag.strip() for tag in tags.split(",")]
+        given = {name: value for name, value in written.items() if name in keywords.INHERITED}
         return replace(
             self,
-            keywords={**self.keywords, **{k: v for k, v in written.items() if k in keywords.INHERITED}},
+            keywords={**self.keywords, **given},
+            overruled=(*(pair for pair in self.keywords.items() if pair[0] in given), *self.overruled),
             when=(*self.when, *as_list(written.get("when"))),
             tags=(*self.tags, *as_list(tags)),
             environment=(*self.environment, *as_list(written.get("environment"))),
             module_defaults=(*self.module_defaults, *as_list(written.get("module_defaults"))),
             variables={**self.variables, **declared_variables(written)},
         )
+
+    def keyword(self, name: str, render: Callable[[Value], Value]) -> Value:
+        """One that is omitted has the value that it would have inherited."""
+        written = (self.keywords.get(name), *(value for key, value in self.overruled if key == name))
+        return next((value for value in map(render, written) if value is not OMIT), None)
 
     def given(self, parameters: Variables) -> "Context":
         return replace(self, parameters={**self.parameters, **parameters})

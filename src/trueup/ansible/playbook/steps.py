@@ -77,7 +77,7 @@ class Steps:
             try:
                 self._project.check_reach(written)
                 inner = context.within(written).given(parameters)
-                identity = repr({key: value for key, value in written.items() if key not in ("role", "name")})
+                identity = repr((parameters, *(written.get(key) for key in ("vars", "when", "tags"))))
                 roles.append(self._role(self._static(options, inner), inner, identity))
             except TrueupError as error:
                 error.location = error.location or place_of(entry)
@@ -93,7 +93,8 @@ class Steps:
         if action.endswith("_role"):
             keywords.check(arguments, _ROLE_OPTIONS, action, "argument")
             options = {"public": action == "import_role", "allow_duplicates": True, **arguments}
-            return [self._role({"name": arguments.get("role"), **options}, context, "{}")]
+            identity = repr((context.parameters, context.variables))
+            return [self._role({"name": arguments.get("role"), **options}, context, identity)]
         keywords.check(arguments, (FREE_FORM, "file", "apply"), action, "argument")
         if not (name := arguments.get(FREE_FORM) or arguments.get("file")):
             raise TrueupError(f"{action} needs a file")

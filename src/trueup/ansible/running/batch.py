@@ -22,6 +22,9 @@ from trueup.model.values import Value
 InParallel = Callable[[Callable[[Host], Done], Sequence[Host]], Iterable[Done]]
 OnDone = Callable[["Batch", Task, Host, Done, ResourceResult], None]
 
+# The first host's condition decides these for all.
+_META_FOR_ALL = ("clear_facts", "clear_host_errors", "end_batch", "end_play")
+
 
 class Ending(Exception):
     """Leaves the batch, the play or the whole playbook."""
@@ -52,11 +55,15 @@ class Batch:
         self._play = stage.play
         self._scopes = stage.means.scopes
         self._rescuers = 0  # how many of the blocks being run have a `rescue`
+        self._excess: str | None = None  # how max_fail_percentage was passed
 
     def run(self, gathering: list[Step]) -> None:
         for section in (gathering, *self._play.sections):
-            self.run_steps(section, self._hosts)
-            self.flush_handlers(self._hosts)
+            hosts = [host for host in self._hosts if host.active]
+            self.run_steps(section, hosts)
+            self.flush_handlers(hosts)
+        if self._excess:
+            raise Ending("playbook", self._excess)
         if all(host.lost for host in self._hosts):
             raise Ending("playbook", "every host of a batch has failed")
 
@@ -132,7 +139,7 @@ class Batch:
         once = task.action in ("add_host", "pause") or self._flag("run_once", task, hosts[0])
         finished = list(self._execute(task, title, hosts[:1] if once else hosts))
         for host, done in finished:
-            for sharer in hosts if once else [host]:
+            for sharer in self._hosts if once else [host]:
                 effects.keep_variables(task, done, sharer, stage.means.fleet)
             effects.extend_inventory(task, done, host, stage.means.run.inventory)
         self._check_failures(task, hosts, finished, once=once)
@@ -143,13 +150,13 @@ class Batch:
             if status_of(each.result) == "ok"
         ]
         if task.inner:
-            self._include(
-                task,
-                title,
-                [(each, attempt) for host, attempt in asked for each in (hosts if once else [host])],
-            )
+            self._include(task, title, asked)
         elif task.action == "meta" and asked:
-            self._meta(task, asked[0][1].result["include_args"].get(FREE_FORM), [host for host, _ in asked])
+            wish, askers = asked[0][1].result["include_args"].get(FREE_FORM), [host for host, _ in asked]
+            if wish not in _META_FOR_ALL:
+                self._meta(task, wish, askers)
+            elif askers[0] is hosts[0]:
+                self._meta(task, wish, hosts)
 
     def _execute(self, task: Task, title: str, hosts: Sequence[Host]) -> Iterator[tuple[Host, Done]]:
         width = int(as_number(self._keyword("throttle", task, hosts[0]) or 0, "'throttle'")) or len(hosts)
@@ -201,18 +208,21 @@ class Batch:
             return
         if once or self._flag("any_errors_fatal", task, hosts[0]):
             for host in self._hosts:
-                if host.active:
+                if host.active or host.leaving:
                     self._fail(host, task, fallen[0])
                     host.cut_short = host.failed
+        self._check_failure_limit()
+
+    def _check_failure_limit(self) -> None:
+        """Past it, hosts run only what they would after a failure of their own, such as `always`."""
         limit = self._of_play(self._play.written.get("max_fail_percentage"))
-        failed = sum(host.failed for host in self._hosts)
-        if limit is not None and 100 * failed / len(self._hosts) > as_number(
-            str(limit).rstrip("%"), "'max_fail_percentage'"
-        ):
-            raise Ending(
-                "playbook",
-                f"{failed} of {len(self._hosts)} hosts failed, which is more than max_fail_percentage",
-            )
+        if limit is None or self._excess:
+            return
+        failed, total = sum(host.failed for host in self._hosts), len(self._hosts)
+        if 100 * failed / total > as_number(str(limit).rstrip("%"), "'max_fail_percentage'"):
+            self._excess = f"{failed} of {total} hosts failed, which is more than max_fail_percentage"
+            for host in self._hosts:
+                host.failing = True
 
     def _include(self, task: Task, title: str, asked: list[tuple[Host, Attempt]]) -> None:
         """Hosts that ask for the same tasks run them together."""
@@ -237,8 +247,10 @@ class Batch:
             else:
                 self.run_steps(steps, hosts)
 
-    def _meta(self, task: Task, wish: Value, hosts: list[Host]) -> None:
+    def _meta(self, task: Task, wish: Value, hosts: Sequence[Host]) -> None:
         if wish in ("end_play", "end_batch"):
+            if self._excess:
+                raise Ending("playbook", self._excess)
             raise Ending(wish.removeprefix("end_"))
         if wish == "end_role" and (task.context.of_handlers or not task.context.roles):
             raise TrueupError("'meta: end_role' must be among a role's tasks", task.location)
@@ -279,7 +291,9 @@ class Batch:
 
     def _keyword(self, name: str, task: Task, host: Host) -> Value:
         value = task.context.keywords.get(name)
-        return self._scopes.templar(task.context, host).render(value) if is_template(value) else value
+        if not is_template(value):
+            return value
+        return task.context.keyword(name, self._scopes.templar(task.context, host).render)
 
     def _flag(self, name: str, task: Task, host: Host) -> bool:
         return as_flag(self._keyword(name, task, host), f"'{name}'")

@@ -90,8 +90,11 @@ class Execution:
         try:
             self._read_flags(attempt, templar)
             attempt.result = self._skipped(templar, loop_error) or self._with_retries(attempt, templar)
+            # If any item of a loop changes something, the handlers of all that ran are notified.
+            item_ran = attempt.item and not attempt.result.get("skipped")
+            may_notify = attempt.result.get("changed") or attempt.watched or item_ran
             # A task that is held by itself has changed nothing for a handler to follow up.
-            if (attempt.result.get("changed") or attempt.watched) and self._inert == self._run.inert:
+            if may_notify and self._inert == self._run.inert:
                 attempt.notify = [str(name) for name in as_list(self._keyword("notify", templar))]
         except Withheld as error:
             attempt.withheld, attempt.result = error.message, {"changed": False, "skipped": True}
@@ -158,7 +161,13 @@ class Execution:
                 result.setdefault(f"{stream}_lines", result[stream].splitlines())
         for verdict in () if result.get("skipped") else ("changed", "failed"):
             if conditions := as_list(self._task.own.get(f"{verdict}_when")):
-                result[verdict] = all(map(templar.over(self._registered(result)).holds, conditions))
+                try:
+                    result[verdict] = all(map(templar.over(self._registered(result)).holds, conditions))
+                except Withheld:
+                    raise
+                except TrueupError as error:  # the module has run, so what it did is still reported
+                    attempt.location = error.location
+                    return result | {"failed": True, "msg": error.message}
                 result |= {"failed_when_result": result["failed"]} if verdict == "failed" else {}
         return result
 
@@ -202,6 +211,8 @@ class Execution:
         arguments: dict[str, Value] = {}
         for defaults in self._task.context.module_defaults:
             for name, values in as_mapping(defaults, "'module_defaults'").items():
+                if str(name).startswith("group/"):
+                    raise UnsupportedError(f"'module_defaults' for {name} is not supported: name each module")
                 if canonical_name(str(name)) == action:
                     arguments = dict(as_mapping(templar.render(values), f"the defaults of {name}"))
         arguments |= as_mapping(templar.render(more), f"the arguments of {action}")
@@ -277,8 +288,7 @@ class Execution:
         return {self._task.own["register"]: result} if "register" in self._task.own else {}
 
     def _keyword(self, name: str, templar: Templar) -> Value:
-        value = templar.render(self._task.context.keywords.get(name))
-        return None if value is OMIT else value
+        return self._task.context.keyword(name, templar.render)
 
     def _flag(self, name: str, templar: Templar, default: bool = False) -> bool:
         value = self._keyword(name, templar)
