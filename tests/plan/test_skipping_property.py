@@ -49,7 +49,7 @@ START = {
     % (
         "names",
         "names",
-        "Dir.glob(given[0] + '/files/tree/*').map { |f| [f[-3..], File.executable?(f)] }",
+        "Dir.glob(given[0] + '/files/tree/*').map { |f| f[-3..] }",
     ),
     f"{APP}/lib/app_x.rb": "module AppX; V = 0; end",
     **{
