@@ -1,9 +1,13 @@
 """Order, guards, notifications, failures, noop and drift."""
 
+import os
+import pwd
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from trueup.host import commands
 from trueup.model.report import Report
 
 STEP = """
@@ -242,3 +246,22 @@ def test_noop_clears_away_a_temporary_folder_with_a_link_out_of_it(kitchen):
 )
 def test_a_command_that_cannot_start_says_why(kitchen, line, message):
     assert message in kitchen.failure(f"execute('true') {{ {line} }}")
+
+
+def test_a_guard_logs_in_as_its_command_does(kitchen, monkeypatch):
+    monkeypatch.setenv("HOME", str(kitchen.dir))
+    account = pwd.getpwuid(os.getuid())
+    recipe = f"execute('false') {{ user {account.pw_uid}; login true; not_if 'test ~ = {account.pw_dir}' }}"
+    assert kitchen.run(recipe).status == "unchanged"
+
+
+def test_a_guards_own_variables_replace_those_that_it_inherits(kitchen):
+    recipe = "execute('false') { environment 'A' => '1'; not_if 'test $A = 2', env: {'A' => '2'} }"
+    assert kitchen.run(recipe).status == "unchanged"
+
+
+def test_a_guard_with_an_interpreter_has_as_long_as_a_command(kitchen, monkeypatch):
+    limits, run = [], commands.run
+    monkeypatch.setattr(commands, "run", lambda command: limits.append(command.timeout) or run(command))
+    kitchen.run("log('a') { not_if 'true' }; execute('b') { not_if 'true' }")
+    assert limits == [600, 3600]

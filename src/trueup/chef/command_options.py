@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import pwd
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from trueup.chef.declarations import spelled
 from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 
+EXECUTE_SECONDS = 3600
 _USUAL_SECONDS = 600.0
 _MOST_SECONDS = 10**9
 _KINDS: dict[str, tuple[type, ...]] = {
@@ -40,11 +42,21 @@ def checked(options: Mapping[str, Any]) -> Mapping[str, Any]:
     return options
 
 
+def login_variables(user: pwd.struct_passwd) -> dict[str, str]:
+    return {
+        "HOME": user.pw_dir,
+        "USER": user.pw_name,
+        "LOGNAME": user.pw_name,
+        "SHELL": user.pw_shell,
+        "PATH": "/sbin:/bin:/usr/sbin:/usr/bin",
+    }
+
+
 def command_with(argv: Sequence[str], options: Mapping[str, Any]) -> Command:
     """The options have been `checked`."""
     if not argv:
         raise TrueupError("the command is an empty list")
-    variables = options.get("environment") or options.get("env") or {}
+    variables = options.get("env", options.get("environment")) or {}
     return Command(
         argv,
         seconds("timeout", options.get("timeout") or _USUAL_SECONDS),

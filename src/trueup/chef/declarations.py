@@ -92,7 +92,7 @@ class BuiltIn:
 
     default_action: ClassVar[str] = "nothing"
     unsupported_actions: ClassVar[Mapping[str, str]] = {}  # each with the reason
-    guards_inherit: ClassVar[Sequence[str]] = ()  # of cwd, environment, user, group and umask
+    guards_inherit: ClassVar[Sequence[str]] = ()  # of cwd, environment, user, group, umask and login
     methods: ClassVar[Methods | None] = None  # further Ruby methods of the resource, such as `helpers`
 
     def __init__(self, job: Job) -> None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from trueup.chef.command_options import checked, command_with
+from trueup.chef.command_options import EXECUTE_SECONDS, checked, command_with, login_variables
+from trueup.chef.resources.adapter import account_of
+from trueup.model.diagnostics import TrueupError
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import Proc, RArray, RObject, RString, Value, symbol, truthy
 
@@ -47,8 +49,18 @@ class Guard(RObject):
         options = {**({} if interpreter == "default" else _inherited(rt, resource)), **self._options}
         words = rt.to_plain(self.test)
         argv = list(map(str, words)) if isinstance(words, list) else [*_INTERPRETERS[interpreter], words]
-        secret = truthy(rt.send(resource, "sensitive"))
-        return rt.runner.probe(command_with(argv, options)._replace(secret=secret))
+        command = command_with(argv, options)
+        variables = {**_of_login(rt, options), **(command.env or {})}
+        return rt.runner.probe(command._replace(env=variables, secret=truthy(rt.send(resource, "sensitive"))))
+
+
+def _of_login(rt: ChefRuby, options: dict[str, Any]) -> dict[str, str]:
+    if not options.get("login") or options["user"] is None:
+        return {}
+    try:
+        return login_variables(account_of(options["user"]))
+    except TrueupError as error:
+        raise rt.error("RuntimeError", f"a guard could not run: {error}") from None
 
 
 def _usual_interpreter(rt: ChefRuby, resource: Declared) -> str:
@@ -60,9 +72,8 @@ def _usual_interpreter(rt: ChefRuby, resource: Declared) -> str:
 
 def _inherited(rt: ChefRuby, resource: Declared) -> dict[str, Any]:
     built_in = rt.kinds.built_in(rt.class_of(resource))
-    return (
-        {name: rt.to_plain(rt.send(resource, name)) for name in built_in.guards_inherit} if built_in else {}
-    )
+    names = built_in.guards_inherit if built_in else ()
+    return {"timeout": EXECUTE_SECONDS, **{name: rt.to_plain(rt.send(resource, name)) for name in names}}
 
 
 GUARD.method("positivity")(lambda rt, self: symbol("only_if" if self.wanted else "not_if"))

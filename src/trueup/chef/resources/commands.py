@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from trueup.chef.command_options import command_with, seconds
+from trueup.chef.command_options import EXECUTE_SECONDS, command_with, login_variables, seconds
 from trueup.chef.declarations import Prop
 from trueup.chef.resources.adapter import Adapter, account_of, flag, listed, refused, windows_only, words_of
 from trueup.host.commands import CommandError, search_path
@@ -16,7 +16,7 @@ class Execute(Adapter):
     """A command. It runs on every run, unless `creates` or a guard says otherwise."""
 
     default_action = "run"
-    guards_inherit = ("cwd", "environment", "user", "group", "umask")
+    guards_inherit = ("cwd", "environment", "user", "group", "umask", "login")
 
     command = Prop(
         "String Array", "A string goes to `/bin/sh`; a list runs without a shell.", name_property=True
@@ -31,7 +31,7 @@ class Execute(Adapter):
     default_env = flag("Whether the C locale is used, and the system's directories are added to PATH.")
     input = Prop("String", "What it reads.")
     returns = Prop("Integer Array", "The exit statuses that mean success.", default=0)
-    timeout = Prop("Integer Float String", "Seconds after which it is ended.", default=3600)
+    timeout = Prop("Integer Float String", "Seconds after which it is ended.", default=EXECUTE_SECONDS)
     live_stream = flag("Whether its output is logged, once it has ended.")
     elevated = flag("No effect, as in Chef on Linux.")
     domain = windows_only()
@@ -72,9 +72,7 @@ class Execute(Adapter):
         if self.default_env:
             variables["PATH"] = ":".join(search_path(self.variables_now()))
         if self.login and self.user is not None:
-            user = account_of(self.user)
-            variables.update(HOME=user.pw_dir, USER=user.pw_name, LOGNAME=user.pw_name, SHELL=user.pw_shell)
-            variables["PATH"] = "/sbin:/bin:/usr/sbin:/usr/bin"
+            variables.update(login_variables(account_of(self.user)))
         return {**variables, **(self.environment or {})}
 
 
