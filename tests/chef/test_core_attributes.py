@@ -140,3 +140,50 @@ def test_a_run_list_expands_depth_first_and_each_item_once():
     expansion = expand(["role[a]", "y"], "_default", lambda name: Policy(run_lists={"_default": roles[name]}))
     assert (list(expansion.recipes), expansion.roles) == (["x", "y", "z"], ["a", "b"])
     assert [(name, str(pin)) for name, pin in expansion.pins] == [("y", "= 1.0")]
+
+
+def _role_says(kitchen, tmp_path, **more):
+    return kitchen.printed(
+        "puts node['from']", run_list=["role[web]", "site"], role_paths=[str(tmp_path / "roles")], **more
+    )
+
+
+def test_two_files_for_one_role_are_refused(kitchen, tmp_path):
+    for name in ("live/web.rb", ".trash/web.rb"):
+        kitchen.add(f"../../roles/{name}", f"default_attributes from: '{name}'")
+    assert _role_says(kitchen, tmp_path) == ["live/web.rb"]
+    kitchen.add("../../roles/old/web.rb", "default_attributes from: 'old'")
+    message = kitchen.failure("", run_list=["role[web]"], role_paths=[str(tmp_path / "roles")])
+    assert f"{tmp_path}/roles/live/web.rb and {tmp_path}/roles/old/web.rb" in message
+
+
+def test_a_role_in_json_wins_over_one_in_ruby_at_any_depth(kitchen, tmp_path):
+    kitchen.add("../../roles/web.rb", "default_attributes from: 'ruby'")
+    kitchen.add("../../roles/made/web.json", '{"default_attributes": {"from": "json"}}')
+    assert _role_says(kitchen, tmp_path) == ["json"]
+
+
+def test_an_environment_at_the_top_wins_over_copies_below(kitchen, tmp_path):
+    kitchen.add("../../envs/live.rb", "default_attributes from: 'top'")
+    kitchen.add("../../envs/old/live.json", '{"default_attributes": {"from": "old"}}')
+    places = {"environment": "live", "environment_paths": [str(tmp_path / "envs")]}
+    assert kitchen.printed("puts node['from']", **places) == ["top"]
+
+
+@pytest.mark.parametrize(
+    "role",
+    [
+        {"env_run_lists": {"_default": ["site::wanted"]}, "run_list": []},
+        {"run_list": ["site::wanted"], "recipes": []},
+    ],
+)
+def test_the_order_of_keys_does_not_choose_a_roles_run_list(kitchen, tmp_path, role):
+    kitchen.add("recipes/wanted.rb", "node.default['from'] = 'wanted'")
+    kitchen.add("../../roles/web.json", json.dumps(role))
+    assert _role_says(kitchen, tmp_path) == ["wanted"]
+
+
+def test_a_search_passes_over_hidden_folders_of_roles(kitchen, tmp_path):
+    for name in ("web.rb", ".trash/gone.rb"):
+        kitchen.add(f"../../roles/{name}", "")
+    assert kitchen.printed("puts search(:role).map(&:name)", role_paths=[str(tmp_path / "roles")]) == ["web"]

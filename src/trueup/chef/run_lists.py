@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,6 +23,7 @@ _WORDS = {
     "role": (*_SHARED_WORDS, "run_list", "recipes", "env_run_lists", "env_run_list"),
     "environment": (*_SHARED_WORDS, "cookbook", "cookbook_versions"),
 }
+_RANKS_IN_JSON = {"recipes": 1, "run_list": 2, "env_run_lists": 3}  # the higher wins, wherever it stands
 
 
 class Item(NamedTuple):
@@ -104,7 +106,10 @@ def read_policy(rt: ChefRuby, kind: str, name: str, folders: Sequence[str]) -> P
         return Policy()
     path = _find(kind, name, folders)
     policy = Policy(Location(path))
-    for statement in read_form(rt, path, _WORDS[kind]):
+    statements = read_form(rt, path, _WORDS[kind])
+    if path.endswith(".json"):
+        statements.sort(key=lambda each: _RANKS_IN_JSON.get(each.word, 0))
+    for statement in statements:
         match statement.word:
             case "description":
                 policy.description = statement.only(str)
@@ -126,12 +131,24 @@ def read_policy(rt: ChefRuby, kind: str, name: str, folders: Sequence[str]) -> P
     return policy
 
 
+def visible_files(top: str) -> Iterator[tuple[str, list[str]]]:
+    """Each folder with its files, the top first."""
+    for folder, inner, files in os.walk(top):
+        inner[:] = sorted(name for name in inner if not name.startswith("."))
+        yield folder, files
+
+
 def _find(kind: str, name: str, folders: Sequence[str]) -> str:
+    """As in Chef, JSON wins over Ruby, and a role's depth does not count."""
     for top in folders:
-        for folder, _, files in os.walk(top):
-            for file in (f"{name}.json", f"{name}.rb"):
-                if file in files:
-                    return os.path.join(folder, file)
+        tree = list(visible_files(top))
+        reaches = [tree] if kind == "role" else [tree[:1], tree]
+        for reach, file in itertools.product(reaches, (f"{name}.json", f"{name}.rb")):
+            found = [os.path.join(folder, file) for folder, files in reach if file in files]
+            if found[1:]:
+                raise TrueupError(f"both {found[0]} and {found[1]} are the {kind} {name}")
+            if found:
+                return found[0]
     hint = (
         f"looked for {name}.json and {name}.rb in {', '.join(folders)}" if folders else f"give --{kind}-path"
     )

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from trueup.chef.run_lists import read_policy
+from trueup.chef.run_lists import read_policy, visible_files
 from trueup.chef.search.documents import fields_of, node_view
 from trueup.chef.search.query import parse
 from trueup.chef.search.sharing import is_withheld, withheld_error
@@ -39,7 +39,7 @@ def items(rt: ChefRuby, bag: str, every: Iterable[Json], query: str, wanted: Wan
 def definitions(rt: ChefRuby, kind: str, query: str, wanted: Wanted) -> list[Value]:
     """`kind` is "role" or "environment"."""
     folders = rt.settings.role_paths if kind == "role" else rt.settings.environment_paths
-    files = (file for top in folders for _, _, files in os.walk(top) for file in files)
+    files = (file for top in folders for _, files in visible_files(top) for file in files)
     names = {stem for stem, ending in map(os.path.splitext, files) if ending in (".json", ".rb")}
     if kind == "environment":
         names.add(DEFAULT_ENVIRONMENT)
