@@ -188,3 +188,10 @@ def test_a_failure_in_an_action_names_its_line(kitchen):
     kitchen.add("resources/broken.rb", "property :size\naction :run do\n  size\nend")
     message = kitchen.failure("site_broken 'x'")
     assert "broken.rb:3: within an action, the property `size` is new_resource.size" in message
+
+
+@pytest.mark.parametrize("default", ["Set.new", "lazy { Set.new }"])
+def test_a_default_of_any_class_is_kept_and_is_each_resources_own(kitchen, default):
+    resource = f"property :seen, default: {default}\naction(:run) {{ puts new_resource.seen.to_a.join }}"
+    kitchen.add("resources/bag.rb", resource)
+    assert kitchen.printed("%w(a b).each { |word| site_bag(word) { seen << word } }") == ["a", "b"]

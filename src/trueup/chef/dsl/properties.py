@@ -77,9 +77,7 @@ class Property(RObject):
         value = ivars(owner).get(self._key, UNSET)
         if value is UNSET:
             value = self._default(rt, owner)
-            is_kept = isinstance(value, RHash | RArray) or (
-                self.keeps_text_default and isinstance(value, RString)
-            )
+            is_kept = self.keeps_text_default if isinstance(value, RString) else _holds_state(value)
             if is_kept and not value.frozen:
                 ivars(owner)[self._key] = value
         elif isinstance(value, Lazy):
@@ -146,7 +144,13 @@ def _copy(rt: ChefRuby, value: Value) -> Value:
         copy = rt.send(value, "dup")
         copy.table = {key: _copy(rt, item) for key, item in value.table.items()}
         return copy
-    return RArray(_copy(rt, item) for item in value) if isinstance(value, RArray) else thawed(rt, value)
+    if isinstance(value, RArray):
+        return RArray(_copy(rt, item) for item in value)
+    return rt.send(value, "dup") if _holds_state(value) and not value.frozen else thawed(rt, value)
+
+
+def _holds_state(value: Value) -> bool:
+    return isinstance(value, RObject) and not isinstance(value, RModule | Proc)
 
 
 def named_options(rt: ChefRuby, given: RHash | None) -> dict[str, Value]:
