@@ -29,6 +29,38 @@ def test_patterns(pattern, hosts):
     assert load_inventory([str(CASES / "hosts.ini")]).select(pattern) == hosts.split()
 
 
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("web, ! db", "needs them between all its terms"),
+        ("web:!web1,db", "needs them between all its terms"),
+        ("web:! db", "a name must follow '!' directly"),
+        ("all:!web[9]", "there is no host web.9. to leave out"),
+        ("web[-2:]", "cannot begin below 0"),
+    ],
+)
+def test_a_pattern_that_would_select_more_than_in_ansible_is_refused(pattern, message):
+    with pytest.raises(TrueupError, match=message):
+        load_inventory([str(CASES / "hosts.ini")]).select(pattern)
+
+
+@pytest.mark.parametrize(
+    ("limit", "hosts"),
+    [
+        ("db", "db"),
+        ("!db", "a db"),
+        ("&db", "b"),
+        ("db[0]", "b"),
+        ("~(?:a|b)$,fe80::1", "a b"),
+        ("@some", "a"),
+    ],
+)
+def test_limits_with_a_host_named_like_a_group(project, limit, hosts):
+    project.write("some", "a\r\n\r\n# not b\r\n")
+    inventory = load_inventory([str(project.write("hosts", "a\ndb\n[db]\nb"))])
+    assert inventory.select("all", limit) == hosts.split()
+
+
 def test_all_formats_say_the_same(project):
     listing = {"web": ["a01"], "site": {"children": ["web"], "vars": {"ansible_user": "{{ 'ann' }}"}}}
     listing["_meta"] = {"hostvars": {"a01": {"ansible_port": 2222}}}

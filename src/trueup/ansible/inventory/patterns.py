@@ -11,6 +11,7 @@ from trueup.model.diagnostics import LimitError, TrueupError
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 MAX_HOSTS = 100_000
 _LONGEST_NAME = 1000
+_IPV6 = r"(?i)(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|(?=.*::)[0-9a-f:.]{2,45}"
 
 
 def select(pattern: str | list[str], groups: Mapping[str, list[str]], hosts: Collection[str]) -> list[str]:
@@ -18,36 +19,51 @@ def select(pattern: str | list[str], groups: Mapping[str, list[str]], hosts: Col
         term for each in ([pattern] if isinstance(pattern, str) else pattern) for term in _terms(each, hosts)
     ]
     wanted = [term for term in terms if term[0] not in "&!"] or ["all"] * bool(terms)
-    chosen = list(dict.fromkeys(name for term in wanted for name in _matching(term, groups, hosts)))
+    # Only here does a host win over a group of the same name, as in Ansible.
+    found = ([term] if term in hosts else _matching(term, groups, hosts) for term in wanted)
+    chosen = list(dict.fromkeys(itertools.chain.from_iterable(found)))
     for term in terms:
+        if term in ("&", "!"):
+            raise TrueupError(f"in a host pattern, a name must follow '{term}' directly")
         if term[0] in "&!":
-            named = set(_matching(term[1:], groups, hosts))
+            named = set(_matching(term[1:], groups, hosts, excluding=term[0] == "!"))
             chosen = [name for name in chosen if (name in named) == (term[0] == "&")]
     return chosen
 
 
 def _terms(pattern: str, hosts: Collection[str]) -> Iterator[str]:
+    has_commas = "," in str(pattern)
     for part in filter(None, map(str.strip, str(pattern).split(","))):
+        name = part.lstrip("&!")
         if part.startswith("@"):
             with open(part[1:], encoding="utf-8-sig") as file:
-                yield from file.read().split()
-        elif part.lstrip("&!") in hosts or part in LOCAL_NAMES:  # an IPv6 address has colons of its own
-            yield part
+                yield from filter(None, map(str.strip, file))
+        elif name in hosts or re.fullmatch(_IPV6, name) or (has_commas and name.startswith("~")):
+            yield part  # any colons are its own
         else:
-            yield from re.findall(r"(?:\[[^\[\]]*\]|[^\s:])+", part)
+            terms = re.findall(r"(?:\[[^\[\]]*\]|[^\s:])+", part)
+            if has_commas and terms[1:]:  # Ansible would take them for one name, which no host has
+                raise TrueupError(f"a host pattern with commas needs them between all its terms: {part!r}")
+            yield from terms
 
 
-def _matching(term: str, groups: Mapping[str, list[str]], hosts: Collection[str]) -> list[str]:
+def _matching(
+    term: str, groups: Mapping[str, list[str]], hosts: Collection[str], *, excluding: bool = False
+) -> list[str]:
     if len(term) > _LONGEST_NAME:
         raise LimitError(f"a term of a host pattern may have {_LONGEST_NAME:,} characters")
-    if term in hosts:
-        return [term]
     if term in groups:
         return groups[term]
+    if term in hosts:
+        return [term]
     if term in LOCAL_NAMES:
         return [next((name for name in LOCAL_NAMES if name in hosts), term)]
     if term[:1] != "~" and (subscript := re.fullmatch(r"(.+)\[(-?\d+)(?:([:-])(\d*))?\]", term)):
         whole, first = _matching(subscript[1], groups, hosts), int(subscript[2])
+        if subscript[3] and first < 0:
+            raise TrueupError(f"the range in the host pattern {term!r} cannot begin below 0")
+        if excluding and whole and not subscript[3] and not -len(whole) <= first < len(whole):
+            raise TrueupError(f"there is no host {term} to leave out")
         last = int(subscript[4] or -1) if subscript[3] else first
         return whole[first : last + 1 or None]
     try:

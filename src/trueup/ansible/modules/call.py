@@ -31,9 +31,10 @@ class ModuleCall(NamedTuple):
     state_dir: str | None = None  # where replaced content is kept, if not in the target's usual place
     time_limit: float | None = None  # for all the programs that it starts
     background: bool = False  # only start it, for `async_status` to follow up
+    defaults: Mapping[str, Json] = {}  # `module_defaults` of the modules that this one may hand over to
 
     def to_wire(self) -> Json:
-        return {**self._asdict(), "environment": dict(self.environment)}
+        return {**self._asdict(), "environment": dict(self.environment), "defaults": dict(self.defaults)}
 
     @classmethod
     def from_wire(cls, data: Json) -> ModuleCall:

@@ -37,6 +37,8 @@ _OF_CONNECTIONS = (
     *("become", "become_exe", "become_flags", "become_method", "become_password", "become_user"),
 )
 
+_HANDS_OVER_TO = {"package": ("apk", "apt", "dnf"), "service": ("systemd",)}  # only the host knows which
+
 
 class Means(NamedTuple):
     run: PlaybookRun
@@ -206,8 +208,7 @@ class Execution:
             attempt.location = error.location
             return Outcome({"failed": True, "msg": error.message})
 
-    def _arguments(self, templar: Templar) -> dict[str, Value]:
-        action, written, more, _ = self._task.invocation
+    def _defaults(self, action: str, templar: Templar) -> dict[str, Value]:
         arguments: dict[str, Value] = {}
         for defaults in self._task.context.module_defaults:
             for name, values in as_mapping(defaults, "'module_defaults'").items():
@@ -215,6 +216,11 @@ class Execution:
                     raise UnsupportedError(f"'module_defaults' for {name} is not supported: name each module")
                 if canonical_name(str(name)) == action:
                     arguments = dict(as_mapping(templar.render(values), f"the defaults of {name}"))
+        return arguments
+
+    def _arguments(self, templar: Templar) -> dict[str, Value]:
+        action, written, more, _ = self._task.invocation
+        arguments = self._defaults(action, templar)
         arguments |= as_mapping(templar.render(more), f"the arguments of {action}")
         kept = {name: written[name] for name in UNRENDERED.get(action, ()) if name in written}
         rendered: dict[str, Value] = templar.render(
@@ -227,7 +233,8 @@ class Execution:
         call = call._replace(
             arguments=as_json(call.arguments), environment=self._environment(templar), watch=self._run.watch
         )
-        call = self._timed(call, templar)
+        defaults = {name: self._defaults(name, templar) for name in _HANDS_OVER_TO.get(call.name, ())}
+        call = self._timed(call._replace(defaults=as_json(defaults)), templar)
         if call.watch and call.upload and call.upload.data is None:
             return Outcome({}, needs_upload=True)  # a call that may be repeated must be complete
         if not call.check:

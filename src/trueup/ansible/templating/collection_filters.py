@@ -63,7 +63,8 @@ def _unique(
 
 
 def _difference(left: Value, right: Value) -> list[Value]:
-    return _distinct(item for item in left if item not in right)
+    others = list(right)  # or text would be searched for parts
+    return _distinct(item for item in left if item not in others)
 
 
 _LIST_MERGES: dict[str, Callable[[list[Value], list[Value]], list[Value]]] = {
@@ -84,6 +85,8 @@ def combine(*mappings: Value, recursive: bool = False, list_merge: str = "replac
         if not isinstance(new, Mapping):
             raise TrueupError(f"combine needs mappings, not {new!r}")
         merged = {**old, **new}
+        if old == new:  # Ansible does not append the lists of equal mappings
+            return merged
         for key in old.keys() & new.keys():
             if recursive and isinstance(old[key], Mapping) and isinstance(new[key], Mapping):
                 merged[key] = merge(old[key], new[key])
@@ -130,6 +133,12 @@ def _json_query(data: Value, expression: str) -> Value:
 
 def _default(value: Value, default_value: Value = "", boolean: bool = False) -> Value:
     return default_value if isinstance(value, Undefined) or (boolean and not value) else value
+
+
+def _list(items: Value) -> Value:
+    """Missing if an item is, so that `map(attribute='a') | list | default([])` gives the default."""
+    listed = list(items)
+    return next((item for item in listed if type(item) is Missing), listed)
 
 
 def _mandatory(value: Value, msg: str | None = None) -> Value:
@@ -194,11 +203,12 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "groupby_as_dict": _rekey_on_member,
     "human_readable": _human_readable,
     "human_to_bytes": _human_to_bytes,
-    "intersect": lambda left, right: _distinct(item for item in left if item in right),
+    "intersect": lambda left, right: _difference(left, _difference(left, right)),
     "items2dict": lambda items, key_name="key", value_name="value": {
         i[key_name]: i[value_name] for i in items
     },
     "json_query": _json_query,
+    "list": _list,
     "lists_mergeby": _lists_mergeby,
     "log": lambda number, base=math.e: math.log10(number) if base == 10 else math.log(number, base),
     "mandatory": _mandatory,

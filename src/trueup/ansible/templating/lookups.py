@@ -134,12 +134,12 @@ def _fileglob(templar: "Templar", terms: Terms) -> Terms:
     return found
 
 
-def _pipe(templar: "Templar", terms: Terms) -> Terms:
+def _outputs(templar: "Templar", terms: Terms) -> list[str]:
     if templar.shared.inert:
         raise Withheld("it looks up the output of a command")
     folder = templar.folders[-1] if templar.folders else None
     commands = (Command(["/bin/sh", "-c", str(term)], None, cwd=folder, keep_locale=True) for term in terms)
-    return [run(command).check().stdout.rstrip() for command in commands]
+    return [run(command).check().stdout for command in commands]
 
 
 def _vars(templar: "Templar", terms: Terms, default: Value = OMIT) -> Terms:
@@ -168,7 +168,15 @@ def _subelements(_: "Templar", terms: Terms) -> Terms:
         for each in (parents.values() if isinstance(parents, Mapping) else parents)
         if not each.get("skipped")
     ]
-    return subelements(parents, key, as_flag(options.get("skip_missing"), "'skip_missing'"))
+    pairs = subelements(parents, key, as_flag(options.get("skip_missing"), "'skip_missing'"))
+    return [[_without(parent, *key.split(".")), child] for parent, child in pairs]
+
+
+def _without(parent: Value, key: str, *deeper: str) -> Value:
+    """Unlike the filter `subelements`, the lookup takes the list out of its parent."""
+    if deeper:
+        return {**parent, key: _without(parent[key], *deeper)}
+    return {name: value for name, value in parent.items() if name != key}
 
 
 def _sequence(_: "Templar", terms: Terms, **options: Value) -> Terms:
@@ -268,7 +276,7 @@ def _url(_: "Templar", terms: Terms, split_lines: bool = True, validate_certs: b
 
 def _hostnames(templar: "Templar", terms: Terms) -> Terms:
     groups = templar.raw("groups", {})
-    return patterns.select(terms, groups, set(groups.get("all", ())))
+    return patterns.select(terms, groups, dict.fromkeys(groups.get("all", ())))
 
 
 def _nested(_: "Templar", terms: Terms) -> Terms:
@@ -292,11 +300,11 @@ _LOOKUPS: dict[str, Callable[..., Terms]] = {
     "ini": _ini,
     "inventory_hostnames": _hostnames,
     "items": lambda _, terms: _items(terms),
-    "lines": lambda templar, terms: [line for text in _pipe(templar, terms) for line in text.splitlines()],
+    "lines": lambda templar, terms: [line for text in _outputs(templar, terms) for line in text.splitlines()],
     "list": lambda _, terms: terms,
     "nested": _nested,
     "password": _password,
-    "pipe": _pipe,
+    "pipe": lambda templar, terms: [text.rstrip() for text in _outputs(templar, terms)],
     "random_choice": lambda _, terms: [random.choice(terms)] if terms else [],
     "random_string": _random_string,
     "sequence": _sequence,

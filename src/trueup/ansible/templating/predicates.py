@@ -17,12 +17,14 @@ from trueup.model.values import Value
 _SIGNS = {"==": "eq", "=": "eq", "!=": "ne", "<>": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 
-def _result_says(key: str, *, negated: bool = False) -> Callable[[Value], bool]:
+def _result_says(key: str, *, negated: bool = False, unsaid: bool = False) -> Callable[[Value], bool]:
     def test(result: Value) -> bool:
         if not isinstance(result, Mapping):
             raise TrueupError(f"only a task's result can be tested for '{key}'")
         parts = result.get("results") if key == "changed" and key not in result else None
-        return any(part.get(key) for part in parts or [result]) != negated
+        if not (parts and all(isinstance(part, Mapping) for part in parts)):  # not a loop's
+            parts = [result]
+        return any(part.get(key, unsaid) for part in parts) != negated
 
     return test
 
@@ -44,7 +46,10 @@ _VERSION_TYPES = {"loose": loose_version, "strict": _strict, "semver": _semantic
 
 
 def _version(value: Value, version: Value, *given: Value, **options: Value) -> bool:
-    options |= dict(zip(("operator", "strict", "version_type"), given, strict=False))
+    names = ("operator", "strict", "version_type")
+    if unknown := options.keys() - set(names):
+        raise TrueupError(f"the test 'version' has no option '{min(unknown)}'")
+    options |= dict(zip(names, given, strict=False))
     sign, kind = options.get("operator", "eq"), options.get("version_type")
     if (comparison := _SIGNS.get(sign, sign)) not in _SIGNS.values():
         raise TrueupError(f"{sign!r} is not a way to compare versions")
@@ -89,7 +94,7 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "failed failure": _result_says("failed"),
     "falsy": lambda value, convert_bool=False: not _truthy(value, convert_bool),
     "file is_file": os.path.isfile,
-    "finished": _result_says("finished"),
+    "finished": _result_says("finished", unsaid=True),
     "ip": lambda value: bool(ipaddr(value)),
     "ipv4": lambda value: bool(ipaddr(value, version=4)),
     "ipv6": lambda value: bool(ipaddr(value, version=6)),
@@ -102,7 +107,7 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "regex search": _regex,
     "same_file is_same_file": os.path.samefile,
     "skipped skip": _result_says("skipped"),
-    "started": _result_says("started"),
+    "started": _result_says("started", unsaid=True),
     "subset issubset": lambda part, whole: set(part) <= set(whole),
     "succeeded success successful": _result_says("failed", negated=True),
     "superset issuperset": lambda whole, part: set(part) <= set(whole),

@@ -97,7 +97,7 @@ class Find(Module):
         if self.patterns and not self._is_among(entry.name, self.patterns):
             return None
         try:
-            status = entry.stat(follow_symlinks=self.follow)
+            status = entry.stat(follow_symlinks=False)  # `follow` only decides where the search goes
         except FileNotFoundError:
             return None
         if not self._fits(entry.path, status):

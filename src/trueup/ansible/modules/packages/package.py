@@ -40,7 +40,8 @@ class AnyPackage(Module):
         name = table.resolve(package_manager(task) if use == "auto" else use)
         if name is None or name == "package":
             raise UnsupportedError("this host's package manager is not supported")
-        self._chosen = table.load(name)(task, {key: value for key, value in given.items() if key != "use"})
+        passed = {key: value for key, value in given.items() if key != "use"}
+        self._chosen = table.load(name)(task, {**task.call.defaults.get(name, {}), **passed})
 
     def run(self) -> None:
         self._chosen.run()

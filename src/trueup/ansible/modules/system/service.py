@@ -125,7 +125,8 @@ class AnyService(Module):
             own = self.declared.keys() - SystemdUnit.declared.keys() | {"args"}
             for name in sorted(own & given.keys() - {"use"}):
                 task.warn(f"'{name}' has no effect with systemd")
-            self._unit = SystemdUnit(task, {name: value for name, value in given.items() if name not in own})
+            passed = {name: value for name, value in given.items() if name not in own}
+            self._unit = SystemdUnit(task, {**task.call.defaults.get("systemd", {}), **passed})
         else:
             super().__init__(task, given)
 
