@@ -108,6 +108,7 @@ class _Linker:
         vertices = _vertices_of(member)
         container.start.precede(vertices[0], notify=True)
         vertices[-1].precede(container.end, notify=True)
+        vertices[0].owners.append(container.start)
         self._parents.setdefault(member, container)
 
     def _path(self, container: Container | None) -> list[str]:

@@ -20,7 +20,16 @@ class Vertex:
     Two such points for each container keep a relationship between containers down to one edge.
     """
 
-    __slots__ = ("blocked_by", "declaration", "done", "notifies", "position", "predecessors", "successors")
+    __slots__ = (
+        "blocked_by",
+        "declaration",
+        "done",
+        "notifies",
+        "owners",
+        "position",
+        "predecessors",
+        "successors",
+    )
 
     def __init__(self, declaration: CatalogResource) -> None:
         self.declaration = declaration
@@ -28,6 +37,7 @@ class Vertex:
         self.predecessors: list[Vertex] = []
         self.successors: list[Vertex] = []
         self.notifies: list[Vertex] = []  # the successors that a change refreshes
+        self.owners: list[Vertex] = []  # the start of each container of this, and the step that begot it
         self.done = False
         self.blocked_by: Ref | None = None  # a failure, here or earlier, that stops what depends on this
 
@@ -36,6 +46,13 @@ class Vertex:
         later.predecessors.append(self)
         if notify:
             self.notifies.append(later)
+
+    def all_owners(self) -> list[Vertex]:
+        """Its owners, theirs, and so on. A report's path has only one of the containers of a class."""
+        found = list(self.owners)
+        for owner in found:
+            found += [outer for outer in owner.owners if outer not in found]
+        return found
 
 
 class Step(Vertex):
@@ -90,4 +107,5 @@ class Step(Vertex):
             parameters, tags = {**parameters, **own.parameters}, list(dict.fromkeys([*own.tags, *tags]))
         child = Step(CatalogResource(resource.ref, parameters, tags, parent.location), resource)
         child.result.containers = self.result.containers
+        child.owners.append(self)
         return child

@@ -9,6 +9,7 @@ from trueup.engine.inventory import Inventory
 from trueup.engine.nodes import Step
 from trueup.engine.settings import Options
 from trueup.model.diagnostics import TrueupError
+from trueup.model.report import ResourceResult
 
 
 class Selection:
@@ -22,7 +23,8 @@ class Selection:
     def is_noop(self, step: Step) -> bool:
         """As in Puppet, a resource's own `noop` wins over the run's, either way. A hold wins over both."""
         if hold := self._options.hold:
-            step.result.held = hold(step.result) or (hold(step.whole.result) if step.whole else None)
+            owners = (ResourceResult(owner.declaration.ref) for owner in step.all_owners())
+            step.result.held = hold(step.result) or next(filter(None, map(hold, owners)), None)
         return bool(step.result.held) or (self._options.noop if step.noop is None else step.noop)
 
     @property
