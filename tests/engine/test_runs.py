@@ -192,3 +192,12 @@ def test_a_quiet_run_writes_no_state(node):
     before = (node.state_dir / "history.json").stat().st_ino
     node.apply(thing("a"))
     assert (node.state_dir / "history.json").stat().st_ino == before
+
+
+def test_an_audit_neither_shows_nor_stores_a_discreet_value(node, tmp_path):
+    path = tmp_path / "app.ini"
+    setting = declare("ini_setting", "key", path=str(path), section="db", setting="password", audit="all")
+    for password in ("first-secret", "second-secret"):
+        path.write_text(f"[db]\npassword = {password}\n")
+        assert "-secret" not in all_output(node.apply(setting))
+    assert "-secret" not in (node.state_dir / "history.json").read_text()

@@ -185,7 +185,8 @@ class Converger(NamedTuple):
     def _audit(self, step: Step, current: Resource) -> None:
         names = flatten(step.declaration.parameters["audit"])
         audited = [name for name in current.properties if name in names or "all" in names]
-        values = {name: plain(current.values.get(name)) for name in audited if name not in current.sensitive}
+        hidden = current.sensitive | {name for name in audited if current.properties[name].discreet}
+        values = {name: plain(current.values.get(name)) for name in audited if name not in hidden}
         before = self.history.swap_audit(step, values)
         for name, value in values.items():
             if before.get(name, value) != value:
