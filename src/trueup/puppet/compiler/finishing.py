@@ -23,6 +23,7 @@ _NAMED_MAIN = (Ref("Stage", "main"), Ref("Class", "main"))  # Puppet keeps their
 _KINDS = {"class": "class", "define": "defined_type", "node": "unknown"}
 _NO_NAMES: frozenset[str] = frozenset()
 _NEVER_CONVERTED = frozenset({str, bool, int})
+_RESTRAINTS = ("noop", "schedule")  # the metaparameters that keep a resource from being applied
 _SHORTEST_TELLING_SECRET = 4  # a shorter one is in many titles by chance
 
 
@@ -36,6 +37,7 @@ def finish(run: Compilation) -> None:
                 resource.tags |= resource.container.resource.tags
             _check_parameters(run, resource)
     _hand_down_metaparameters(run)
+    _warn_of_idle_restraints(run)
     run.working_on = None
     run.check_realized()
     run.relationships.check()
@@ -80,7 +82,7 @@ def _check_parameters(run: Compilation, resource: Resource) -> None:
 
 
 def _hand_down_metaparameters(run: Compilation) -> None:
-    """Puppet does this for what Class[main] contains, at any depth. For other classes, the agent does."""
+    """Puppet does this for what Class[main] contains, at any depth, and for no other class."""
     members = run.catalog.members
     main = run.top.container.resource
     pending, seen = deque([main]), {main}
@@ -99,6 +101,22 @@ def _hand_down_metaparameters(run: Compilation) -> None:
             if member in members and member not in seen:
                 seen.add(member)
                 pending.append(member)
+
+
+def _warn_of_idle_restraints(run: Compilation) -> None:
+    """Puppet applies the members of such a container without a word, though the author meant otherwise."""
+    for container, members in run.catalog.members.items():
+        for name in _RESTRAINTS:
+            if container.parameters.get(name) in (None, False, "false"):
+                continue
+            if isinstance(container.type, Definition) and name in container.type.routine.names:
+                continue  # its own code decides what the parameter means
+            if any(not member.virtual and member.parameters.get(name) is None for member in members):
+                message = (
+                    f"as in Puppet, '{name}' on {container.ref} has no effect on what it contains: "
+                    "set it on the resources themselves"
+                )
+                run.messages.log("warning", message, container.location_of(name), once=True)
 
 
 def _parameters(resource: Resource) -> dict[str, Value]:
