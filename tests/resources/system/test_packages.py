@@ -109,6 +109,12 @@ def test_success_without_the_wanted_version_is_a_failure(node, calls):
     assert failures(node.apply(package("a", ensure="2"))) == ["it is absent after installing 2"]
 
 
+def test_success_without_the_removal_is_a_failure(node, calls, fake_programs):
+    node.apply(package("a"))
+    fake_programs({"apt-get": "exit 0"})
+    assert failures(node.apply(package("a", ensure="absent"))) == ["1 is still installed after its removal"]
+
+
 def test_the_wait_for_dpkgs_lock_is_bounded(node, calls, tmp_path, monkeypatch):
     monkeypatch.setattr(Dpkg, "lock_wait", 0.3)
     script = f"import fcntl; f = open('{tmp_path}/lock', 'w'); fcntl.lockf(f, fcntl.LOCK_EX); input('!')"

@@ -190,9 +190,12 @@ class PackageManager(Provider[Package]):
                 yield from self._transact(half)
 
     def _verify(self, packages: Sequence[Package]) -> Iterator[Failure]:
-        """A package manager may succeed without reaching the version that it was asked for."""
+        """A package manager may succeed without doing as asked: pip leaves what is not its own."""
         for package in packages:
-            if package.version and self.can_verify(package) and not self._has_converged(package):
+            if package.is_absent():
+                if not (left := self._state(package)).is_absent():
+                    yield Failure(package, f"{left.ensure} is still installed after its removal")
+            elif package.version and self.can_verify(package) and not self._has_converged(package):
                 yield Failure(
                     package, f"it is {self._state(package).ensure} after installing {package.version}"
                 )
