@@ -103,6 +103,24 @@ def test_git_modules_by_tag_commit_branch_and_default(install, control, library)
     ]
 
 
+def test_another_default_branch_is_not_held_back_by_the_lock(install, control, library):
+    library.git("branch", "old", library.commit({"v": "old"}))
+    library.commit({"v": "main"})
+    for fallback in ("old", "main"):
+        install(f"mod 'a', git: '{library.folder}', branch: 'gone', default_branch: '{fallback}'")
+        assert (control / "modules/a/v").read_text() == fallback
+
+
+def test_a_submodule_is_named_as_left_empty(control, library, tmp_path):
+    first = library.commit({"v": "first"})
+    library.git("update-index", "--add", "--cacheinfo", f"160000,{first},files/app")
+    library.git("commit", "--message", "a submodule")
+    (control / "Puppetfile").write_text(f"mod 'a', git: '{library.folder}'")
+    outcomes = []
+    install_modules(control / "Puppetfile", InstallOptions(tmp_path / "cache"), outcomes.append)
+    assert outcomes[0].warnings() == ["modules/a/files/app is a git submodule, and is left empty"]
+
+
 def test_only_what_was_installed_is_removed_or_replaced(forge, install, control):
     forge.publish("acme-a", "1.0.0", {})
     forge.publish("acme-mine", "1.0.0", {})

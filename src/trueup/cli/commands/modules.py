@@ -12,6 +12,7 @@ from pathlib import Path
 from trueup.cli import output
 from trueup.cli.actions import Actions
 from trueup.cli.settings import only_as_flags
+from trueup.model.diagnostics import Diagnostic
 from trueup.puppet.deployment.install import InstallOptions, Outcome, install_modules
 from trueup.puppet.options import default_cache_dir
 
@@ -41,3 +42,5 @@ def _install(args: argparse.Namespace) -> None:
 
 def _print(outcome: Outcome) -> None:
     output.print_text(f"{outcome.action:<10}{outcome.path} {outcome.version}".rstrip())
+    for warning in outcome.warnings():
+        output.print_diagnostic(Diagnostic(warning, severity="warning"))

@@ -34,6 +34,11 @@ class Outcome(NamedTuple):
     action: str  # "installed", "unchanged" or "removed"
     version: str = ""
     floating: bool = False  # neither pinned nor locked, so another install may get something else
+    submodules: tuple[str, ...] = ()  # their paths in a module that was just installed
+
+    def warnings(self) -> list[str]:
+        """Such a module is not refused: it works under r10k, which fetches no submodule either."""
+        return [f"{self.path}/{path} is a git submodule, and is left empty" for path in self.submodules]
 
 
 def install_modules(puppetfile: Path, options: InstallOptions, tell: Callable[[Outcome], None]) -> None:
@@ -56,9 +61,9 @@ def install_modules(puppetfile: Path, options: InstallOptions, tell: Callable[[O
                 raise
             moves += [(staged, _inside(root, wanted.path, wanted.location))] if staged else []
             floating = not wanted.pinned and entry is not known.get(wanted.path)
-            outcomes.append(
-                Outcome(wanted.path, "installed" if staged else "unchanged", entry.version, floating)
-            )
+            action = "installed" if staged else "unchanged"
+            submodules = installer.submodules(wanted, entry) if staged else ()
+            outcomes.append(Outcome(wanted.path, action, entry.version, floating, submodules))
         for staged, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
@@ -84,16 +89,13 @@ class _Installer:
 
     def resolve(self, wanted: Wanted, known: Locked | None) -> Locked:
         source = git.without_credentials(wanted.source)
+        asked = " or ".join(filter(None, (wanted.version, wanted.fallback))) or None
         # A lock file that is merged from branch to branch must not carry one branch's commit along.
-        if (
-            known
-            and (known.source, known.asked) == (source, wanted.version)
-            and known.asked != CONTROL_BRANCH
-        ):
+        if known and (known.source, known.asked) == (source, asked) and wanted.version != CONTROL_BRANCH:
             return known
         if wanted.kind == "forge":
-            return Locked(source, wanted.version, *self._forge.release(source, wanted.version))
-        return Locked(source, wanted.version, self._commit(wanted))
+            return Locked(source, asked, *self._forge.release(source, wanted.version))
+        return Locked(source, asked, self._commit(wanted))
 
     def stage(self, wanted: Wanted, entry: Locked, staged: Path) -> Path | None:
         """None if that version is installed already."""
@@ -115,6 +117,9 @@ class _Installer:
         (staged / _MARK).unlink(missing_ok=True)  # a module could ship a link by that name
         (staged / _MARK).write_bytes(content)
         return staged
+
+    def submodules(self, wanted: Wanted, entry: Locked) -> tuple[str, ...]:
+        return tuple(self._mirror(wanted).submodules(entry.version)) if wanted.kind == "git" else ()
 
     def _commit(self, wanted: Wanted) -> str:
         mirror = self._mirror(wanted)

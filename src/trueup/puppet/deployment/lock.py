@@ -15,7 +15,7 @@ FORMAT = 1
 
 class Locked(NamedTuple):
     source: str
-    asked: str | None  # the version or ref in the Puppetfile
+    asked: str | None  # the version or ref in the Puppetfile, and any `default_branch`
     version: str  # on the Forge, or a commit
     sha256: str | None = None  # of a Forge archive
 

@@ -95,7 +95,9 @@ class Checkouts:
             if (tree / name).is_symlink():
                 raise TrueupError(f"{name} is a link, and must be a regular file")
 
-        def warn_if_floating(outcome: Outcome) -> None:
+        def warn(outcome: Outcome) -> None:
+            for warning in outcome.warnings():
+                log.warning("in %s, %s", branch, warning)
             if outcome.floating:
                 log.warning(
                     "%s of %s is not pinned, so servers may differ: commit %s",
@@ -105,7 +107,7 @@ class Checkouts:
                 )
 
         if (tree / _PUPPETFILE).exists():
-            install_modules(tree / _PUPPETFILE, self._options._replace(branch=branch), warn_if_floating)
+            install_modules(tree / _PUPPETFILE, self._options._replace(branch=branch), warn)
 
 
 def is_self_contained(tree: Path) -> bool:
