@@ -47,3 +47,6 @@ r = 1...5; [r.begin, r.end, r.first, r.last, r.first(2), r.last(2), r.last(9), r
 c = Struct.new(:n) { include Comparable; def <=>(o) = n <=> o.n; def succ = self.class.new(n + 1) }; a, b = c.new(1), c.new(3); [a < b, a >= b, a.between?(a, b), b.clamp(a, a).n, [b, a].min.n, (a..b).map(&:n), (a..b).cover?(c.new(2))] #=> [true, false, true, 1, 1, [1, 2, 3], true]
 [5.clamp(1, 3), 0.clamp(1..3), 5.clamp(..3), 2.clamp(1..), 2.5.clamp(1, 2)] #=> [3, 1, 3, 2, 2]
 1.clamp(3, 1) #=> !ArgumentError: min argument must be less than or equal to max argument
+e = "a1 b3 c2".to_enum(:scan, /\w(\d)/); [e.group_by { $~[0] }, e.sum { $1.to_i }, e.sort_by { $1 }, e.max_by { $1 }, e.max_by(2) { $1 }, e.minmax_by { $1 }, e.partition { $1 == "3" }, e.uniq { $1 }, e.drop_while { $1 == "1" }] #=> [{"a1"=>[["1"]], "b3"=>[["3"]], "c2"=>[["2"]]}, 6, [["1"], ["2"], ["3"]], ["3"], [["3"], ["2"]], [["1"], ["3"]], [[["3"]], [["1"], ["2"]]], [["1"], ["3"], ["2"]], [["3"], ["2"]]]
+[%w[a b a].each_with_index.uniq { |x| x }, %w[a b a].each_with_index.uniq { |x, i| i }] #=> [[["a", 0], ["b", 1]], [["a", 0], ["b", 1], ["a", 2]]]
+rows = []; [[1, 2].lazy.zip([3, 4]) { rows << _1 }, rows] #=> [nil, [[1, 3], [2, 4]]]

@@ -38,3 +38,6 @@ h = { a: 1 }; h.each { h[:b] = 1 } #=> !RuntimeError: can't add a new key into h
 %i[a b].map(&{ a: 1 }) #=> [1, nil]
 k = [1]; h = { k => 1 }; k << 2; h.rehash[[1, 2]] #=> 1
 c = Class.new(Hash) { def default(k = nil) = k.to_s }; h = c.new; [h[:a], h.merge(b: 1).class == c, h.to_h.class, h.select { 1 }.class] #=> ["a", true, Hash, Hash]
+h = { a: 1, b: 2 }; g = h.dup; h.transform_values! { h.values.sum }; (g.transform_values! { |v| v == 2 ? raise : 9 } rescue nil); [h, g] #=> [{:a=>3, :b=>5}, {:a=>9, :b=>2}]
+c = Class.new(Hash) { attr_accessor :path }; h = c.new; h.path = "/etc"; merged = h.merge(a: 1); before = merged.path; merged.path = "/"; [before, h.path] #=> ["/etc", "/etc"]
+[{ a: 1 } == SimpleDelegator.new({ a: 1 }), { a: 1 } == SimpleDelegator.new({}), {} == [], {} == nil] #=> [true, false, false, false]

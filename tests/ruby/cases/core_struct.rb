@@ -13,3 +13,4 @@ Size = Data.define(:w, :h) { def area = w * h }; s = Size.new(2, 3); [s, s.area,
 Data.define(:a, :b).new(1) #=> !ArgumentError: missing keyword: :b
 Data.define(:a).new(a: 1, c: 2) #=> !ArgumentError: unknown keyword: :c
 Data.define(:a).new(1, 2) #=> !ArgumentError: wrong number of arguments (given 2, expected 0..1)
+[Struct.new(:a).allocate.to_a, Data.define(:a).allocate.a] #=> [[nil], nil]

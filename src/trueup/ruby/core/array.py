@@ -138,9 +138,16 @@ def each_index(rt: Runtime, self: RArray, *, block: Proc) -> RArray:
     return self
 
 
+def _backwards(self: RArray) -> Iterator[tuple[int, Value]]:
+    """Positions and items. Python's `reversed` would stop early if a block removed several."""
+    position = len(self)
+    while (position := min(position, len(self)) - 1) >= 0:
+        yield position, self[position]
+
+
 @ARRAY.iterator("reverse_each")
 def reverse_each(rt: Runtime, self: RArray, *, block: Proc) -> RArray:
-    for item in reversed(self):
+    for _, item in _backwards(self):
         block.call(item)
     return self
 
@@ -166,8 +173,10 @@ def includes(rt: Runtime, self: RArray, wanted: Value) -> bool:
     return any(rt.equal(item, wanted) for item in self)
 
 
-def _position(rt: Runtime, items: Iterable[Value], wanted: Value, block: Proc | None) -> int | None:
-    for position, item in enumerate(items):
+def _position(
+    rt: Runtime, numbered: Iterable[tuple[int, Value]], wanted: Value, block: Proc | None
+) -> int | None:
+    for position, item in numbered:
         if truthy(block.call(item)) if block and wanted is UNSET else rt.equal(item, wanted):
             return position
     return None
@@ -175,17 +184,16 @@ def _position(rt: Runtime, items: Iterable[Value], wanted: Value, block: Proc | 
 
 @ARRAY.method("index", "find_index")
 def index(rt: Runtime, self: RArray, wanted: Value = UNSET, *, block: Proc | None = None) -> Value:
-    return (
-        enumerator(rt, self, "index") if wanted is UNSET and not block else _position(rt, self, wanted, block)
-    )
+    if wanted is UNSET and not block:
+        return enumerator(rt, self, "index")
+    return _position(rt, enumerate(self), wanted, block)
 
 
 @ARRAY.method("rindex")
 def rindex(rt: Runtime, self: RArray, wanted: Value = UNSET, *, block: Proc | None = None) -> Value:
     if wanted is UNSET and not block:
         return enumerator(rt, self, "rindex")
-    from_end = _position(rt, reversed(self), wanted, block)
-    return None if from_end is None else len(self) - 1 - from_end
+    return _position(rt, _backwards(self), wanted, block)
 
 
 def row_with(rt: Runtime, rows: Iterable[Value], column: int, wanted: Value) -> RArray | None:
@@ -208,7 +216,9 @@ def rassoc(rt: Runtime, self: RArray, value: Value) -> RArray | None:
 @ARRAY.method("==")
 def equal(rt: Runtime, self: RArray, other: Value) -> bool:
     rt.tick()
-    return isinstance(other, RArray) and len(self) == len(other) and all(map(rt.equal, self, other))
+    if not isinstance(other, RArray):
+        return as_array(rt, other) is not None and rt.equal(other, self)  # a wrapper decides for itself
+    return len(self) == len(other) and all(map(rt.equal, self, other))
 
 
 @ARRAY.method("<=>")
@@ -242,24 +252,31 @@ def inspect(rt: Runtime, self: RArray) -> RString:
 
 @ARRAY.method("join")
 def join(rt: Runtime, self: RArray, separator: Value = None) -> RString:
-    leaves = list(_leaves(rt, self, ()))
-    string = RString(joined(rt, map(rt.to_s, leaves), "" if separator is None else rt.text(separator)))
-    if not string.text.isascii():
-        encodings = (leaf.encoding for leaf in leaves if type(leaf) is RString and not leaf.text.isascii())
-        string.encoding = next(encodings, UTF_8)
-    return string
+    fields = list(_fields(rt, self, ()))
+    if not fields:
+        return RString()
+    between = RString() if separator is None else rt.convert(separator, RString, "to_str")
+    text = joined(rt, [field.text for field in fields], between.text)
+    encodings = (piece.encoding for piece in (fields[0], between, *fields) if not _is_plain_ascii(piece))
+    return RString.from_bytes(RString(text).to_bytes(), next(encodings, UTF_8))
 
 
-def _leaves(rt: Runtime, array: RArray, within: tuple[int, ...]) -> Iterator[Value]:
+def _is_plain_ascii(string: RString) -> bool:
+    return string.text.isascii() and not string.encoding.startswith(("UTF-16", "UTF-32"))
+
+
+def _fields(rt: Runtime, array: RArray, within: tuple[int, ...]) -> Iterator[RString]:
     """What `join` prints: an empty nested array counts as one empty field."""
     if id(array) in within:
         raise rt.error("ArgumentError", "recursive array join")
     for item in array:
-        if (nested := as_array(rt, item)) is None:
-            yield item
+        if (string := rt.try_convert(item, RString, "to_str")) is not None:
+            yield string
+        elif (nested := as_array(rt, item)) is None:
+            yield RString(rt.to_s(item))
         else:
             rt.tick()
-            yield from _leaves(rt, nested, (*within, id(array))) if nested else (None,)
+            yield from _fields(rt, nested, (*within, id(array))) if nested else (RString(),)
 
 
 @ARRAY.method("flatten")

@@ -254,11 +254,9 @@ def fill(rt: Runtime, self: RArray, *args: Value, block: Proc | None = None) -> 
     start, stop = _fill_bounds(rt, len(self), *place)
     rt.check_frozen(self)
     rt.reserve(stop)
-    if start < stop:
-        items = (
-            [block.call(position) for position in range(start, stop)] if block else args[:1] * (stop - start)
-        )
-        _splice(rt, self, start, stop - start, items)
+    self += [None] * (stop - len(self))
+    for position in range(start, stop):
+        self[position : position + 1] = [block.call(position) if block else args[0]]
     return self
 
 
@@ -270,4 +268,6 @@ def _fill_bounds(rt: Runtime, length: int, first: Value = None, count: Value = N
         return start, stop
     start = 0 if first is None else rt.integer(first)
     start = max(start + length, 0) if start < 0 else start
-    return start, length if count is None else start + rt.integer(count)
+    if count is None:
+        return start, length
+    return (start, start + rt.integer(count)) if rt.integer(count) >= 0 else (0, 0)

@@ -20,9 +20,10 @@ from trueup.ruby.core.iteration import (
     packed,
     take,
     walk,
+    with_results,
 )
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import UNSET, Proc, RArray, RHash, Value, truthy
+from trueup.ruby.values import UNSET, Proc, RArray, RHash, Value, to_key, truthy
 
 if TYPE_CHECKING:
     from trueup.ruby.runtime import Runtime
@@ -110,7 +111,14 @@ def compact(rt: Runtime, self: Value) -> RArray:
 
 @ENUMERABLE.method("uniq")
 def uniq(rt: Runtime, self: Value, *, block: Proc | None = None) -> RArray:
-    return array.uniq(rt, elements(rt, self), block=block)
+    firsts: dict[object, Value] = {}
+
+    def note(*values: Value) -> None:
+        item = packed(values)
+        firsts.setdefault(to_key(block.call(*values) if block else item), item)
+
+    gather(rt, self, note)
+    return RArray(firsts.values())
 
 
 @ENUMERABLE.iterator("each_with_index")
@@ -246,7 +254,19 @@ def drop(rt: Runtime, self: Value, count: Value) -> RArray:
 
 @ENUMERABLE.iterator("drop_while")
 def drop_while(rt: Runtime, self: Value, *, block: Proc) -> RArray:
-    return RArray(itertools.dropwhile(lambda item: truthy(block.call(item)), elements(rt, self)))
+    return _kept(rt, self, from_first_failure(block.call))
+
+
+def from_first_failure(call: Visitor) -> Callable[[Value], bool]:
+    """A test that passes the first element that `call` turns down, and all after it unasked."""
+    begun = False
+
+    def has_begun(item: Value) -> bool:
+        nonlocal begun
+        begun = begun or not truthy(call(item))
+        return begun
+
+    return has_begun
 
 
 @ENUMERABLE.method("inject", "reduce")
@@ -273,7 +293,8 @@ def _sender(rt: Runtime, name: str) -> Visitor:
 
 @ENUMERABLE.method("sum")
 def total(rt: Runtime, self: Value, start: Value = 0, *, block: Proc | None = None) -> Value:
-    items = [start, *(map(block.call, elements(rt, self)) if block else elements(rt, self))]
+    terms = [term for _, term in with_results(rt, self, block)] if block else elements(rt, self)
+    items = [start, *terms]
     kinds = set(map(type, items))
     if kinds == {int}:
         return sum(items)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from trueup.ruby.core import ordering
 from trueup.ruby.core.arguments import amount
-from trueup.ruby.core.iteration import elements, packed, walk
+from trueup.ruby.core.iteration import elements, packed, walk, with_results
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RHash, Value, symbol, to_key, truthy
 
@@ -25,16 +25,18 @@ def sort(rt: Runtime, self: Value, *, block: Proc | None = None) -> RArray:
 
 @GROUPS.iterator("sort_by")
 def sort_by(rt: Runtime, self: Value, *, block: Proc) -> RArray:
-    return ordering.sort_by(rt, elements(rt, self), block)
+    return ordering.sort_by(rt, self, block)
 
 
-def _extreme(rt: Runtime, items: RArray, ranks: RArray, direction: int, block: Proc | None) -> Value:
+def _extreme(
+    rt: Runtime, ranked: Sequence[tuple[Value, Value]], direction: int, block: Proc | None = None
+) -> Value:
     """The first item whose rank is highest (direction 1) or lowest (-1)."""
-    best = 0
-    for position in range(1, len(ranks)):
-        if ordering.compare(rt, ranks[position], ranks[best], block) * direction > 0:
-            best = position
-    return items[best] if items else None
+    best, best_rank = ranked[0] if ranked else (None, None)
+    for item, rank in ranked[1:]:
+        if ordering.compare(rt, rank, best_rank, block) * direction > 0:
+            best, best_rank = item, rank
+    return best
 
 
 def _declare_extremes(name: str, direction: int) -> None:
@@ -45,15 +47,14 @@ def _declare_extremes(name: str, direction: int) -> None:
     def extreme(rt: Runtime, self: Value, count: Value = None, *, block: Proc | None = None) -> Value:
         items = elements(rt, self)
         if count is None:
-            return _extreme(rt, items, items, direction, block)
+            return _extreme(rt, [(item, item) for item in items], direction, block)
         return leading(rt, ordering.sort(rt, items, block), count)
 
     @GROUPS.iterator(f"{name}_by")
     def extreme_by(rt: Runtime, self: Value, count: Value = None, *, block: Proc) -> Value:
-        items = elements(rt, self)
         if count is None:
-            return _extreme(rt, items, RArray(map(block.call, items)), direction, None)
-        return leading(rt, ordering.sort_by(rt, items, block), count)
+            return _extreme(rt, with_results(rt, self, block), direction)
+        return leading(rt, ordering.sort_by(rt, self, block), count)
 
 
 _declare_extremes("min", -1)
@@ -62,30 +63,29 @@ _declare_extremes("max", 1)
 
 @GROUPS.method("minmax")
 def minmax(rt: Runtime, self: Value, *, block: Proc | None = None) -> RArray:
-    items = elements(rt, self)
-    return RArray([_extreme(rt, items, items, direction, block) for direction in (-1, 1)])
+    ranked = [(item, item) for item in elements(rt, self)]
+    return RArray([_extreme(rt, ranked, direction, block) for direction in (-1, 1)])
 
 
 @GROUPS.iterator("minmax_by")
 def minmax_by(rt: Runtime, self: Value, *, block: Proc) -> RArray:
-    items = elements(rt, self)
-    ranks = RArray(map(block.call, items))
-    return RArray([_extreme(rt, items, ranks, direction, None) for direction in (-1, 1)])
+    ranked = with_results(rt, self, block)
+    return RArray([_extreme(rt, ranked, direction) for direction in (-1, 1)])
 
 
 @GROUPS.iterator("group_by")
 def group_by(rt: Runtime, self: Value, *, block: Proc) -> RHash:
     groups = RHash()
-    for item in elements(rt, self):
-        groups.table.setdefault(to_key(block.call(item)), RArray()).append(item)
+    for item, group in with_results(rt, self, block):
+        groups.table.setdefault(to_key(group), RArray()).append(item)
     return groups
 
 
 @GROUPS.iterator("partition")
 def partition(rt: Runtime, self: Value, *, block: Proc) -> RArray:
     sides = RArray((RArray(), RArray()))
-    for item in elements(rt, self):
-        sides[not truthy(block.call(item))].append(item)
+    for item, answer in with_results(rt, self, block):
+        sides[not truthy(answer)].append(item)
     return sides
 
 

@@ -303,7 +303,10 @@ def copy(rt: Runtime, self: RHash) -> RHash:
 
 @HASH.method("merge")
 def merge(rt: Runtime, self: RHash, *others: Value, block: Proc | None = None) -> RHash:
-    return update(rt, copy(rt, self), *others, block=block)
+    merged = copy(rt, self)
+    if self.ivars:
+        merged.ivars = dict(self.ivars)
+    return update(rt, merged, *others, block=block)
 
 
 @HASH.method("update", "merge!")
@@ -326,7 +329,9 @@ def _is_within(rt: Runtime, part: RHash, whole: RHash) -> bool:
 
 @HASH.method("==")
 def equal(rt: Runtime, self: RHash, other: Value) -> bool:
-    return isinstance(other, RHash) and len(self.table) == len(other.table) and _is_within(rt, self, other)
+    if not isinstance(other, RHash):
+        return rt.try_convert(other, RHash, "to_hash") is not None and rt.equal(other, self)
+    return len(self.table) == len(other.table) and _is_within(rt, self, other)
 
 
 @HASH.method("<=")

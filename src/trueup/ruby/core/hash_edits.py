@@ -126,7 +126,12 @@ def compact(rt: Runtime, self: RHash) -> RHash | None:
 
 @EDITS.iterator("transform_values!")
 def transform_values(rt: Runtime, self: RHash, *, block: Proc) -> RHash:
-    return _become(rt, self, hashes.transform_values(rt, self, block=block))
+    rt.check_frozen(self)
+    for key, value in hashes.live_items(rt, self):
+        result = block.call(value)
+        if key in self.table:
+            self.table[key] = result
+    return self
 
 
 @EDITS.method("transform_keys!")

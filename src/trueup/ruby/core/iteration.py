@@ -80,6 +80,13 @@ def elements(rt: Runtime, source: Value) -> RArray:
     return gather(rt, source, lambda *values: packed(values))
 
 
+def with_results(rt: Runtime, source: Value, block: Proc) -> list[tuple[Value, Value]]:
+    """Each element with the block's answer, asked while the source is still at that element."""
+    if type(source) in (RArray, RRange) and source.cls is None:
+        return [(item, block.call(item)) for item in elements(rt, source)]
+    return gather(rt, source, lambda *values: (item := packed(values), block.call(item)))
+
+
 def take(rt: Runtime, source: Value, count: int) -> RArray:
     found = RArray()
 

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from trueup.ruby.core import array
+from trueup.ruby.core import array, enumerable
 from trueup.ruby.core.arguments import amount
 from trueup.ruby.core.enumerator import REnumerator, RLazy, RYielder, over_method
 from trueup.ruby.core.iteration import STOP, Visitor, elements, packed, walk
@@ -129,18 +129,7 @@ def take_while(rt: Runtime, self: RLazy, *, block: Proc | None = None) -> RLazy:
 @LAZY.method("drop_while")
 def drop_while(rt: Runtime, self: RLazy, *, block: Proc | None = None) -> RLazy:
     call = _call(rt, block, "drop_while")
-
-    def make_test() -> Callable[[Value], bool]:
-        begun = False
-
-        def has_begun(item: Value) -> bool:
-            nonlocal begun
-            begun = begun or not truthy(call(item))
-            return begun
-
-        return has_begun
-
-    return _filtered(rt, self, "drop_while", make_test)
+    return _filtered(rt, self, "drop_while", lambda: enumerable.from_first_failure(call))
 
 
 def _numbered(rt: Runtime, source: Value, label: str, step: Callable[[Visitor, Value, int], Value]) -> RLazy:
@@ -184,7 +173,9 @@ def with_index(rt: Runtime, self: RLazy, offset: Value = None, *, block: Proc | 
 
 
 @LAZY.method("zip")
-def zipped(rt: Runtime, self: RLazy, *others: Value) -> RLazy:
+def zipped(rt: Runtime, self: RLazy, *others: Value, block: Proc | None = None) -> Value:
+    if block:
+        return enumerable.zipped(rt, self, *others, block=block)
     if not all(isinstance(other, RArray) for other in others):
         raise rt.unsupported("Enumerator::Lazy#zip with anything but arrays")
     return _numbered(

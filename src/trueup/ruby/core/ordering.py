@@ -7,6 +7,7 @@ from functools import cmp_to_key
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from trueup.ruby.core.iteration import with_results
 from trueup.ruby.errors import RubyError
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RObject, RRange, RString, Symbol, Value, truthy
@@ -73,10 +74,10 @@ def sort(rt: Runtime, values: Sequence[Value], block: Proc | None = None) -> RAr
     return RArray(sorted(values, key=sort_key(rt, values, block)))
 
 
-def sort_by(rt: Runtime, values: Sequence[Value], block: Proc) -> RArray:
-    ranks = [block.call(value) for value in values]
-    key = sort_key(rt, ranks)
-    return RArray([values[index] for index in sorted(range(len(ranks)), key=lambda index: key(ranks[index]))])
+def sort_by(rt: Runtime, source: Value, block: Proc) -> RArray:
+    ranked = with_results(rt, source, block)
+    key = sort_key(rt, [rank for _, rank in ranked])
+    return RArray([item for item, _ in sorted(ranked, key=lambda pair: key(pair[1]))])
 
 
 @COMPARABLE.method("==")

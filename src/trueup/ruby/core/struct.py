@@ -68,6 +68,7 @@ def _record_class(
         rt.send(record, "initialize", *(args if mutable else _as_keywords(rt, names, args)), block=block)
         return record
 
+    table.singleton("allocate")(lambda rt, cls: RRecord(cls, names, keyword_init))
     table.singleton("members")(lambda rt, cls: RArray(map(symbol, names)))
     table.singleton("keyword_init?")(lambda rt, cls: None if keyword_init is None else truthy(keyword_init))
     made = rt.new_class(parent)
