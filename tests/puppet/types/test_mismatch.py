@@ -4,6 +4,7 @@ from trueup.model.values import Sensitive
 from trueup.puppet.types.aliases import Alias
 from trueup.puppet.types.mismatch import describe_mismatch
 from trueup.puppet.types.parser import parse_type
+from trueup.puppet.types.values import Regexp
 
 PORT = Alias("Port", lambda: parse_type("Integer[1, 65535]"))
 
@@ -17,11 +18,9 @@ PORT = Alias("Port", lambda: parse_type("Integer[1, 65535]"))
         ("Enum[a, b]", "c", "expects an Enum['a', 'b'] value, got 'c'"),
         ("String[8]", "hunter2", "expects a String[8] value, got a String of length 7"),
         ("String", Sensitive("hunter2"), "expects a String value, got Sensitive[String]"),
-        (
-            "Sensitive[Integer]",
-            Sensitive(["hunter2"]),
-            "expects a Sensitive[Integer] value, got Sensitive[Array[String]]",
-        ),
+        ("String", Sensitive(["hunter2", "abc"]), "expects a String value, got Sensitive[Array]"),
+        ("String", Sensitive(Regexp("hunter2")), "expects a String value, got Sensitive[Regexp]"),
+        ("String", Sensitive(parse_type("Enum[hunter2]")), "expects a String value, got Sensitive[Type]"),
         ("Sensitive[Integer]", Sensitive(True), "expects a Sensitive[Integer] value, got Sensitive[Boolean]"),
         ("Array[Any, 1]", [], "expects at least 1 item, got 0"),
         ("Tuple[String, Integer]", ["a", 1, 2], "expects 2 items, got 3"),

@@ -82,8 +82,12 @@ def type_name(value: Value) -> str:
     """A short name of its type, for messages. It never holds the value."""
     if isinstance(value, (list, dict)):
         return "Array" if isinstance(value, list) else "Hash"
+    if isinstance(value, Sensitive):
+        # The full type can show the lengths of a secret's strings, or the whole of a Regexp.
+        secret = value.unwrap()
+        return f"Sensitive[{'Type' if isinstance(secret, Type) else type_name(secret)}]"
     inferred = infer(value)
-    return str(inferred) if isinstance(inferred, (TypeType, SensitiveType)) else inferred.name
+    return str(inferred) if isinstance(inferred, TypeType) else inferred.name
 
 
 def _common_to(values: Iterable[Value]) -> Type:
