@@ -150,16 +150,25 @@ def hash_from_flat(items: list[Value]) -> Hash:
     return make_hash(zip(items[::2], items[1::2], strict=True))
 
 
+def _without(items: list[Value], removed: list[Value]) -> list[Value]:
+    """Strings and numbers are found in a set, where they compare as they do in `same`."""
+    plain = {item for item in removed if isinstance(item, str) or type(item) in (int, float)}
+    not_text = [item for item in removed if not isinstance(item, str)]
+    not_plain = [item for item in not_text if type(item) not in (int, float)]
+
+    def is_removed(item: Value) -> bool:
+        if isinstance(item, str):
+            return item in plain
+        if type(item) in (int, float):
+            return item in plain or any(same(item, other) for other in not_plain)
+        return any(same(item, other) for other in not_text)
+
+    return [item for item in items if not is_removed(item)]
+
+
 def subtract(left: Value, right: Value, on_coercion: OnCoercion) -> Value:
     if isinstance(left, list):
-        removed = _as_items(right)
-        texts = {item for item in removed if isinstance(item, str)}
-        others = [item for item in removed if not isinstance(item, str)]
-        return [
-            item
-            for item in left
-            if not (item in texts if isinstance(item, str) else any(same(item, other) for other in others))
-        ]
+        return _without(left, _as_items(right))
     if isinstance(left, dict):
         keys = set(map(fingerprint, right if isinstance(right, (list, dict)) else [right]))
         return {key: value for key, value in left.items() if fingerprint(key) not in keys}

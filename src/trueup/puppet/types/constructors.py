@@ -176,7 +176,7 @@ def _version_range(low: Value, high: Value = DEFAULT, excludes_high: bool = Fals
 def _uri(source: Value) -> Value:
     from trueup.puppet.types.uris import URI
 
-    return URI.parse(source if isinstance(source, str) else str(URI(source)))
+    return URI.parse(source) if isinstance(source, str) else URI.from_parts(source)
 
 
 def _by_name(construct: Construct, *names: tuple[str, Value]) -> Construct:
@@ -201,7 +201,11 @@ _BASE64 = "Enum['%b', '%u', '%B', '%s', '%r']"
 _BYTES = "Array[Integer[0, 255]]"
 _TIME_FORMATS = "Variant[String[2], Array[String[2], 1]]"
 _TIME_TEXT = f"string => String[1], Optional[format] => {_TIME_FORMATS}"
-_SPAN_FIELDS = "Enum[days, hours, minutes, seconds, milliseconds, microseconds, nanoseconds, negative]"
+_SPAN_FIELDS = """Struct[
+    Optional[days] => Integer, Optional[hours] => Integer, Optional[minutes] => Integer,
+    Optional[seconds] => Integer, Optional[milliseconds] => Integer, Optional[microseconds] => Integer,
+    Optional[nanoseconds] => Integer, Optional[negative] => Boolean,
+]"""
 _QUALIFIER = r"Pattern[/\A[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*\z/]"
 _END = "Variant[Default, SemVer]"
 
@@ -252,7 +256,7 @@ CONSTRUCTORS: dict[str, dict[str, Construct]] = {
     },
     "TimespanType": dict.fromkeys(
         [
-            f"Variant[Numeric, Struct[{_TIME_TEXT}], Hash[{_SPAN_FIELDS}, Variant[Integer, Boolean]]]",
+            f"Variant[Numeric, Struct[{_TIME_TEXT}], {_SPAN_FIELDS}]",
             f"String[1], {_TIME_FORMATS}?",
             "Integer, Integer, Integer, Integer, Integer?, Integer?, Integer?",
         ],

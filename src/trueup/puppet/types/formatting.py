@@ -34,14 +34,17 @@ class _Place(NamedTuple):
     """Where a value stands in the collections around it."""
 
     depth: int = 0
+    in_array: bool = False
     on_new_line: bool = False  # should it be a collection
 
     @property
     def margin(self) -> str:
         return "  " * self.depth
 
-    def opening(self, delimiter: str) -> str:
-        return f"\n{self.margin}{delimiter}" if self.on_new_line else delimiter
+    def opening(self, delimiter: str, format_: Format) -> str:
+        """In an array, a collection starts a line if either of the two has the flag `#`."""
+        starts_line = self.on_new_line or (self.in_array and format_.alternate)
+        return f"\n{self.margin}{delimiter}" if starts_line else delimiter
 
 
 def format_value(value: Value, formats: Value = DEFAULT) -> str:
@@ -73,14 +76,14 @@ def _item(value: Value, container: Format, formats: FormatMap, place: _Place) ->
 def _array(items: list[Value], format_: Format, formats: FormatMap, place: _Place) -> str:
     format_.require("asp", "an Array")
     opening, closing = format_.delimiters("[]")
-    inside = _Place(place.depth + 1, format_.alternate)
+    inside = _Place(place.depth + 1, in_array=True, on_new_line=format_.alternate)
     written = [_item(item, format_, formats, inside) for item in items]
     nested = [isinstance(item, (list, dict)) for item in items]
     one_per_line = (
         format_.alternate and bool(format_.width) and _widest_run(written, nested) > int(format_.width)
     )
     separator = ", " if format_.separator is None else format_.separator
-    pieces = [place.opening(opening)]
+    pieces = [place.opening(opening, format_)]
     for index, text in enumerate(written):
         if index == 0:
             gap = " " if one_per_line and not nested[0] else ""
@@ -118,9 +121,9 @@ def _hash(hash_: dict[Value, Value], format_: Format, formats: FormatMap, place:
         for key, value in hash_.items()
     ]
     if not format_.alternate:
-        return place.opening(opening) + separator.join(entries) + closing
+        return place.opening(opening, format_) + separator.join(entries) + closing
     lines = f"{_before_newline(separator)}\n".join(inside.margin + entry for entry in entries)
-    return f"{place.opening(opening)}\n{lines}\n{place.margin}{closing}"
+    return f"{place.opening(opening, format_)}\n{lines}\n{place.margin}{closing}"
 
 
 def _single(value: Value, format_: Format, place: _Place) -> str:

@@ -16,7 +16,7 @@ PARTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragment", "opa
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "ldap": 389, "ldaps": 636, "ws": 80, "wss": 443}
 _CHARACTER = r"%[0-9A-Fa-f]{2}|[-\w.~!$&'()*+,;=]"
 _URI = rf"""(?ax)
-    (?: (?P<scheme> [A-Za-z][-+.A-Za-z0-9]* ) : )?
+    (?: (?P<scheme> [A-Za-z][-+.A-Za-z0-9]* ) : | (?! [^/?\#]*: ) )
     (?: // (?: (?P<userinfo> (?:{_CHARACTER}|:)* ) @ )?
            (?P<host> \[[0-9A-Fa-f:.]+\] | (?:{_CHARACTER})* )
            (?: : (?P<port> [0-9]{{0,9}} ) )? (?=[/?\#]|\Z) | (?!//) )
@@ -24,6 +24,30 @@ _URI = rf"""(?ax)
     (?: \? (?P<query> [^\#\x80-\U0010ffff]* ) )?
     (?: \# (?P<fragment> (?:{_CHARACTER}|[:@/?])* ) )?
 """
+
+
+def _escaped_query(query: str) -> str:
+    query = re.sub(r"[\t\r\n]", "", query)
+    if re.search(r"%[^0-9A-Fa-f]{2}", query):
+        raise TrueupError("a % in the query of a URI must be followed by two hexadecimal digits")
+    return re.sub(r"""[\x00-\x20"'<>`\x7f]""", lambda found: f"%{ord(found[0]):02X}", query)
+
+
+def _resolved_path(base: str, relative: str) -> str:
+    """Empty segments stay, which urljoin would drop."""
+    path = relative or base
+    if not path:
+        return ""
+    if relative and not relative.startswith("/"):
+        path = f"{base.rpartition('/')[0]}/{relative}"
+    segments = path.split("/")[1:]
+    kept: list[str] = []
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if path.endswith(("/.", "/..")) else kept)
 
 
 class URI(RichValue):
@@ -48,7 +72,15 @@ class URI(RichValue):
         if parts["scheme"] and parts["host"] is None and parts["path"][:1] not in ("", "/"):
             query = parts.pop("query")
             parts["opaque"] = parts.pop("path") + ("" if query is None else f"?{query}")
+        elif parts["query"]:
+            parts["query"] = _escaped_query(parts["query"])
         return cls(parts)
+
+    @classmethod
+    def from_parts(cls, parts: dict[str, Value]) -> URI:
+        if "host" in parts and not parts.get("path", "/").startswith("/"):
+            raise TrueupError("the path of a URI that has a host must start with a slash")
+        return cls.parse(str(cls(parts)))
 
     def member(self, name: str) -> Member | None:
         return (lambda _: self.parts[name]) if name in PARTS else None
@@ -65,17 +97,19 @@ class URI(RichValue):
     def calculate(self, operator: str, other: Value, reflected: bool) -> Value:
         if operator != "+" or reflected or not isinstance(other, (str, URI)):
             return None
-        from urllib.parse import urljoin
-
         relative = URI.parse(str(other))
         if relative.parts["scheme"]:
             return relative
         scheme = self.parts["scheme"]
-        if scheme is None:
-            raise TrueupError("two relative URIs cannot be joined")
-        # urljoin resolves paths only for the schemes that it knows.
-        joined = urljoin("file" + str(self).removeprefix(scheme), str(relative))
-        return URI.parse(scheme + joined.removeprefix("file"))
+        if scheme is None or self.parts["opaque"]:
+            raise TrueupError("a relative URI can be added only to one that has a scheme and a path")
+        if relative.parts["host"] is not None:
+            return URI.parse(f"{scheme}:{relative}")
+        path, query, fragment = (relative.parts[name] for name in ("path", "query", "fragment"))
+        if not path and query is None:
+            return self if fragment is None else URI({**self.parts, "fragment": fragment})
+        path = _resolved_path(self.parts["path"], path)
+        return URI({**self.parts, "path": path, "query": query, "fragment": fragment})
 
     def literal(self) -> str:
         return f"URI({quote(str(self))})"

@@ -100,6 +100,8 @@ class _Interval(NamedTuple):
     def holds(self, version: SemVer) -> bool:
         if not (self.start <= (version.rank, False) and (version.rank, True) <= self.end):
             return False
+        if self.low == self.high:
+            return version == self.low  # a range of one version also names its build
         # A pre-release counts only where the range itself names one of the same version.
         return (
             version.prerelease is None
@@ -184,8 +186,11 @@ class SemVerRange(VersionSet):
 
     @classmethod
     def parse(cls, text: str) -> SemVerRange:
-        tight = re.sub(r"([<>=~^])(?:\s+|v)", r"\1", text)
-        return cls(map(_alternative, tight.split("||")), text or "*")
+        tight = re.sub(r"([<>=~^])(?:\s+|v)", r"\1", text or "*")
+        alternatives = [part for part in tight.split("||") if part.strip()]
+        if not alternatives:
+            raise TrueupError(f"{quote(text)} is not a version range such as 1.x")
+        return cls(map(_alternative, alternatives), text or "*")
 
     @classmethod
     def between(cls, low: SemVer, high: SemVer, excludes_high: bool = False) -> SemVerRange:
