@@ -14,6 +14,7 @@ from trueup.ruby.core.ordering import order_of
 from trueup.ruby.core.rational import RRational, exact
 from trueup.ruby.formats.strftime import EPOCH, MONTHS, NANOSECONDS, WEEKDAYS, strftime, wall_clock
 from trueup.ruby.methods import Methods
+from trueup.ruby.signatures import describe_arity
 from trueup.ruby.values import UNSET, RArray, RObject, RString, Value
 
 if TYPE_CHECKING:
@@ -108,6 +109,11 @@ def _offset_of_wall_time(rt: Runtime, shown: int, zone: Zone) -> int:
     return after if offset_at(shown - after) == after else before
 
 
+def _check_count(rt: Runtime, fields: Sequence[Value], least: int, most: int) -> None:
+    if not least <= len(fields) <= most:
+        raise rt.error("ArgumentError", describe_arity(len(fields), least, most))
+
+
 @TIME.singleton("now")
 def now(rt: Runtime, cls: RModule, *, in_: Value = None) -> RTime:
     return RTime(rt.world.now(), zone_from(rt, in_))
@@ -115,6 +121,7 @@ def now(rt: Runtime, cls: RModule, *, in_: Value = None) -> RTime:
 
 @TIME.constructor()
 def new(rt: Runtime, cls: RModule, *fields: Value, in_: Value = None) -> RTime:
+    _check_count(rt, fields, 0, 7)
     if not fields:
         return now(rt, cls, in_=in_)
     if len(fields) == 1 and isinstance(fields[0], RString) and not fields[0].text.isdigit():
@@ -140,19 +147,22 @@ def at(
     return RTime(_in_nanoseconds(rt, seconds) + _in_nanoseconds(rt, part, size), zone_from(rt, in_))
 
 
-def _in_usual_order(fields: Sequence[Value]) -> Sequence[Value]:
+def _in_usual_order(rt: Runtime, fields: Sequence[Value]) -> Sequence[Value]:
     """Ten fields are those of `to_a`, which begin with the second."""
-    return fields[5::-1] if len(fields) == 10 else fields
+    if len(fields) == 10:
+        return fields[5::-1]
+    _check_count(rt, fields, 1, 8)
+    return fields
 
 
 @TIME.singleton("utc", "gm")
-def in_utc(rt: Runtime, cls: RModule, year: Value, *fields: Value) -> RTime:
-    return from_fields(rt, _in_usual_order((year, *fields)), UTC)
+def in_utc(rt: Runtime, cls: RModule, *fields: Value) -> RTime:
+    return from_fields(rt, _in_usual_order(rt, fields), UTC)
 
 
 @TIME.singleton("local", "mktime")
-def in_local_time(rt: Runtime, cls: RModule, year: Value, *fields: Value) -> RTime:
-    return from_fields(rt, _in_usual_order((year, *fields)), None)
+def in_local_time(rt: Runtime, cls: RModule, *fields: Value) -> RTime:
+    return from_fields(rt, _in_usual_order(rt, fields), None)
 
 
 def _declare_field(names: Sequence[str], read: Callable[[datetime], Value]) -> None:

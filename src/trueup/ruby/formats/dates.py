@@ -39,22 +39,31 @@ _CALENDARS = (
 _DIRECTIVES = {
     **dict.fromkeys("Aa", _WEEKDAY),
     **dict.fromkeys("Bbh", _MONTH),
-    **dict.fromkeys("de", r" ?(?P<day>3[01]|[12]\d|0?[1-9])"),
-    **dict.fromkeys("Hk", r" ?(?P<hour>2[0-4]|[01]?\d)"),
-    **dict.fromkeys("Il", r" ?(?P<hour>1[0-2]|0?[1-9])"),
+    **dict.fromkeys("de", r" ?(?P<day>\d\d?)"),
+    **dict.fromkeys("HkIl", r" ?(?P<hour>\d\d?)"),
     **dict.fromkeys("LN", r"(?P<nanosecond>\d+)"),
     **dict.fromkeys("nt", r"\s*+"),
     **dict.fromkeys("Pp", "(?P<half>[ap]m)"),
     **dict.fromkeys("Zz", _ZONE),
     "j": r"(?P<yday>\d{1,3})",
-    "M": r"(?P<minute>[0-5]?\d)",
-    "m": "(?P<month>1[0-2]|0?[1-9])",
-    "S": r"(?P<second>60|[0-5]?\d)",
-    "s": r"(?P<seconds>-?\d{1,12})",
-    "Y": r"(?P<year>\d{1,4})",
+    "M": r"(?P<minute>\d\d?)",
+    "m": r"(?P<month>\d\d?)",
+    "S": r"(?P<second>\d\d?)",
+    "s": r"(?P<seconds>-?\d{1,100})",
+    "Y": r"(?P<year>\d{1,100})",
     "y": r"(?P<short_year>\d\d?)",
     "%": "%",
 }
+_RANGES = {
+    **dict.fromkeys("de", range(1, 32)),
+    **dict.fromkeys("Hk", range(25)),
+    **dict.fromkeys("Ilm", range(1, 13)),
+    "j": range(1, 367),
+    "M": range(60),
+    "S": range(61),
+}
+_USUAL_WIDTHS = {"L": 3, "N": 9, "Y": 4}  # all that these take when another number follows at once
+_NUMBER_AHEAD = r"\d|%[deHIjkLlMmNSsYy]"
 
 
 def parse(text: str) -> Fields:
@@ -84,12 +93,15 @@ def strptime(text: str, template: str) -> Fields | None:
     expanded = re.sub("(?s)%(.)", lambda found: COMPOSITES.get(found[1], found[0]), template)
     parts: dict[str, str] = {}
     position = 0
-    for letter, other in re.findall(r"(?s)%[-0^#_:]*(.)|(.)", expanded):
+    for token in re.finditer(r"(?s)%[-0^#_:]*(.)|(.)", expanded):
+        letter, other = token.groups()
         if letter and letter not in _DIRECTIVES:
             raise UnsupportedError(f"the directive %{letter} of strptime is not supported")
         piece = _DIRECTIVES[letter] if letter else r"\s*" if other.isspace() else re.escape(other)
-        found = re.compile(piece, re.IGNORECASE | re.ASCII).match(text, position)
-        if not found:
+        is_packed = letter in _USUAL_WIDTHS and re.compile(_NUMBER_AHEAD).match(expanded, token.end())
+        end = position + _USUAL_WIDTHS[letter] if is_packed else len(text)
+        found = re.compile(piece, re.IGNORECASE | re.ASCII).match(text, position, end)
+        if not found or (letter in _RANGES and int(found[0]) not in _RANGES[letter]):
             return None
         parts, position = parts | _present(found), found.end()
     return _fields(parts)
