@@ -65,3 +65,5 @@ Random.new(1).rand(nil) #=> !ArgumentError: invalid argument -
 [rand(10).between?(0, 9), Random.new.seed.class, [].sample, [1].sample] #=> [true, Integer, nil, 1]
 [2675, 1005, 744945, 73835].map { |n| x = n / 1000.0 / (n > 9999 ? 10 : 1); %i[up even down].map { |half| x.round(n > 9999 ? 3 : 2, half:) } } #=> [[2.68, 2.68, 2.67], [1.01, 1.0, 1.0], [74.495, 74.495, 74.494], [7.384, 7.384, 7.383]]
 [82.4.ceil(5), -0.006.ceil(1), -1e-20.round(2), 8.7.remainder(-94.0), 60.0 % -6.0, -0.0**-1, 1234567890123456.5, 1234567890123456.0] #=> [82.40001, -0.0, 0.0, 8.700000000000003, 0.0, -Infinity, 1234567890123456.5, 1.234567890123456e+15]
+[Math.log(1000, 10), Math.log(2**29, 2), Math.log(125, 5), Math.log(243, 3), Math.log(10**15, 10), Math.log(2, 0)] #=> [3.0, 29.0, 3.0, 5.000000000000001, 15.0, -0.0]
+[(1.step(9, 3, by: 2) { } rescue $!.message), (1.step(9, to: 2) { } rescue $!.message), 1.step(5, by: 2).to_a] #=> ["step is given twice", "to is given twice", [1, 3, 5]]

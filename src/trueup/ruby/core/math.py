@@ -57,8 +57,10 @@ for _name in ("sqrt", "exp", "log2", "log10", "erf", "erfc", "gamma"):
 
 @MATH.function("log")
 def log(rt: Runtime, self: Value, value: Value, base: Value = UNSET) -> Value:
-    natural = _calculate(rt, "log", value)
-    return natural if base is UNSET else rt.send(natural, "/", _calculate(rt, "log", base))
+    if base is UNSET:
+        return _calculate(rt, "log", value)
+    # Ruby's answers are those of binary logarithms. With natural ones, log(2**29, 2) is above 29.
+    return rt.send(_calculate(rt, "log2", value), "/", _calculate(rt, "log2", base))
 
 
 @MATH.function("atan2")

@@ -305,18 +305,25 @@ def check_stride(rt: Runtime, stride: Value) -> None:
         raise rt.error("ArgumentError", "step can't be 0")
 
 
+def _given_once(rt: Runtime, name: str, by_position: Value, by_keyword: Value, default: Value) -> Value:
+    given = [value for value in (by_position, by_keyword) if value is not UNSET]
+    if len(given) > 1:
+        raise rt.error("ArgumentError", f"{name} is given twice")
+    return given[0] if given else default
+
+
 @NUMERIC.method("step")
 def step(
     rt: Runtime,
     self: Value,
-    limit: Value = None,
-    stride: Value = 1,
+    limit: Value = UNSET,
+    stride: Value = UNSET,
     *,
     to: Value = UNSET,
     by: Value = UNSET,
     block: Proc | None = None,
 ) -> Value:
-    limit, stride = limit if to is UNSET else to, stride if by is UNSET else by
+    limit, stride = _given_once(rt, "to", limit, to, None), _given_once(rt, "step", stride, by, 1)
     check_stride(rt, stride)
     if block is None:
         from trueup.ruby.core.sequence import RSequence
