@@ -38,3 +38,7 @@ Regexp.new("[]a]").match?("]") #=> true
 ["ab" =~ Regexp.new("a b # comment\n", Regexp::EXTENDED), "a b" =~ /a\ b/x, "a b" =~ /a[ ]b/x, "ab" =~ /a(?#note)b/, "aa"[/a +/x], "#" =~ /[#]/x, "ab" =~ /(?x) a b/] #=> [0, 0, 0, 0, "aa", 0, 0]
 [("a" * 5000 + "b") =~ /a*a*b/, ("x," * 5000).split(/\s*,\s*/).size, ("a" * 30 + "!") =~ /\A(\w+\.)*\w+\z/] #=> [0, 5000, nil]
 ["puppet:///#{"a" * 60}//b" =~ %r{\Apuppet://(([\w-]+\.?)+)?/([^\n/\0]+(/)?)+\z}, "#{"A" * 80}!" =~ /\A(a|a)*\z/i] #=> [nil, nil]
+[/(?i)a|b/, /(?i)(?m)a/, /(?i)(?m:a)/, /(?-i)a/i, /(?i:(?m:a))/, /(?i:a)b/, /(?i)(?m:a)b/, /(?i)(?m:a)(b)/, /(?i)/, /(?i)(?=a)b/, /(?i)(?<x>a)/, /(?i)(a)/].map(&:to_s) #=> ["(?i-mx:a|b)", "(?mi-x:a)", "(?mi-x:a)", "(?-mix:a)", "(?i-mx:(?m:a))", "(?-mix:(?i:a)b)", "(?-mix:(?i)(?m:a)b)", "(?-mix:(?i)(?m:a)(b))", "(?i-mx:)", "(?-mix:(?i)(?=a)b)", "(?-mix:(?i)(?<x>a))", "(?i-mx:(a))"]
+["\xEF\xBB\xBFa".b.sub(/\A\xEF\xBB\xBF/n, ""), "é".b =~ /\303\251/n, "\xC3".b =~ /[\xC3\xA9]/n, "é" =~ /\xC3\xA9/, /a/n == /a/] #=> ["a", 0, 0, 0, true]
+["ab".match(/b/)[-1], "ab".match(/(b)/)[-2], "ab"[/b/, -1], "ab".match(/(?<x>b)/).values_at(-2, -1, :x, 0..2)] #=> [nil, nil, nil, [nil, "b", "b", "b", "b", nil]]
+Regexp.new("a", timeout: nil) #=> /a/

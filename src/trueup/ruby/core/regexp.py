@@ -8,9 +8,21 @@ from typing import TYPE_CHECKING
 from trueup.ruby.core.arguments import rescuable
 from trueup.ruby.core.string import like
 from trueup.ruby.formats import regexps
-from trueup.ruby.formats.regexp_options import OPTION_LETTERS
+from trueup.ruby.formats.regexp_options import NO_ENCODING, OPTION_LETTERS
 from trueup.ruby.methods import Methods
-from trueup.ruby.values import UNSET, Proc, RArray, RHash, RObject, RString, Symbol, Value, symbol, truthy
+from trueup.ruby.values import (
+    UNSET,
+    Proc,
+    RArray,
+    RHash,
+    RObject,
+    RRange,
+    RString,
+    Symbol,
+    Value,
+    symbol,
+    truthy,
+)
 
 if TYPE_CHECKING:
     from trueup.ruby.modules import RModule
@@ -19,25 +31,25 @@ if TYPE_CHECKING:
 REGEXP = Methods()
 MATCH_DATA = Methods()
 
-_FIXED_ENCODING, _NO_ENCODING = 16, 32
+_FIXED_ENCODING = 16
 _SYNTAX_OPTIONS = regexps.IGNORECASE | regexps.EXTENDED | regexps.MULTILINE
 
 REGEXP.constant("IGNORECASE", lambda rt: regexps.IGNORECASE)
 REGEXP.constant("EXTENDED", lambda rt: regexps.EXTENDED)
 REGEXP.constant("MULTILINE", lambda rt: regexps.MULTILINE)
 REGEXP.constant("FIXEDENCODING", lambda rt: _FIXED_ENCODING)
-REGEXP.constant("NOENCODING", lambda rt: _NO_ENCODING)
+REGEXP.constant("NOENCODING", lambda rt: NO_ENCODING)
 
 
 class RRegexp(RObject):
     class_name = "Regexp"
 
     def __init__(self, source: str, options: int = 0) -> None:
-        self.pattern = regexps.pattern(source, options & _SYNTAX_OPTIONS)
+        self.pattern = regexps.pattern(source, options & (_SYNTAX_OPTIONS | NO_ENCODING))
         self.options = options
 
     def hash_key(self) -> Hashable:
-        return self.pattern.source, self.pattern.flags
+        return self.pattern.source, self.options & _SYNTAX_OPTIONS
 
 
 class RMatchData(RObject):
@@ -52,11 +64,11 @@ class RMatchData(RObject):
         return self.regexp.hash_key(), self.match.string, self.match.span()
 
     def group_number(self, rt: Runtime, reference: Value) -> int | None:
-        """Of a name or an index; None for an index past the groups."""
+        """Of a name or an index; None for an index past the groups. A negative one never reaches group 0."""
         if isinstance(reference, (RString, Symbol)):
             return rescuable(rt, self.regexp.pattern.group_number, self.match, rt.name(reference))
         index, size = rt.integer(reference), self.regexp.pattern.group_count + 1
-        return index % size if -size <= index < size else None
+        return index % size if -size < index < size else None
 
     def group(self, rt: Runtime, number: int | None) -> RString | None:
         text = None if number is None else self.match[number]
@@ -97,7 +109,9 @@ def _find(rt: Runtime, self: RRegexp, subject: RString, offset: Value) -> regexp
 
 
 @REGEXP.constructor("compile")
-def new(rt: Runtime, cls: RModule, source: Value, options: Value = None) -> RRegexp:
+def new(rt: Runtime, cls: RModule, source: Value, options: Value = None, *, timeout: Value = None) -> RRegexp:
+    if timeout is not None:
+        raise rt.unsupported("the keyword :timeout of Regexp.new")
     if isinstance(source, RRegexp):
         regexp = RRegexp(source.pattern.source, source.options)
     else:
@@ -108,7 +122,7 @@ def new(rt: Runtime, cls: RModule, source: Value, options: Value = None) -> RReg
 
 def _options(rt: Runtime, written: Value) -> int:
     if type(written) is int:
-        return written & (_SYNTAX_OPTIONS | _FIXED_ENCODING | _NO_ENCODING)
+        return written & (_SYNTAX_OPTIONS | _FIXED_ENCODING | NO_ENCODING)
     if not isinstance(written, RString):
         return regexps.IGNORECASE if truthy(written) else 0
     if not set(written.text) <= OPTION_LETTERS.keys():
@@ -208,7 +222,7 @@ def to_s(rt: Runtime, self: RRegexp) -> RString:
 
 @REGEXP.method("inspect")
 def inspect(rt: Runtime, self: RRegexp) -> RString:
-    return RString(self.pattern.inspect() + ("n" if self.options & _NO_ENCODING else ""))
+    return RString(self.pattern.inspect() + ("n" if self.options & NO_ENCODING else ""))
 
 
 @REGEXP.method("names")
@@ -230,8 +244,12 @@ def group_at(rt: Runtime, self: RMatchData, index: Value, count: Value = None) -
 
 @MATCH_DATA.method("values_at")
 def values_at(rt: Runtime, self: RMatchData, *indexes: Value) -> Value:
-    numbered = [self.group_number(rt, at) if isinstance(at, (RString, Symbol)) else at for at in indexes]
-    return rt.send(to_a(rt, self), "values_at", *numbered)
+    found = RArray()
+    for at in indexes:
+        found += (
+            rt.send(to_a(rt, self), "values_at", at) if isinstance(at, RRange) else [group_at(rt, self, at)]
+        )
+    return found
 
 
 @MATCH_DATA.method("to_a")

@@ -62,8 +62,9 @@ class CharacterSet(NamedTuple):
 class Scanner:
     """A position in a pattern's source."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, for_bytes: bool) -> None:
         self.source = source
+        self._for_bytes = for_bytes
         self.position = 0
         self._depth = 0
 
@@ -134,9 +135,9 @@ class Scanner:
         return found.negated() if negated else found
 
     def _encoded_characters(self) -> str:
-        """Byte escapes in a row spell one UTF-8 character."""
+        """Byte escapes in a row spell one UTF-8 character, except in a pattern for bytes."""
         data = bytearray([self._byte()])
-        length = 1 + sum(data[0] >= lead for lead in (0xC2, 0xE0, 0xF0))
+        length = 1 if self._for_bytes else 1 + sum(data[0] >= lead for lead in (0xC2, 0xE0, 0xF0))
         while len(data) < length and self.source.startswith(("\\x", "\\2"), self.position):
             self.position += 1
             data.append(self._byte())

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from trueup.model.diagnostics import LimitError, UnsupportedError
-from trueup.ruby.formats.regexp_options import EXTENDED, IGNORECASE, MULTILINE, OPTION_LETTERS
+from trueup.ruby.formats.regexp_options import EXTENDED, IGNORECASE, MULTILINE, NO_ENCODING, OPTION_LETTERS
 from trueup.ruby.formats.regexp_scanner import ANY_CHARACTER, Scanner, literal
 
 MAX_REPEAT = 100_000
@@ -65,25 +65,26 @@ class Translation(NamedTuple):
 
 
 def translate(source: str, flags: int) -> Translation:
-    found = _Translator(source, {}).translate(flags)
+    found = _Translator(source, flags, {}).translate()
     if found.names:
         # Once any group has a name, plain parentheses do not capture, which renumbers the groups.
         for _ in range(2):
-            found = _Translator(source, found.names).translate(flags)
+            found = _Translator(source, flags, found.names).translate()
     return found
 
 
 class _Translator(Scanner):
-    def __init__(self, source: str, known_names: dict[str, list[int]]) -> None:
-        super().__init__(source)
+    def __init__(self, source: str, flags: int, known_names: dict[str, list[int]]) -> None:
+        super().__init__(source, for_bytes=bool(flags & NO_ENCODING))
+        self._flags = flags
         self._known_names = known_names
         self._names: dict[str, list[int]] = {}
         self._group_count = 0
         self._highest_reference = 0
         self._undefined_name = ""
 
-    def translate(self, flags: int) -> Translation:
-        whole = self._alternatives(flags)
+    def translate(self) -> Translation:
+        whole = self._alternatives(self._flags)
         if self.peek():
             raise self.fault("unmatched close parenthesis")
         if self._undefined_name and self._undefined_name not in self._names:
@@ -93,7 +94,7 @@ class _Translator(Scanner):
         if whole.size > MAX_UNROLLED_SIZE:
             raise LimitError(f"a regular expression expands past the limit of {MAX_UNROLLED_SIZE:,} parts")
         return Translation(
-            whole.in_case(flags) if flags & IGNORECASE else whole, self._group_count, self._names
+            whole.in_case(self._flags) if self._flags & IGNORECASE else whole, self._group_count, self._names
         )
 
     def _alternatives(self, flags: int) -> Piece:

@@ -203,12 +203,7 @@ class Pattern:
 
     def embedded(self) -> str:
         """Regexp#to_s: the form that keeps its options when it is put inside another pattern."""
-        source, flags = self.source, self.flags
-        wrapped = re.fullmatch(r"(?s)\(\?([mix]*)(?:-([mix]*))?:(.*)\)", source)
-        if wrapped and _is_valid(wrapped[3], flags):
-            source = wrapped[3]
-            flags |= sum(OPTION_LETTERS[letter] for letter in set(wrapped[1]))
-            flags &= ~sum(OPTION_LETTERS[letter] for letter in set(wrapped[2] or ""))
+        source, flags = _without_outer_options(self.source, self.flags)
         disabled = _letters(~flags)
         return f"(?{_letters(flags)}{'-' if disabled else ''}{disabled}:{_between_slashes(source)})"
 
@@ -223,6 +218,19 @@ def substitute(text: str, matches: Iterator[Match], replacer: Callable[[Match], 
         if once:
             break
     return "".join(pieces) + text[start:]
+
+
+def _without_outer_options(source: str, flags: int) -> tuple[str, int]:
+    """The options that `(?i)...` or `(?i:...)` sets for the whole source are moved into the flags."""
+    rest, changed = source, flags
+    while opening := re.match(r"\(\?([mix]*)(?:-([mix]*))?([:)])", rest):
+        changed |= sum(OPTION_LETTERS[letter] for letter in set(opening[1]))
+        changed &= ~sum(OPTION_LETTERS[letter] for letter in set(opening[2] or ""))
+        rest = rest[opening.end() :]
+        if opening[3] == ":":
+            encloses = rest.endswith(")") and _is_valid(rest[:-1], changed)
+            return (rest[:-1], changed) if encloses else (source, flags)
+    return (source, flags) if rest.startswith("(?") else (rest, changed)
 
 
 def _is_valid(source: str, flags: int) -> bool:
