@@ -32,3 +32,6 @@ s = +"abc"; s.setbyte(0, 65); s #=> "Abc"
 ["YWJj\n".unpack1("m"), "YQ".unpack1("m"), "YQ==YQ==".unpack1("m"), "Y Q=*=".unpack1("m"), "YQ==".unpack1("m0"), "Y".unpack1("m"), "w6k=".unpack1("m"), [1.5].pack("G").unpack("G")] #=> ["abc", "a", "a", "a", "a", "", "\xC3\xA9", [1.5]]
 "YQ".unpack1("m0") #=> !ArgumentError: invalid base64
 [192, 168, 0, 1].pack("C4").unpack1("N") #=> 3232235521
+["ab".b.gsub("a", "é"), 97.chr.sub("a", "é"), "ab".b.tr("a", "é"), "ab".b.ljust(3, "é"), "ab".b.insert(1, "é"), "ab".b.tr!("a", "é"), (String.new << "a").gsub!("a", "é")].map { [_1.encoding, _1.to_yaml] } #=> [[#<Encoding:UTF-8>, "--- éb\n"], [#<Encoding:UTF-8>, "--- é\n"], [#<Encoding:UTF-8>, "--- éb\n"], [#<Encoding:UTF-8>, "--- abé\n"], [#<Encoding:UTF-8>, "--- aéb\n"], [#<Encoding:UTF-8>, "--- éb\n"], [#<Encoding:UTF-8>, "--- é\n"]]
+["éa".b.gsub("a", "b").encoding, ("éa".b.gsub("a", "é") rescue $!.message), ("é".b.insert(0, "é") rescue $!.message)] #=> [#<Encoding:ASCII-8BIT>, "incompatible character encodings: ASCII-8BIT and UTF-8", "incompatible character encodings: ASCII-8BIT and UTF-8"]
+[("a".encode("UTF-8", invalid: :drop) rescue $!.message), ("a".encode("UTF-8", undef: true) rescue $!.message), "a".encode("UTF-8", undef: nil)] #=> ["unknown value for invalid character option", "unknown value for undefined character option", "a"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from trueup.ruby.core.string import shared_encoding
+from trueup.ruby.core.string import is_wide, shared_encoding
 from trueup.ruby.methods import Methods
 from trueup.ruby.real_ruby import has_constant
 from trueup.ruby.values import BINARY, US_ASCII, UTF_8, RArray, RObject, RString, Value, frozen_string
@@ -123,4 +123,4 @@ def is_dummy(rt: Runtime, self: REncoding) -> bool:
 
 @ENCODING.method("ascii_compatible?")
 def is_ascii_compatible(rt: Runtime, self: REncoding) -> bool:
-    return not self.name.startswith(("UTF-16", "UTF-32"))
+    return not is_wide(self.name)

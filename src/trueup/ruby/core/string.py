@@ -9,7 +9,7 @@ from trueup.ruby.core.arguments import amount, rescuable
 from trueup.ruby.core.ordering import order_of
 from trueup.ruby.formats import numbers
 from trueup.ruby.formats.inspection import dump_string, inspect_string
-from trueup.ruby.formats.text import successor
+from trueup.ruby.formats.text import is_valid, successor
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import (
     BINARY,
@@ -27,27 +27,50 @@ from trueup.ruby.values import (
 )
 
 if TYPE_CHECKING:
+    from trueup.ruby.errors import RubyError
     from trueup.ruby.modules import RModule
     from trueup.ruby.runtime import Runtime
 
 STRING = Methods()
 
-_WIDE_ENCODINGS = ("UTF-16", "UTF-32")
+
+def is_wide(encoding: str) -> bool:
+    return encoding.startswith(("UTF-16", "UTF-32"))
 
 
 def check_narrow(rt: Runtime, string: RString) -> None:
     """A string in a wide encoding is held as bytes, so its characters are not known."""
-    if string.encoding.startswith(_WIDE_ENCODINGS):
+    if is_wide(string.encoding):
         raise rt.unsupported(f"working on the characters of a {string.encoding} string")
 
 
 def like(rt: Runtime, original: RString, text: str) -> RString:
-    """A new string made from another, in its encoding."""
+    """A new string made from another, in its encoding if that can hold the text."""
     string = RString(text)
     if original.encoding != UTF_8:
-        check_narrow(rt, original)
-        string.encoding = original.encoding
+        string.encoding = _encoding_with(rt, original, text)
     return string
+
+
+def rewrite(rt: Runtime, string: RString, text: str) -> None:
+    """`like`, in place."""
+    if string.encoding != UTF_8:
+        string.encoding = _encoding_with(rt, string, text)
+    string.text = text
+
+
+def _encoding_with(rt: Runtime, original: RString, text: str) -> str:
+    """A string in another encoding turns into UTF-8 when UTF-8 characters are put among its ASCII ones."""
+    check_narrow(rt, original)
+    if text.isascii() or text.encode("utf-8", "ignore").isascii():
+        return original.encoding
+    if not is_valid(text):
+        raise _incompatible(rt, original.encoding, UTF_8)
+    return UTF_8
+
+
+def _incompatible(rt: Runtime, left: str, right: str) -> RubyError:
+    return rt.error("Encoding::CompatibilityError", f"incompatible character encodings: {left} and {right}")
 
 
 def all_like(rt: Runtime, original: RString, texts: list[str]) -> RArray:
@@ -64,7 +87,7 @@ def shared_encoding(left: RString, right: RString) -> str | None:
     """The encoding that two strings have when joined, if they can be."""
     if left.encoding == right.encoding or not right.text:
         return left.encoding
-    if left.encoding.startswith(_WIDE_ENCODINGS) or right.encoding.startswith(_WIDE_ENCODINGS):
+    if is_wide(left.encoding) or is_wide(right.encoding):
         return None if left.text else right.encoding
     return left.encoding if right.text.isascii() else right.encoding if left.text.isascii() else None
 
@@ -219,8 +242,7 @@ def append(rt: Runtime, self: RString, other: Value) -> RString:
     if tail.encoding != self.encoding:
         encoding = shared_encoding(self, tail)
         if encoding is None:
-            message = f"incompatible character encodings: {self.encoding} and {tail.encoding}"
-            raise rt.error("Encoding::CompatibilityError", message)
+            raise _incompatible(rt, self.encoding, tail.encoding)
         self.encoding = encoding
     added = tail.text
     rt.reserve(len(self.text) + len(added))

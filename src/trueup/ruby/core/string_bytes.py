@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from trueup.ruby.core.string import replace
+from trueup.ruby.core.string import is_wide, replace
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RHash, RRange, RString, Value
 
@@ -55,7 +55,7 @@ def checksum(rt: Runtime, self: RString, bits: Value = 16) -> int:
 
 @BYTES.method("ascii_only?")
 def is_ascii(rt: Runtime, self: RString) -> bool:
-    return self.text.isascii() and not self.encoding.startswith(("UTF-16", "UTF-32"))
+    return self.text.isascii() and not is_wide(self.encoding)
 
 
 @BYTES.method("encoding")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from trueup.ruby.core.arguments import out_of_range, section
 from trueup.ruby.core.regexp import RRegexp, search
-from trueup.ruby.core.string import all_like, like
+from trueup.ruby.core.string import all_like, like, rewrite
 from trueup.ruby.formats import text as texts
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, Proc, RArray, RRange, RString, Value, truthy
@@ -74,7 +74,7 @@ def assign(rt: Runtime, self: RString, index: Value, second: Value, third: Value
 def _splice(rt: Runtime, self: RString, part: slice, text: str) -> None:
     rt.check_frozen(self)
     rt.reserve(len(self.text) + len(text))
-    self.text = self.text[: part.start] + text + self.text[part.stop :]
+    rewrite(rt, self, self.text[: part.start] + text + self.text[part.stop :])
 
 
 @PARTS.method("insert")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from trueup.ruby.core.arguments import describe, rescuable
 from trueup.ruby.core.iteration import enumerator
 from trueup.ruby.core.regexp import RMatchData, RRegexp, new_regexp, remember, search
-from trueup.ruby.core.string import all_like, like
+from trueup.ruby.core.string import all_like, like, rewrite
 from trueup.ruby.core.string_parts import yield_each
 from trueup.ruby.formats import regexps
 from trueup.ruby.formats import text as texts
@@ -200,7 +200,7 @@ def _declare_substitution(name: str, once: bool, in_place: bool) -> None:
             return like(rt, self, self.text if text is None else text)
         if text is None:
             return None
-        self.text = text
+        rewrite(rt, self, text)
         return self
 
 

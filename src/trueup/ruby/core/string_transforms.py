@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from trueup.ruby.core.string import like
+from trueup.ruby.core.string import like, replace
 from trueup.ruby.formats import text as texts
 from trueup.ruby.methods import F, Method, Methods
 from trueup.ruby.values import UNSET, Proc, RString, Value
@@ -27,7 +27,8 @@ def _also_in_place(*names: str, nil_if_same: bool = True) -> Callable[[F], F]:
 
         def in_place(rt: Runtime, self: RString, *args: Value, block: Proc | None = None) -> RString | None:
             rt.check_frozen(self)
-            before, self.text = self.text, plain.invoke(rt, self, args, block).text
+            before = self.text
+            replace(rt, self, plain.invoke(rt, self, args, block))
             return None if nil_if_same and before == self.text else self
 
         TRANSFORMS.method(*[f"{name}!" for name in names])(in_place)

@@ -66,6 +66,9 @@ def transcoded(rt: Runtime, data: bytes, source: str, target: str, options: RHas
     for key in map(from_key, options.table):
         if rt.to_s(key) not in _OPTIONS:
             raise rt.unsupported(f"the option {rt.inspect(key)} of String#encode")
+    for name, problem in (("invalid", "invalid"), ("undef", "undefined")):
+        if options.option(name) is not None and options.option(name) is not symbol("replace"):
+            raise rt.error("ArgumentError", f"unknown value for {problem} character option")
     conversion = _Conversion(rt, source, target, options)
     if source == target and not any(truthy(options.option(name)) for name in _NEWLINES):
         string = RString.from_bytes(data, source)
