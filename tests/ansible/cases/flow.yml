@@ -24,6 +24,7 @@
     - {name: Together, debug: {msg: "{{ item }}"}, with_together: [[a, b], [1]]}
     - {name: Subelements, debug: {msg: "{{ item.0.n }}{{ item.1 }}"}, with_subelements: [[{n: a, s: [1, 2]}, {n: b}], s, {skip_missing: true}]}
     - {name: A sequence, debug: {msg: "{{ item }}"}, with_sequence: count=2 format=n%02d}
+    - {name: A sequence is decimal, debug: {msg: "{{ item }}"}, with_sequence: start=09 end=010.0}
     - name: Loop control
       set_fact: {gathered: "{{ gathered | default([]) + [each ~ at ~ ansible_loop.last] }}"}
       loop: [a, b, c]

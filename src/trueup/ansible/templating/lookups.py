@@ -14,6 +14,7 @@ from jinja2 import Undefined, UndefinedError
 
 from trueup.ansible import search
 from trueup.ansible.inventory import patterns
+from trueup.ansible.modules.arguments import Int
 from trueup.ansible.playbook import keywords
 from trueup.ansible.templating.collection_filters import flatten, subelements
 from trueup.ansible.templating.files import SYNTAX_OPTIONS
@@ -192,11 +193,12 @@ def _counted(term: str, options: Mapping[str, Value]) -> Iterator[str]:
     pattern = given.pop("format")
     if given.keys() - {"start", "stride"} not in ({"end"}, {"count"}):
         raise TrueupError("the lookup 'sequence' takes start, stride, format, and either end or count")
-    start, stride = int(str(given["start"]), 0), int(str(given["stride"]), 0)
-    if "count" in given:
-        numbers = range(start, start + int(given["count"]) * stride, stride)
+    whole = {name: Int.parse(value) for name, value in given.items()}
+    start, stride = whole["start"], whole["stride"]
+    if "count" in whole:
+        numbers = range(start, start + whole["count"] * stride, stride)
     else:
-        numbers = range(start, int(str(given["end"]), 0) + (1 if stride > 0 else -1), stride)
+        numbers = range(start, whole["end"] + (1 if stride > 0 else -1), stride)
         if not numbers:
             raise TrueupError("the stride of this sequence leads away from its end")
     if numbers[MAX_SEQUENCE:]:
