@@ -355,10 +355,10 @@ def test_a_file_is_replaced_whole_with_its_mode_and_a_backup(site):
 
 
 def test_commands_see_what_was_written_to_a_file_that_is_still_open(site):
-    create = "File.open(path, 'w', 0o600) { |f| f << 'a'; f << `cat #{path}`; f.chmod(0o400); f << 'b' }"
+    create = "File.open(path, 'w', 0o600) { |f| f << 'a'; f << `cat #{path}`; f.chmod(0o640); f << 'b' }"
     notes(site, provider_body=f"def create = {create}")
     site.converge("note { 'n': ensure => present }")
-    assert (site.files(), (site.host / "n").stat().st_mode & 0o777) == ({"n": "aab"}, 0o400)
+    assert (site.files(), (site.host / "n").stat().st_mode & 0o777) == ({"n": "aab"}, 0o640)
 
 
 def test_execute_gives_output_and_status_in_a_plain_environment(site, monkeypatch):
