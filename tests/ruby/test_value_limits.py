@@ -81,6 +81,7 @@ def test_a_huge_value_ends_in_a_limit_that_cannot_be_rescued(code, monkeypatch):
         ("'a'.encode('UTF-16LE').length", "UTF-16LE"),
         ("'a'.encode('ASCII', xml: :text)", ":xml"),
         ("['a'].pack('u')", "'u'"),
+        ("require 'yaml'; [].to_yaml(version: [1, 1])", ":version"),
         ("[1, 2][(0..).step(2)]", "stepped range"),
         ("Time.parse('H11.04.05')", "layout of a date"),
         ("Date.new(1500).to_s", "Julian"),

@@ -63,6 +63,8 @@ def _dump(rt: Runtime, self: Value, value: Value, io: Value = None, options: Val
     if isinstance(io, RHash):
         io, options = None, io
     given = RHash() if options is None else rt.hash(options)
+    if given.option("version") is not None:
+        raise rt.unsupported("writing YAML with the option :version")
     write = partial(
         yaml_dump.dump,
         indentation=rt.integer(given.option("indentation") or 2),
