@@ -23,18 +23,14 @@ from trueup.server import documents
 
 TRUEUP = Path(sys.executable).with_name("trueup")
 GOAL = 20
+ROUNDS = range(4)
 
 
 def process_seconds(command: list[str]) -> float:
-    """The least of three runs, of which the first fills the code cache."""
-
-    def once() -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        run(command)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    return min(once() for _ in range(3))
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def loaded_seconds(suite: Suite, case: Case) -> float:
@@ -53,18 +49,22 @@ def loaded_seconds(suite: Suite, case: Case) -> float:
     return statistics.median(times[2:])
 
 
+def least(rounds: list[tuple[float, float]]) -> tuple[float, float]:
+    """The tools take turns and each keeps its best, since a virtual machine's speed varies by the second."""
+    return min(ours for ours, _ in rounds), min(theirs for _, theirs in rounds)
+
+
 def figures() -> Iterator[Figure]:
     suite = Suite(OPEN_SUITE, [])
     for case in suite.cases():
         if case.module == "roles":
             role = case.name.removeprefix("roles/")
             job = NODE, suite.manifest(case), str(suite.modules), suite.facts(case)
-            theirs = float(run(reference("warm", *job)))
-            yield speed_beside(
-                f"The {role} role, with code loaded", loaded_seconds(suite, case), theirs, GOAL
-            )
-            whole = map(process_seconds, (suite.command(str(TRUEUP), case), reference("compile", *job)))
-            yield speed_beside(f"The {role} role, as a whole process", *whole, GOAL)
+            loaded = [(loaded_seconds(suite, case), float(run(reference("warm", *job)))) for _ in ROUNDS]
+            yield speed_beside(f"The {role} role, with code loaded", *least(loaded), GOAL)
+            ours, theirs = suite.command(str(TRUEUP), case), reference("compile", *job)
+            whole = [(process_seconds(ours), process_seconds(theirs)) for _ in ROUNDS]
+            yield speed_beside(f"The {role} role, as a whole process", *least(whole), GOAL)
 
 
 if __name__ == "__main__":
