@@ -3,6 +3,8 @@
 import json
 import re
 
+from tools.testbed import wait_until
+
 # These change from one moment to the next, so only their types are compared.
 MOVING = re.compile(
     r"load_averages|(system_)?uptime|memory\.\w+\.(available|used|capacity)|(memory|swap)free|processors\.speed"
@@ -28,6 +30,7 @@ def test_core_legacy_and_external_facts_match_facter(peer):
         ip address add 192.0.2.7/28 dev eth0 label eth0:1 noprefixroute
         ip address add 2001:db8::7/64 dev eth0 nodad
     """)
+    wait_until(lambda: not peer.sh("ip -6 address show tentative"), "the link-local address to settle")
     theirs = json.loads(peer.sh("FACTER_role=web facter --json --show-legacy"))
     ours = json.loads(peer.sh("FACTER_role=web trueup facts --json --show-legacy"))
     assert {"os", "networking", "ssh", "ipaddress", "site", "scripted"} <= theirs.keys()
