@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from trueup.ruby.core.arguments import amount, dig_further, out_of_range, range_bounds, section
 from trueup.ruby.core.iteration import enumerator
 from trueup.ruby.core.ordering import order_of
+from trueup.ruby.core.string_bytes import is_ascii
 from trueup.ruby.methods import Methods
 from trueup.ruby.values import UNSET, UTF_8, Proc, RArray, RObject, RRange, RString, Value, to_key, truthy
 
@@ -257,12 +258,8 @@ def join(rt: Runtime, self: RArray, separator: Value = None) -> RString:
         return RString()
     between = RString() if separator is None else rt.convert(separator, RString, "to_str")
     text = joined(rt, [field.text for field in fields], between.text)
-    encodings = (piece.encoding for piece in (fields[0], between, *fields) if not _is_plain_ascii(piece))
+    encodings = (piece.encoding for piece in (fields[0], between, *fields) if not is_ascii(rt, piece))
     return RString.from_bytes(RString(text).to_bytes(), next(encodings, UTF_8))
-
-
-def _is_plain_ascii(string: RString) -> bool:
-    return string.text.isascii() and not string.encoding.startswith(("UTF-16", "UTF-32"))
 
 
 def _fields(rt: Runtime, array: RArray, within: tuple[int, ...]) -> Iterator[RString]:

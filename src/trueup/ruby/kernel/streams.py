@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from trueup.ruby.core.string import is_wide
 from trueup.ruby.methods import Methods
 from trueup.ruby.runtime import Runtime
 from trueup.ruby.values import (
@@ -170,7 +171,7 @@ def _readpartial(rt: Runtime, self: Stream, length: Value, buffer: Value = None)
 @STREAM.method("gets")
 def _gets(rt: Runtime, self: Stream, separator: Value = UNSET, *, chomp: Value = False) -> RString | None:
     data = _unread(rt, self)
-    if self.encoding.startswith(("UTF-16", "UTF-32")):
+    if is_wide(self.encoding):
         raise rt.unsupported(f"reading lines in {self.encoding}")
     if self.position >= len(data):
         return None
