@@ -1,7 +1,7 @@
 """A 47-task playbook that changes nothing, beside ansible-playbook with pipelining, on one host and on ten.
 
 Both run on one controller, over SSH, with a fork for each host, and gather facts. They take turns, and the
-medians are printed. Ansible keeps its SSH connections open between runs; trueup logs in each time.
+medians are printed. They read one ansible.cfg, which keeps SSH connections open between runs.
 As root: python -m benchmarks.playbook_run
 """
 

@@ -26,14 +26,14 @@ def test_settings_that_are_not_read_are_named_once(project):
         private_role_vars = true
         [ssh_connection]
         pipelining = true
-        ssh_args = -F config
+        retries = 3
         [colors]
         ok = blue
         """,
     )
     result = project.play(PING * 2)
     assert result.status == 0
-    assert result.output.count("does not read these settings: private_role_vars, ssh_args\n") == 1
+    assert result.output.count("does not read these settings: private_role_vars, retries\n") == 1
 
 
 def test_settings_that_only_tune_ansible_pass_in_silence(project):

@@ -91,6 +91,18 @@ def test_ssh_config_and_jump_hosts_hold(host, target):
     assert step(host, "inner", "echo $USER $(hostname -s)")["stdout"] == "deploy target\n"
 
 
+def test_a_kept_login_serves_later_runs_until_a_playbook_resets_it(host, target):
+    inventory = f"{AS_DEPLOY} ansible_ssh_args='-o ControlMaster=auto -o ControlPersist=5m'"
+    as_user = inventory.replace("ansible_become=true", "")
+    before = logins(target)
+    assert [step(host, as_user, "id -Gn")["stdout"] for _ in range(2)] == ["deploy\n"] * 2
+    tasks = [{"user": {"name": "deploy", "groups": "users"}}, {"meta": "reset_connection"}]
+    host.write("/root/site.yml", json.dumps([{"hosts": "all", "gather_facts": False, "tasks": tasks}]))
+    trueup(host, inventory, "push", "/root/site.yml")
+    assert logins(target) == before + 1
+    assert step(host, as_user, "id -Gn")["stdout"] == "deploy users\n"
+
+
 def test_a_host_without_python_fails_and_says_so(host, target):
     target.sh("cd /usr/bin; mkdir /hidden; mv python3* /hidden")
     try:

@@ -12,13 +12,16 @@ from trueup.model.diagnostics import Diagnostic, Location, TrueupError, Unsuppor
 
 _ROLES = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
 _COLLECTIONS = "~/.ansible/collections:/usr/share/ansible/collections"
-_SECTIONS = ("defaults", "privilege_escalation", "tags")
+_SECTIONS = ("defaults", "privilege_escalation", "ssh_connection", "tags")
 # The settings that are defaults for every play, with the keyword of each.
 _KEYWORDS = {
     **{name: name for name in ("become", "become_exe", "become_flags", "become_method", "become_user")},
     **{name: name for name in ("any_errors_fatal", "no_log", "remote_user")},
+    **{name: name for name in ("ssh_args", "ssh_common_args", "ssh_extra_args")},
+    "executable": "shell",
     "interpreter_python": "python",
     "remote_port": "port",
+    "timeout": "connect_timeout",
 }
 _READ = (
     *_KEYWORDS,

@@ -1,5 +1,6 @@
 """How to reach a host and whom to become there, from its `ansible_*` variables."""
 
+import functools
 import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,26 +14,44 @@ from trueup.model.target import Become
 from trueup.model.values import Sensitive, Value
 
 # For each keyword or setting, the variables that override it. The first that is set wins.
+# `{method}` stands for the become_method.
 _VARIABLES = {
     "connection": ("ansible_connection",),
     "address": ("ansible_ssh_host", "ansible_host"),
     "port": ("ansible_ssh_port", "ansible_port"),
     "remote_user": ("ansible_ssh_user", "ansible_user"),
     "key_file": ("ansible_ssh_private_key_file", "ansible_private_key_file"),
-    "common_arguments": ("ansible_ssh_common_args",),
-    "extra_arguments": ("ansible_ssh_extra_args",),
+    "private_key": ("ansible_ssh_private_key", "ansible_private_key"),
+    "pkcs11_provider": ("ansible_ssh_pkcs11_provider",),
+    "ssh_executable": ("ansible_ssh_executable",),
+    "ssh_args": ("ansible_ssh_args",),
+    "ssh_common_args": ("ansible_ssh_common_args",),
+    "ssh_extra_args": ("ansible_ssh_extra_args",),
+    "connect_timeout": ("ansible_ssh_timeout",),
     "python": ("ansible_python_interpreter",),
+    "shell": ("ansible_shell_executable",),
     "password": ("ansible_ssh_password", "ansible_ssh_pass", "ansible_password"),
     "become": ("ansible_become",),
-    "become_user": ("ansible_become_user",),
     "become_method": ("ansible_become_method",),
-    "become_password": ("ansible_sudo_pass", "ansible_become_pass", "ansible_become_password"),
-    "become_flags": ("ansible_become_flags",),
-    "become_exe": ("ansible_become_exe",),
+    "become_user": ("ansible_{method}_user", "ansible_become_user"),
+    "become_password": ("ansible_{method}_pass", "ansible_become_pass", "ansible_become_password"),
+    "become_flags": ("ansible_{method}_flags", "ansible_become_flags"),
+    "become_exe": ("ansible_{method}_exe", "ansible_become_exe"),
+    "sudo_chdir": ("ansible_sudo_chdir",),
 }
-CONNECTION_VARIABLES = frozenset(name for names in _VARIABLES.values() for name in names)
+_BECOME_METHODS = ("sudo", "su")
+CONNECTION_SETTINGS = frozenset(_VARIABLES)
+CONNECTION_VARIABLES = frozenset(
+    name.format(method=method)
+    for names in _VARIABLES.values()
+    for name in names
+    for method in _BECOME_METHODS
+)
 # These decide where the controller connects, what it runs to do so, and which secrets it sends.
-ROUTE = _VARIABLES.keys() - {"python", "become", "become_user", "become_method", "become_flags", "become_exe"}
+ROUTE = CONNECTION_SETTINGS - {
+    *("python", "shell", "sudo_chdir"),
+    *("become", "become_user", "become_method", "become_flags", "become_exe"),
+}
 
 
 class Connection(NamedTuple):
@@ -46,6 +65,7 @@ class Connection(NamedTuple):
     local: bool = False
     password: Sensitive | None = None
     become: Become | None = None
+    shell: str | None = None  # for `shell` tasks that name none
 
     @property
     def ssh_options(self) -> list[str]:
@@ -65,11 +85,14 @@ def connection_for(
     name: str, templar: Templar, keywords: Mapping[str, Value], unswayed: Templar
 ) -> Connection:
     """`unswayed` has no host's facts, and renders the ROUTE."""
+    chosen = _first_set(templar, _VARIABLES["become_method"], keywords.get("become_method"))
+    method = str(chosen or "sudo").rpartition(".")[2]
+    variables = _variables_for(method)
     settings = {
-        key: _first_set(templar, _VARIABLES[key], keywords.get(key)) for key in _VARIABLES.keys() - ROUTE
+        key: _first_set(templar, variables[key], keywords.get(key)) for key in CONNECTION_SETTINGS - ROUTE
     }
     try:
-        settings |= {key: _first_set(unswayed, _VARIABLES[key], keywords.get(key)) for key in ROUTE}
+        settings |= {key: _first_set(unswayed, variables[key], keywords.get(key)) for key in ROUTE}
     except UndefinedVariable as error:
         error.message += " (facts have no say in how a host is reached)"
         raise
@@ -77,19 +100,25 @@ def connection_for(
     if kind not in ("ssh", "smart", "paramiko", "paramiko_ssh", "local"):
         raise UnsupportedError(f"the connection '{kind}' is not supported", place_of(settings["connection"]))
     templar.shared.loader.vault.hide([settings["password"], settings["become_password"]])
-    text = {key: None if value is None else str(value) for key, value in settings.items()}
+    text = {key: _text(value) for key, value in settings.items()}
     return Connection(
         name=name,
         address=text["address"] or name,
         port=int(as_number(settings["port"], "the port")) if settings["port"] else None,
         user=text["remote_user"],
         key_file=text["key_file"],
-        ssh_arguments=(*_words(text["common_arguments"]), *_words(text["extra_arguments"])),
+        ssh_arguments=() if kind == "local" else _ssh_arguments(settings),
         python=None if (text["python"] or "auto").startswith("auto") else text["python"],
         local=kind == "local",
         password=Sensitive(text["password"]) if text["password"] else None,
-        become=_become(text) if as_flag(settings["become"], "'become'") else None,
+        become=_become(method, settings) if as_flag(settings["become"], "'become'") else None,
+        shell=text["shell"],
     )
+
+
+@functools.cache
+def _variables_for(method: str) -> dict[str, tuple[str, ...]]:
+    return {key: tuple(name.format(method=method) for name in names) for key, names in _VARIABLES.items()}
 
 
 def _first_set(templar: Templar, names: tuple[str, ...], default: Value) -> Value:
@@ -99,18 +128,33 @@ def _first_set(templar: Templar, names: tuple[str, ...], default: Value) -> Valu
     return default
 
 
-def _words(arguments: str | None) -> list[str]:
+def _text(value: Value) -> str | None:
+    return None if value is None else str(value)
+
+
+def _ssh_arguments(settings: Mapping[str, Value]) -> tuple[str, ...]:
+    _refuse(settings, "private_key", "pkcs11_provider")
+    if settings["ssh_executable"] not in (None, "ssh", "/usr/bin/ssh"):
+        _refuse(settings, "ssh_executable")
+    lines = (str(settings[name] or "") for name in ("ssh_args", "ssh_common_args", "ssh_extra_args"))
     try:
-        return shlex.split(arguments or "")
+        words = [word for line in lines for word in shlex.split(line)]
     except ValueError:
         raise TrueupError("a quotation mark is not closed in the arguments for ssh") from None
+    if seconds := settings["connect_timeout"]:
+        words += ["-o", f"ConnectTimeout={int(as_number(seconds, 'the timeout for ssh'))}"]
+    return tuple(words)
 
 
-def _become(settings: Mapping[str, str | None]) -> Become:
-    if (method := (settings["become_method"] or "sudo").rpartition(".")[2]) not in ("sudo", "su"):
+def _become(method: str, settings: Mapping[str, Value]) -> Become:
+    if method not in _BECOME_METHODS:
         raise UnsupportedError(f"the become_method '{method}' is not supported")
-    for name in ("become_flags", "become_exe"):
+    _refuse(settings, "become_flags", "become_exe", "sudo_chdir")
+    user, password = (_text(settings[name]) for name in ("become_user", "become_password"))
+    return Become(user or "root", Sensitive(password) if password else None)
+
+
+def _refuse(settings: Mapping[str, Value], *names: str) -> None:
+    for name in names:
         if settings[name]:
-            raise UnsupportedError(f"'{name}' is not supported")
-    password = settings["become_password"]
-    return Become(settings["become_user"] or "root", Sensitive(password) if password else None)
+            raise UnsupportedError(f"'{name}' is not supported", place_of(settings[name]))

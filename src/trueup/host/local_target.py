@@ -34,6 +34,9 @@ class LocalTarget:
     def close(self) -> None:
         pass
 
+    def log_out(self) -> None:
+        pass
+
 
 def _call_as(become: Become, entry: str, payload: Json) -> Json:
     python = [sys.executable, "-I", "-c", _SERVE]

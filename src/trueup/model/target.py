@@ -32,6 +32,9 @@ class Target(Protocol):
     def close(self) -> None:
         """Ends the session. A later call opens a new one."""
 
+    def log_out(self) -> None:
+        """Also gives up a login that outlasts sessions, so that the next call has the user's new groups."""
+
 
 def dispatch(entry: str, payload: Json) -> Json:
     """The far end of `Target.call`."""

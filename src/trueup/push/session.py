@@ -20,8 +20,9 @@ class Listener(NamedTuple):
 class Session:
     """A `Target`. It connects at the first call."""
 
-    def __init__(self, connect: Callable[[], Channel]) -> None:
+    def __init__(self, connect: Callable[[], Channel], end_login: Callable[[], None] = lambda: None) -> None:
         self._connect = connect
+        self._end_login = end_login
         self._channel: Channel | None = None
 
     def connect(self) -> Channel:
@@ -60,6 +61,10 @@ class Session:
         if self._channel:
             self._channel.close()
             self._channel = None
+
+    def log_out(self) -> None:
+        self.close()
+        self._end_login()
 
 
 def _converse(channel: Channel, listener: Listener | None) -> Document:

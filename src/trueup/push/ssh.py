@@ -1,13 +1,15 @@
 """Opens sessions with the system's OpenSSH, so that all of a user's SSH settings hold."""
 
 import contextlib
-import functools
+import hashlib
 import os
+import pwd
 import shlex
 import sys
 from collections.abc import Iterator
 
 from trueup.ansible.connection import Connection
+from trueup.host.commands import Command, run
 from trueup.model.diagnostics import TrueupError
 from trueup.model.target import Unreachable
 from trueup.push.archives import node_runtime
@@ -30,7 +32,7 @@ class Sessions:
         self._runtime = Runtime(archive.digest, archive.content)
 
     def open(self, connection: Connection) -> Session:
-        return Session(functools.partial(self._connect, connection))
+        return Session(lambda: self._connect(connection), lambda: _end_login(connection))
 
     def _connect(self, connection: Connection) -> Channel:
         local = _python_command(connection.python or shlex.quote(sys.executable))
@@ -47,16 +49,32 @@ class Sessions:
 
 
 def ssh_command(connection: Connection) -> list[str]:
-    options = (*_OPTIONS, *(_PASSWORD_OPTIONS if connection.password else ["BatchMode=yes"]))
-    return [
-        "ssh",
-        *connection.ssh_options,
-        *(word for option in options for word in ("-o", option)),
-        "-T",
-        "--",
-        connection.address,
-        _remote_command(connection.python),
-    ]
+    return [*_ssh(connection), "-T", "--", connection.address, _remote_command(connection.python)]
+
+
+def _ssh(connection: Connection) -> list[str]:
+    options = [*_OPTIONS, *(_PASSWORD_OPTIONS if connection.password else ["BatchMode=yes"])]
+    if _keeps_login(connection):
+        options.append(f"ControlPath={_socket_for(connection)}")
+    return ["ssh", *connection.ssh_options, *(word for option in options for word in ("-o", option))]
+
+
+def _keeps_login(connection: Connection) -> bool:
+    return any("controlpersist" in word.lower() for word in connection.ssh_arguments)
+
+
+def _socket_for(connection: Connection) -> str:
+    """`ControlPersist` needs one, and those who write it for Ansible count on being given one."""
+    home = pwd.getpwuid(os.getuid()).pw_dir  # ssh does not go by $HOME
+    os.makedirs(os.path.join(home, ".ssh"), 0o700, exist_ok=True)
+    # One address behind two jump hosts is two hosts, and so may be one under `-F config` in two projects.
+    route = repr((connection.address, connection.ssh_options, os.getcwd()))
+    return f"~/.ssh/trueup-{hashlib.sha256(route.encode()).hexdigest()[:16]}"
+
+
+def _end_login(connection: Connection) -> None:
+    if _keeps_login(connection):
+        run(Command([*_ssh(connection), "-O", "stop", "--", connection.address]))  # fails if it has ended
 
 
 def _python_command(python: str) -> list[str]:

@@ -267,7 +267,7 @@ class Batch:
             if wish == "end_role":
                 host.leaving = task.context.roles[0]
             elif wish == "reset_connection":
-                self._stage.means.sessions.close(host.name)
+                self._stage.means.sessions.log_out(host.name)
             elif wish == "clear_facts":
                 host.facts = {"ansible_facts": {}}
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trueup.ansible.actions.job import Job
 from trueup.ansible.actions.table import ACTIONS, UNRENDERED
-from trueup.ansible.connection import ROUTE, Connection, connection_for
+from trueup.ansible.connection import CONNECTION_SETTINGS, ROUTE, Connection, connection_for
 from trueup.ansible.loader import decoded
 from trueup.ansible.modules.call import ModuleCall, Outcome
 from trueup.ansible.playbook.invocations import canonical_name, chosen_module
@@ -31,11 +31,6 @@ from trueup.ansible.values import (
 from trueup.model.diagnostics import TrueupError, UnsupportedError, explain
 from trueup.model.target import Unreachable
 from trueup.model.values import Value
-
-_OF_CONNECTIONS = (
-    *("connection", "port", "remote_user", "key_file", "python"),
-    *("become", "become_exe", "become_flags", "become_method", "become_password", "become_user"),
-)
 
 _HANDS_OVER_TO = {"package": ("apk", "apt", "dnf"), "service": ("systemd",)}  # only the host knows which
 
@@ -230,6 +225,8 @@ class Execution:
 
     def _send(self, call: ModuleCall, attempt: Attempt, templar: Templar) -> Outcome:
         connection = self._connection(attempt.delegate, templar)
+        if call.name == "shell" and connection.shell and not call.arguments.get("executable"):
+            call = call._replace(arguments={**call.arguments, "executable": connection.shell})
         call = call._replace(
             arguments=as_json(call.arguments), environment=self._environment(templar), watch=self._run.watch
         )
@@ -281,8 +278,8 @@ class Execution:
         unswayed = without_facts(templar)
         keywords = {
             name: self._keyword(name, unswayed if name in ROUTE else templar)
-            for name in _OF_CONNECTIONS
-            if name in self._task.context.keywords
+            for name in self._task.context.keywords
+            if name in CONNECTION_SETTINGS
         }
         name = delegate or self._host.name
         if delegate and delegate != self._host.name:

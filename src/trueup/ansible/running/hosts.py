@@ -169,10 +169,14 @@ class Sessions:
         with turn:
             return Outcome.from_wire(target.call(ENTRY, call.to_wire(), connection.become))
 
-    def close(self, host: str | None = None) -> None:
+    def log_out(self, host: str) -> None:
         for connection, (target, _) in self._open.items():
-            if host in (None, connection.name):
-                target.close()
+            if connection.name == host:
+                target.log_out()
+
+    def close(self) -> None:
+        for target, _ in self._open.values():
+            target.close()
 
 
 def _is_other_user(connection: Connection) -> bool:
