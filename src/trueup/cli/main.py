@@ -1,7 +1,5 @@
 """The `trueup` command: choose a subcommand, run it, and turn failures into messages."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +8,7 @@ from importlib import import_module
 from trueup import __version__
 from trueup.cli import output
 from trueup.cli.settings import SettingsParser
+from trueup.host.garbage import collect_rarely
 from trueup.model.diagnostics import TrueupError, explain
 
 # Only the chosen command's module is imported, which keeps the start quick.
@@ -64,16 +63,12 @@ _SECTIONS = {
 COMMANDS = {name: summary for section in _SECTIONS.values() for name, summary in section.items()}
 _FOR_TRUEUP_ITSELF = ("session",)
 _INTERRUPTED = 130
-_OBJECTS_BEFORE_COLLECTING = 50_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     output.prepare_streams()
     if arguments is None:
-        # Nearly all that a command makes lives to its end. Searching it for garbage, as it grows and
-        # again at exit, was a fifth of a run that changes nothing.
-        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
-        atexit.register(gc.freeze)
+        collect_rarely()
     try:
         status = _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

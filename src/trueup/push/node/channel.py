@@ -11,6 +11,7 @@ import math
 import os
 import select
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -120,12 +121,17 @@ class Channel:
         """The far end leaves when its input ends."""
         for pipe in self._pipes:
             pipe.close()
+        # `wait` with a timeout sleeps between looks, for about as long again as the process needs.
+        overdue = threading.Timer(_END_SECONDS, self._kill)
+        overdue.start()
         try:
-            return self._process.wait(_END_SECONDS)
-        except subprocess.TimeoutExpired:
-            with contextlib.suppress(PermissionError):  # sudo is not ours to end
-                self._process.kill()
             return self._process.wait()
+        finally:
+            overdue.cancel()
+
+    def _kill(self) -> None:
+        with contextlib.suppress(PermissionError):  # sudo is not ours to end
+            self._process.kill()
 
     def _greeting(self, *wanted: bytes) -> bytes:
         """The next line that holds one of the words, from the word on."""

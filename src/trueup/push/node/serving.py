@@ -13,6 +13,7 @@ from importlib import import_module
 from trueup import __version__
 from trueup.host import accounts
 from trueup.host.commands import which
+from trueup.host.garbage import collect_rarely
 from trueup.model.diagnostics import TrueupError, explain
 from trueup.model.target import dispatch
 from trueup.model.values import Json
@@ -71,6 +72,7 @@ class Controller:
 
 def serve(runtime_folder: str | None) -> None:
     """Until the session ends. An installed trueup has no `runtime_folder`, and passes nothing on."""
+    collect_rarely()
     controller = Controller()
     with contextlib.closing(_Deputies(runtime_folder or "")) as deputies:
         while request := controller.receive():
