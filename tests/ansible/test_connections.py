@@ -43,6 +43,7 @@ def test_the_user_of_the_chosen_method_wins(project, variables, user):
         ("ansible_ssh_executable", "ssh_executable"),
         ("ansible_private_key", "private_key"),
         ("ansible_ssh_pkcs11_provider", "pkcs11_provider"),
+        ("ansible_connection=paramiko ansible_paramiko_host", r"ansible_paramiko_\*"),
         ("ansible_sudo_flags", "become_flags"),
         ("ansible_sudo_exe", "become_exe"),
         ("ansible_sudo_chdir", "sudo_chdir"),

@@ -102,3 +102,11 @@ def test_an_address_that_needs_a_fact_says_why_it_has_none(project):
         "- setup: gather_subset=min\n- {ping: {}, vars: {ansible_host: '{{ ansible_fqdn }}'}}"
     )
     assert "'ansible_fqdn' is undefined (facts have no say" in result.output
+
+
+def test_settings_of_the_url_lookup_are_refused_before_anything_is_fetched(project):
+    result = project.play("""
+        - debug: {msg: "{{ lookup('url', 'no-such-scheme:x') }}"}
+          vars: {ansible_lookup_url_ca_path: ca.pem}
+        """)
+    assert "the variable ansible_lookup_url_ca_path is not supported" in result.output

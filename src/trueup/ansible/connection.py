@@ -27,6 +27,10 @@ _VARIABLES = {
     "ssh_args": ("ansible_ssh_args",),
     "ssh_common_args": ("ansible_ssh_common_args",),
     "ssh_extra_args": ("ansible_ssh_extra_args",),
+    "ansible_paramiko_*": tuple(
+        f"ansible_paramiko_{name}"
+        for name in ("host", "port", "user", "pass", "password", "private_key_file", "proxy_command")
+    ),
     "connect_timeout": ("ansible_ssh_timeout",),
     "python": ("ansible_python_interpreter",),
     "shell": ("ansible_shell_executable",),
@@ -99,6 +103,8 @@ def connection_for(
     kind = str(settings["connection"] or "ssh").rpartition(".")[2]
     if kind not in ("ssh", "smart", "paramiko", "paramiko_ssh", "local"):
         raise UnsupportedError(f"the connection '{kind}' is not supported", place_of(settings["connection"]))
+    if kind.startswith("paramiko"):  # which is served by ssh, and so goes by ssh's variables
+        _refuse(settings, "ansible_paramiko_*")
     templar.shared.loader.vault.hide([settings["password"], settings["become_password"]])
     text = {key: _text(value) for key, value in settings.items()}
     return Connection(

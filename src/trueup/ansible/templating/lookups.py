@@ -268,9 +268,11 @@ def _with_inline(term: Value, options: Mapping[str, Value]) -> tuple[str, dict[s
     return rest, {**options, **inline}
 
 
-def _url(_: "Templar", terms: Terms, split_lines: bool = True, validate_certs: bool = True) -> Terms:
+def _url(templar: "Templar", terms: Terms, split_lines: bool = True, validate_certs: bool = True) -> Terms:
     from trueup.host.http import Client
 
+    if settings := _varnames(templar, ["^ansible_lookup_url_"]):
+        raise UnsupportedError(f"the variable {settings[0]} is not supported")
     client = Client(os.environ, validate_certs=validate_certs)
     texts = [client.read(str(term)).decode(errors="surrogateescape") for term in terms]
     return [line for text in texts for line in text.splitlines()] if split_lines else texts
