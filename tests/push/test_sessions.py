@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+import threading
 from contextlib import closing
 
 import pytest
@@ -135,3 +136,24 @@ def test_a_host_with_no_room_for_the_runtime_says_so(tmp_path, monkeypatch):
     python.chmod(0o755)
     with pytest.raises(TrueupError, match=r"host: trueup's runtime cannot be unpacked: File too large$"):
         Sessions().open(Connection("here", "here", python=str(python), local=True)).connect()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cleared"),
+    [
+        ("-C -o ForwardAgent=yes -oLogLevel=ERROR -l Rob", True),
+        ("-R 3128:proxy:3128", False),
+        ("-CL8080:db:80", False),
+        ("-o RemoteForward=3128", False),
+        ("-odynamicforward=1080", False),
+    ],
+)
+def test_ports_are_forwarded_only_if_the_arguments_ask(arguments, cleared):
+    command = ssh_command(Connection("a", "a", ssh_arguments=tuple(arguments.split())))
+    assert ("ClearAllForwardings=yes" in command) == cleared
+
+
+def test_a_far_end_that_stays_is_killed_even_if_no_thread_can_start(monkeypatch):
+    monkeypatch.setattr("trueup.push.node.channel._END_SECONDS", 0.01)
+    monkeypatch.delattr(threading.Thread, "start")
+    assert Channel(["sleep", "600"]).close() == -signal.SIGKILL

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import pwd
+import re
 import shlex
 import sys
 from collections.abc import Iterator
@@ -19,7 +20,8 @@ from trueup.push.session import Session
 _SSH_FAILED = 255
 _PYTHONS = ("python3", *(f"python3.{minor}" for minor in range(14, 8, -1)), "/usr/libexec/platform-python")
 # ssh keeps the first value that it is given, so the inventory's arguments beat these.
-_OPTIONS = ("ConnectTimeout=20", "ServerAliveInterval=15", "RemoteCommand=none", "ClearAllForwardings=yes")
+_OPTIONS = ("ConnectTimeout=20", "ServerAliveInterval=15", "RemoteCommand=none")
+_FORWARDING = r"-[46AaCfGgKkMNnqsTtVvXxYy]*[DLRw]|(-o)?\s*(?i:(dynamic|local|remote)forward|tunnel)"
 # Where ssh would ask whether to trust a host, the answer must not be the password.
 _PASSWORD_OPTIONS = ("StrictHostKeyChecking=yes", "NumberOfPasswordPrompts=1")
 
@@ -54,6 +56,9 @@ def ssh_command(connection: Connection) -> list[str]:
 
 def _ssh(connection: Connection) -> list[str]:
     options = [*_OPTIONS, *(_PASSWORD_OPTIONS if connection.password else ["BatchMode=yes"])]
+    # Those of ~/.ssh/config are meant for logins by hand, but this also clears those of the arguments.
+    if not any(re.match(_FORWARDING, word) for word in connection.ssh_arguments):
+        options.append("ClearAllForwardings=yes")
     if _keeps_login(connection):
         options.append(f"ControlPath={_socket_for(connection)}")
     return ["ssh", *connection.ssh_options, *(word for option in options for word in ("-o", option))]

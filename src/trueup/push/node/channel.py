@@ -11,7 +11,6 @@ import math
 import os
 import select
 import subprocess
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -29,6 +28,7 @@ OLD_PYTHON = 90  # an exit status
 _STARTED = b"trueup-started"
 _START_SECONDS = 120.0
 _END_SECONDS = 5.0
+_LOOK_SECONDS = 0.001
 _MAX_GREETING_BYTES = 1 << 20  # login scripts may print
 _KEPT_COMPLAINT_BYTES = 2000
 _READ_SIZE = 1 << 16
@@ -121,17 +121,13 @@ class Channel:
         """The far end leaves when its input ends."""
         for pipe in self._pipes:
             pipe.close()
-        # `wait` with a timeout sleeps between looks, for about as long again as the process needs.
-        overdue = threading.Timer(_END_SECONDS, self._kill)
-        overdue.start()
-        try:
-            return self._process.wait()
-        finally:
-            overdue.cancel()
-
-    def _kill(self) -> None:
+        # `wait` with a timeout doubles its pauses, and a timer needs a thread, which may not be had.
+        deadline = time.monotonic() + _END_SECONDS
+        while not self.has_ended and time.monotonic() < deadline:
+            time.sleep(_LOOK_SECONDS)
         with contextlib.suppress(PermissionError):  # sudo is not ours to end
             self._process.kill()
+        return self._process.wait()
 
     def _greeting(self, *wanted: bytes) -> bytes:
         """The next line that holds one of the words, from the word on."""
