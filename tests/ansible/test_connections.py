@@ -5,6 +5,9 @@ import pytest
 from trueup.ansible.config import load_config
 from trueup.ansible.connection import connection_of
 from trueup.ansible.inventory.sources import load_inventory
+from trueup.ansible.run import run_playbook
+from trueup.ansible.running.settings import Observer, PlaybookRun
+from trueup.host.local_target import LocalTarget
 from trueup.model.diagnostics import UnsupportedError
 
 
@@ -64,3 +67,41 @@ def test_a_host_chooses_the_shell_of_tasks_that_name_none(project):
             that: [usual.stdout == '/bin/bash', named.stdout == '/bin/sh']
         """)
     assert result.status == 0, result.output
+
+
+def test_a_setting_counts_only_in_its_own_section(project):
+    project.write(
+        "ansible.cfg",
+        "[ssh_connection]\ntimeout = 3\n[defaults]\ntimeout = 7\nbecome = true\nssh_args = -C\n",
+    )
+    config = load_config()
+    assert config.keywords == {"connect_timeout": "3"}
+    assert config.warnings[0].message.endswith(": become under [defaults], ssh_args under [defaults]")
+
+
+def test_an_empty_variable_takes_a_setting_away(project, monkeypatch):
+    project.write("ansible.cfg", "[ssh_connection]\nssh_args = -o ControlPersist=1h\n")
+    monkeypatch.setenv("ANSIBLE_SSH_ARGS", "")
+    assert connection(project, "").ssh_arguments == ()
+
+
+def logins(project, tasks):
+    """The sessions that are opened, and those that log out."""
+    seen = []
+
+    class Noting(LocalTarget):
+        def log_out(self):
+            seen.append("out")
+
+    playbook = project.write("site.yml", f"- {{hosts: web, gather_facts: no, tasks: {tasks}}}")
+    run = PlaybookRun(str(playbook), load_inventory(["web,"]))
+    assert run_playbook(run, lambda _: seen.append("open") or Noting(), Observer(print))["web"].counts["ok"]
+    return seen
+
+
+def test_a_reset_before_any_task_ends_the_login_of_an_earlier_run(project):
+    assert logins(project, "[meta: reset_connection, ping: {}]") == ["open", "out"]
+
+
+def test_another_shell_needs_no_other_session(project):
+    assert logins(project, "[ping: {}, {ping: {}, vars: {ansible_shell_executable: /bin/bash}}]") == ["open"]

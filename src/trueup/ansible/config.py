@@ -12,7 +12,15 @@ from trueup.model.diagnostics import Diagnostic, Location, TrueupError, Unsuppor
 
 _ROLES = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
 _COLLECTIONS = "~/.ansible/collections:/usr/share/ansible/collections"
-_SECTIONS = ("defaults", "privilege_escalation", "ssh_connection", "tags")
+# Where each setting counts, if not under [defaults] alone. Of two sections, the later wins.
+_SECTIONS = {
+    **dict.fromkeys(
+        ("become", "become_exe", "become_flags", "become_method", "become_user"), ("privilege_escalation",)
+    ),
+    **dict.fromkeys(("ssh_args", "ssh_common_args", "ssh_extra_args"), ("ssh_connection",)),
+    **dict.fromkeys(("run", "skip"), ("tags",)),
+    "timeout": ("defaults", "ssh_connection"),
+}
 # The settings that are defaults for every play, with the keyword of each.
 _KEYWORDS = {
     **{name: name for name in ("become", "become_exe", "become_flags", "become_method", "become_user")},
@@ -64,7 +72,7 @@ def load_config(folder: str = ".") -> Config:
     place = Location(path) if path else None
 
     def text(name: str, default: str = "") -> str:
-        return os.environ.get(_variable(name)) or written.get(name) or default
+        return os.environ.get(_variable(name), written.get(name)) or default
 
     def words(name: str, default: str = "", separator: str = ",") -> list[str]:
         return [part.strip() for part in text(name, default).split(separator) if part.strip()]
@@ -131,10 +139,10 @@ def _read(path: str) -> tuple[dict[str, str], list[str]]:
             f"this is not a valid INI file: {' '.join(str(error).split())}", Location(path)
         ) from None
     written, unread = {}, []
-    for section in parser.sections():
+    for section in sorted(parser.sections(), key=lambda section: section != "defaults"):
         for name, value in parser.items(section):
-            if section in _SECTIONS and name in _READ:
+            if name in _READ and section in _SECTIONS.get(name, ("defaults",)):
                 written[name] = unquoted(value)
             elif not _only_tunes(re.sub(r"\W", "_", f"{section}_{name}")):
-                unread.append(name)
+                unread.append(f"{name} under [{section}]" if name in _READ else name)
     return written, unread

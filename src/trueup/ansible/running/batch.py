@@ -266,8 +266,6 @@ class Batch:
             host.ended |= wish == "end_host"
             if wish == "end_role":
                 host.leaving = task.context.roles[0]
-            elif wish == "reset_connection":
-                self._stage.means.sessions.log_out(host.name)
             elif wish == "clear_facts":
                 host.facts = {"ansible_facts": {}}
 

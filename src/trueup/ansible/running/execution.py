@@ -9,7 +9,7 @@ from trueup.ansible.actions.table import ACTIONS, UNRENDERED
 from trueup.ansible.connection import CONNECTION_SETTINGS, ROUTE, Connection, connection_for
 from trueup.ansible.loader import decoded
 from trueup.ansible.modules.call import ModuleCall, Outcome
-from trueup.ansible.playbook.invocations import canonical_name, chosen_module
+from trueup.ansible.playbook.invocations import FREE_FORM, canonical_name, chosen_module
 from trueup.ansible.playbook.model import Task
 from trueup.ansible.running.hosts import Fleet, Host, Sessions, without_facts
 from trueup.ansible.running.loops import item_variables, loop_items
@@ -170,6 +170,8 @@ class Execution:
 
     def _act(self, attempt: Attempt, templar: Templar) -> Outcome:
         invocation, arguments = self._task.invocation, self._arguments(templar)
+        if invocation.action == "meta" and arguments.get(FREE_FORM) == "reset_connection":
+            self._means.sessions.log_out(self._connection(None, templar))
         if self._task.inner or invocation.action == "meta":
             return Outcome({"include_args": arguments})  # the play acts on them
         attempt.check = self._inert or self._flag("check_mode", templar, self._run.check)

@@ -162,17 +162,24 @@ class Sessions:
             # Another user could not write to our state.
             call = call._replace(state_dir=None if _is_other_user(connection) else self._state_dir)
             return Outcome.from_wire(self._local.call(ENTRY, call.to_wire(), connection.become))
-        with self._opening:
-            if (key := connection._replace(become=None)) not in self._open:
-                self._open[key] = self._open_target(key), threading.Lock()
-        target, turn = self._open[key]
+        target, turn = self._session(connection)
         with turn:
             return Outcome.from_wire(target.call(ENTRY, call.to_wire(), connection.become))
 
-    def log_out(self, host: str) -> None:
-        for connection, (target, _) in self._open.items():
-            if connection.name == host:
-                target.log_out()
+    def _session(self, connection: Connection) -> tuple[Target, threading.Lock]:
+        with self._opening:
+            if (key := connection._replace(become=None, shell=None)) not in self._open:
+                self._open[key] = self._open_target(key), threading.Lock()
+            return self._open[key]
+
+    def log_out(self, connection: Connection) -> None:
+        """Of the host, by every way that has been used."""
+        if not connection.local:
+            self._session(connection)  # an earlier run may have left a login open
+        with self._opening:
+            targets = [target for way, (target, _) in self._open.items() if way.name == connection.name]
+        for target in targets:
+            target.log_out()
 
     def close(self) -> None:
         for target, _ in self._open.values():
