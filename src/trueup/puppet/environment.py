@@ -7,14 +7,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from trueup.model.diagnostics import Location, TrueupError
+from trueup.model.diagnostics import Location, TrueupError, UnsupportedError
 from trueup.puppet.text_files import as_text
 
 CONFIG_FILE = "environment.conf"
 DEFAULT_MANIFEST = "manifests"
 
 # These tune Puppet Server's own caches and say nothing about what a catalog holds.
-_SERVER_SETTINGS = ("environment_timeout", "static_catalogs", "rich_data", "environment_data_provider")
+_SERVER_SETTINGS = ("environment_timeout", "static_catalogs", "rich_data")
+_VERSION_5 = rb"(?m)^[^#\n]*\bversion['\"]?: *5\b"
 
 
 class Environment(NamedTuple):
@@ -95,9 +96,25 @@ def _read_config(path: str, variables: dict[str, str]) -> dict[str, str]:
             raise TrueupError("expected `setting = value`", place, source_line=line)
         if key in ("manifest", "modulepath", "config_version"):
             settings[key] = _interpolate(value.strip("'\""), variables, place)
+        elif key == "environment_data_provider":
+            _require_usual_data(value.strip("'\""), os.path.join(os.path.dirname(path), "hiera.yaml"), place)
         elif key not in _SERVER_SETTINGS:
             raise TrueupError(f"'{key}' is not a setting of an environment", place, source_line=line)
     return settings
+
+
+def _require_usual_data(provider: str, config: str, place: Location) -> None:
+    """Data comes from hiera.yaml, if there is one. In Puppet, only one of version 5 overrules the setting."""
+    from trueup.host.files import read_file
+
+    text = read_file(config)
+    if provider == ("none" if text is None else "hiera") or re.search(_VERSION_5, text or b""):
+        return
+    raise UnsupportedError(
+        f"environment_data_provider = {provider} is not supported",
+        place,
+        hint="name the environment's data in a hiera.yaml of version 5",
+    )
 
 
 def _interpolate(value: str, variables: dict[str, str], place: Location) -> str:

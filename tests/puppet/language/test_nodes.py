@@ -80,6 +80,54 @@ def test_a_mistake_in_environment_conf_names_its_line(tmp_path, line):
         Environment.from_directory(str(tmp_path))
 
 
+@pytest.mark.parametrize(
+    ("provider", "version", "is_refused"),
+    [
+        ("hiera", None, True),
+        ("function", None, True),
+        ("none", None, False),
+        ("hiera", 4, False),
+        ("none", 4, True),
+        ("function", 5, False),
+    ],
+)
+def test_a_data_provider_that_would_change_lookups_is_refused(tmp_path, provider, version, is_refused):
+    (tmp_path / "environment.conf").write_text(f"\nenvironment_data_provider = {provider}\n")
+    if version:
+        (tmp_path / "hiera.yaml").write_text(f"---\n# version: 5\nversion: {version}\n")
+    if is_refused:
+        with pytest.raises(
+            TrueupError, match=rf"environment\.conf:2.*environment_data_provider = {provider}"
+        ):
+            Environment.from_directory(str(tmp_path))
+    else:
+        assert Environment.from_directory(str(tmp_path)).root == str(tmp_path)
+
+
+def module_with_data_provider(tmp_path, provider, version):
+    files = {
+        "modules/a/metadata.json": f'{{"data_provider": "{provider}"}}',
+        "modules/a/hiera.yaml": f"version: {version}",
+        "modules/a/data/common.yaml": "a::key: hiera",
+        "modules/a/functions/data.pp": "function a::data() { $data = {'a::key' => 'function'}; $data }",
+    }
+    return Site(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    ("provider", "version", "found"),
+    [("function", 4, "function"), ("none", 4, "default"), ("hiera", 4, "hiera"), ("none", 5, "hiera")],
+)
+def test_only_version_5_overrules_a_modules_data_provider(tmp_path, provider, version, found):
+    site = module_with_data_provider(tmp_path, provider, version)
+    assert site.evaluate("lookup('a::key', undef, undef, 'default')") == found
+
+
+def test_an_unknown_data_provider_is_named(tmp_path):
+    with pytest.raises(TrueupError, match=r"metadata\.json.*not 'ldap'"):
+        module_with_data_provider(tmp_path, "ldap", 4).evaluate("lookup('a::key', undef, undef, 1)")
+
+
 def test_the_first_module_of_a_name_wins_and_manifests_run_in_order(tmp_path):
     files = {
         "environment.conf": "modulepath = bin:site:modules",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import Location, TrueupError
 from trueup.model.values import Value
 from trueup.puppet.context import Context
 from trueup.puppet.hiera.config import Config, Level, Place, read_config
@@ -155,14 +155,21 @@ class Hiera:
         module = self._top.modules.get(name)
         if module is None:
             return None
-        if config := self._config(f"{module.path}/hiera.yaml", "module"):
+        config = self._config(f"{module.path}/hiera.yaml", "module")
+        if config and config.version == 5:
             return config
         # Modules of Puppet 4's time name their source of data in their metadata.
         path = f"{module.path}/metadata.json"
         provider = self._top.recorder.load(path, _data_provider)
         if provider == "function":
             return Config(path, "", 4, (Level(f"{name}::data", "plain", f"{name}::data", "", None, (), {}),))
-        return read_config(path, "", {"version": 5}, "module", None) if provider == "hiera" else None
+        if provider == "hiera":
+            return config or read_config(path, "", {"version": 5}, "module", None)
+        if provider not in (None, "none"):
+            raise HieraError(
+                f"data_provider must be hiera, function or none, not {provider!r}", Location(path)
+            )
+        return None if provider else config
 
 
 def _data_provider(path: str, content: bytes) -> Value:
