@@ -162,3 +162,22 @@ def test_parsers():
     kernels = rpm.parse_packages("kernel 5.1-1 x86_64\nkernel 5.2-1 x86_64\n")
     assert [len(kernels[key].versions) for key in ("kernel", "kernel.x86_64", "kernel-5.1")] == [2, 2, 1]
     assert gem.parse_list("\njson (2.9 x86_64-linux, default: 2.7)\n")["json"].versions == ["2.9", "2.7"]
+
+
+@pytest.mark.parametrize(("installed", "installs"), [("1.0", 1), ("2.0", 0)])
+def test_the_latest_gem_of_a_file_is_the_one_in_it(node, fake_programs, installed, installs):
+    script = f"""case $1 in
+        list) echo 'tool ({installed})';;
+        specification) printf '%s\\n' '--- !ruby/object:Gem::Version' "version: '2.0'";;
+    esac"""
+    calls = fake_programs({"gem": script})
+    wanted = declare("package", "tool", provider="gem", ensure="latest", source="/srv/tool.gem")
+    assert not failures(node.apply(wanted))
+    assert calls().count("gem install --no-document /srv/tool.gem") == installs
+
+
+def test_pip_refuses_the_latest_of_a_source(node, fake_programs):
+    calls = fake_programs({"pip": "echo tool==1.0"})
+    wanted = declare("package", "tool", provider="pip", ensure="latest", source="git+file:///srv/tool")
+    assert "cannot tell the latest version of a 'source'" in str(failures(node.apply(wanted)))
+    assert calls() == []

@@ -30,14 +30,23 @@ class Gem(PackageManager):
         return parse_list(self.context.run(Command([command or "gem", "list", "--local"])).check().stdout)
 
     def latest(self, packages: Sequence[Package]) -> Mapping[str, str]:
-        return {package.title: self._newest(package) for package in packages if not _file(package)}
+        return {package.title: self._newest(package) for package in packages}
 
     def _newest(self, package: Package) -> str:
+        if file := _file(package):
+            return self._version_in(file, package)
         argv = [package.command or "gem", "list", "--remote", *_repository(package), "--exact", package.name]
         listed = parse_list(self.context.run(Command(argv, secret=bool(package.sensitive))).check().stdout)
         if package.name not in listed:
             raise TrueupError(f"no gem {package.name} is on offer")
         return listed[package.name].versions[0]
+
+    def _version_in(self, file: str, package: Package) -> str:
+        argv = [package.command or "gem", "specification", file, "version"]
+        answer = self.context.run(Command(argv, secret=bool(package.sensitive))).check().stdout
+        if found := re.search(r"""(?m)^version: ['"]?([\w.]+)""", answer):
+            return found[1]
+        raise TrueupError(f"cannot learn the version of {package.name} in its 'source'")
 
     def batches(self, resource: Package) -> bool:
         return False  # gem has no transactions, and takes only one --version

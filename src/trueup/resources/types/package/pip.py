@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from trueup.host.commands import Command
-from trueup.model.diagnostics import TrueupError
+from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.resources.types.package import versions
 from trueup.resources.types.package.declaration import Package
 from trueup.resources.types.package.manager import Installed, PackageManager, Step
@@ -41,6 +41,10 @@ class Pip(PackageManager):
         return {_canonical(name): Installed(name, [version]) for name, version in rows}
 
     def find(self, package: Package) -> Installed | None:
+        if package.source and package.ensure == "latest":
+            raise UnsupportedError(
+                "pip cannot tell the latest version of a 'source': set 'ensure' to a version or a commit"
+            )
         installed = self.inventory(package.command).get(_canonical(package.name))
         if installed and not self.can_verify(package):
             frozen = self.context.run(Command(self._pip(package.command, "freeze"))).check().stdout
@@ -53,7 +57,7 @@ class Pip(PackageManager):
         return not (package.version and (package.source or "").startswith(_VERSION_CONTROL))
 
     def latest(self, packages: Sequence[Package]) -> Mapping[str, str]:
-        newest = {p.title: versions.newest(self._offered(p), self.compare) for p in packages if not p.source}
+        newest = {p.title: versions.newest(self._offered(p), self.compare) for p in packages}
         return {title: version for title, version in newest.items() if version}
 
     def _offered(self, package: Package) -> list[str]:
