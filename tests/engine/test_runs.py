@@ -92,6 +92,12 @@ def test_audit_reports_a_change_and_corrects_nothing(node, world):
     assert report.status == "unchanged"
 
 
+def test_auditing_what_the_type_lacks_stops_the_run(node, world):
+    with pytest.raises(TrueupError, match=r"site\.pp:7: .* has no attribute 'valeu' to audit"):
+        node.apply(thing("a", value="one", audit=["value", "valeu"]))
+    assert world.values == {}
+
+
 def test_loglevel_sets_the_level_of_a_change(node):
     assert [entry.level for entry in node.apply(thing("a", loglevel="warning"), thing("b")).logs] == [
         "warning",

@@ -8,8 +8,8 @@ from trueup.model.catalog import CatalogResource
 from trueup.model.refs import Ref
 from trueup.model.report import ResourceResult
 from trueup.model.values import Value
-from trueup.resources.kinds import Flag, Kind, OneOf
-from trueup.resources.resource import InvalidResource, Resource
+from trueup.resources.kinds import Flag, Kind, OneOf, flatten
+from trueup.resources.resource import METAPARAMETERS, InvalidResource, Resource
 
 _LogLevel = OneOf("debug", "info", "notice", "warning", "err", "alert", "emerg", "crit", verbose="info")
 
@@ -86,6 +86,8 @@ class Step(Vertex):
         self.noop: bool | None = self._metaparameter("noop", Flag)
         self.loglevel: str = self._metaparameter("loglevel", _LogLevel) or "notice"
         self.result = ResourceResult(declaration.ref, declaration.location, tags=declaration.tags)
+        if "audit" in declaration.parameters:
+            self._check_audit()
 
     @property
     def results(self) -> list[ResourceResult]:
@@ -97,6 +99,14 @@ class Step(Vertex):
             return None if value is None else kind.parse(value)
         except ValueError:
             raise InvalidResource(f"'{name}' must be {kind.description}") from None
+
+    def _check_audit(self) -> None:
+        known = {"all", "name", *METAPARAMETERS, *self.resource.attributes}
+        for name in flatten(self.declaration.parameters["audit"]):
+            if isinstance(name, str) and name not in known:
+                raise InvalidResource(
+                    f"the type {self.resource.type_name} has no attribute '{name}' to audit"
+                )
 
     def beget(self, resource: Resource, inherited: frozenset[str]) -> Step:
         """A step for a resource that this one generated, with its tags and the `inherited` metaparameters."""
