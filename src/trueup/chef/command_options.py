@@ -13,6 +13,11 @@ from trueup.host.commands import Command
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 
 EXECUTE_SECONDS = 3600
+INTERPRETERS = {
+    **dict.fromkeys(("default", "execute"), ("/bin/sh", "-c")),
+    **{name: (name, "-c") for name in ("bash", "csh", "ksh", "python")},
+    **{name: (name, "-e") for name in ("perl", "ruby")},
+}
 _USUAL_SECONDS = 600.0
 _MOST_SECONDS = 10**9
 _KINDS: dict[str, tuple[type, ...]] = {

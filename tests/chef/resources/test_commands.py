@@ -36,6 +36,7 @@ def test_a_list_gets_no_shell_and_a_script_gets_its_flags(kitchen):
         ("cron_d('a') { minute 60; command 'true' }", "minute"),
         ("package(%w(a b)) { version '1'; provider Chef::Provider::Package::Dpkg }", "each of the 2"),
         ("group('a') { members 'x'; excluded_members %w(x) }", "in both"),
+        ("sudo('a') { config_prefix DIR; template 'a.erb'; users 'x' }", "gets no 'users'"),
     ],
 )
 def test_a_failure_says_why(kitchen, recipe, words):

@@ -199,3 +199,10 @@ def test_a_folder_without_files_is_no_source_and_purges_nothing(kitchen):
     kitchen.add("files/default/tree/a", "theirs")
     kitchen.converge(recipe)
     assert kitchen.read("a") == "theirs"
+
+
+def test_verify_uses_the_guard_interpreter(kitchen):
+    recipe = """file("#{DIR}/a") { content '1'; guard_interpreter :%s; verify 'echo $0 >shell', cwd: DIR }"""
+    assert ":powershell_script is not supported" in kitchen.failure(recipe % "powershell_script")
+    kitchen.converge(recipe % "bash")
+    assert os.path.basename(kitchen.read("shell")) == "bash\n"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from trueup.chef.command_options import EXECUTE_SECONDS, checked, command_with, login_variables
+from trueup.chef.command_options import EXECUTE_SECONDS, INTERPRETERS, checked, command_with, login_variables
 from trueup.chef.resources.adapter import account_of
 from trueup.model.diagnostics import TrueupError
 from trueup.ruby.methods import Methods
@@ -15,13 +15,6 @@ if TYPE_CHECKING:
     from trueup.chef.interpreter import ChefRuby
 
 GUARD = Methods()
-
-_SHELL = ("/bin/sh", "-c")
-_INTERPRETERS = {
-    **dict.fromkeys(("default", "execute"), _SHELL),
-    **{name: (name, "-c") for name in ("bash", "csh", "ksh", "python")},
-    **{name: (name, "-e") for name in ("perl", "ruby")},
-}
 
 
 class Guard(RObject):
@@ -44,11 +37,11 @@ class Guard(RObject):
     def _succeeds(self, rt: ChefRuby, resource: Declared) -> bool:
         """Like `unless` in a manifest, the command is taken to be a question, and runs under noop too."""
         interpreter = rt.to_plain(rt.send(resource, "guard_interpreter")) or _usual_interpreter(rt, resource)
-        if interpreter not in _INTERPRETERS:
+        if interpreter not in INTERPRETERS:
             raise rt.unsupported_here(f"the guard interpreter :{interpreter}")
         options = {**({} if interpreter == "default" else _inherited(rt, resource)), **self._options}
         words = rt.to_plain(self.test)
-        argv = list(map(str, words)) if isinstance(words, list) else [*_INTERPRETERS[interpreter], words]
+        argv = list(map(str, words)) if isinstance(words, list) else [*INTERPRETERS[interpreter], words]
         command = command_with(argv, options)
         variables = {**_of_login(rt, options), **(command.env or {})}
         return rt.runner.probe(command._replace(env=variables, secret=truthy(rt.send(resource, "sensitive"))))

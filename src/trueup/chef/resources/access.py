@@ -72,6 +72,8 @@ class Sudo(Adapter):
         """Writes the file."""
         content: str | bytes
         if self.template:
+            if self.users or self.groups:
+                raise TrueupError("a 'template' gets no 'users' or 'groups'", hint="pass them in 'variables'")
             source = templates.locate(self.job, self.template, None)
             content = templates.render(self.job, source, self.job.ruby_value("variables"))
         else:

@@ -80,7 +80,9 @@ class Package(Adapter):
         if names and self.response_file and self._write_answers():
             load = Command(["debconf-set-selections", self._answers_path()], secret=True)
             self.job.perform("answers loaded", lambda: self.start(load).check())
-            self.change("reconfigured", "dpkg-reconfigure", "--frontend=noninteractive", *names)
+            argv = ["dpkg-reconfigure", "--frontend=noninteractive", *names]
+            configure = Command(argv, timeout=None, env=self._variables())
+            self.job.perform("reconfigured", lambda: self.start(configure).check())
 
     def action_flush_cache(self) -> None:
         """Forgets what is installed."""
@@ -104,14 +106,16 @@ class Package(Adapter):
             "uninstall_options": words,
             "configfiles": "replace" if replaces else "keep",
         }
-        variables = {name: spelled(value) for name, value in (self.environment or {}).items()}
         described = (self._describe(manager, *row) for row in self._rows())
         return [
             declaration.Package.build(name, {**common, "ensure": version or state, "source": source}).but(
-                all_or_none=True, variables=variables
+                all_or_none=True, variables=self._variables()
             )
             for name, version, source in described
         ]
+
+    def _variables(self) -> dict[str, str]:
+        return {name: spelled(value) for name, value in (self.environment or {}).items()}
 
     def _rows(self) -> list[tuple[str, ...]]:
         """Each package's name, version, source and architecture."""
@@ -159,10 +163,17 @@ class Package(Adapter):
     def _install(self, packages: list[declaration.Package]) -> None:
         if self.allow_downgrade is False:
             packages = [each.but(ensure="present") if self._is_newer(each) else each for each in packages]
-        if self.response_file and not all(map(self._installed, packages)):
+        if self.response_file and not all(map(self._needs_no_answers, packages)):
             self._write_answers()
             packages = [each.but(responsefile=self._answers_path()) for each in packages]
         self.job.converge(packages)
+
+    def _needs_no_answers(self, package: declaration.Package) -> bool:
+        """Writing them for a package that stays as it is would hide their change from `:reconfig`."""
+        wanted, compare = package.version, _compare(package)
+        return any(
+            not wanted or versions.satisfies(each, wanted, compare) for each in self._installed(package)
+        )
 
     def _is_newer(self, package: declaration.Package) -> bool:
         wanted = package.version

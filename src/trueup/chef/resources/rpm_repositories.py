@@ -42,7 +42,10 @@ class _Repository(Adapter):
     default_action = "create"
 
     mode = Prop("String Integer", "The file's mode.", default="0644")
-    source = Prop("String", "A template for the file, which gets the resource as `@config`.")
+    source = Prop(
+        "String",
+        "A template for the file, which gets the resource as `@config`. As in Chef, it may be missing.",
+    )
 
     def write(self, folder: str, name: str, more: Mapping[str, Value], cookbook: str | None = None) -> bool:
         path = _path(folder, name)

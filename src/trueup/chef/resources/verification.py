@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from trueup.chef.command_options import checked, command_with
+from trueup.chef.command_options import INTERPRETERS, checked, command_with
 from trueup.chef.resources.adapter import Adapter
 from trueup.host.commands import which
 from trueup.host.files import read_file
@@ -45,18 +45,29 @@ def validator(adapter: Adapter, path: str) -> Callable[[str], None] | None:
             if isinstance(check, Symbol):
                 _check_format(adapter, check.name, path, staged)
             elif isinstance(check, RString):
-                check_by_command(adapter, check.text, staged, checked(rt.to_plain(options)))
+                interpreter = adapter.job.value("guard_interpreter") or "default"
+                check_by_command(adapter, check.text, staged, checked(rt.to_plain(options)), interpreter)
             elif not truthy(rt.call(check, "call", RString(staged))):
                 raise TrueupError("the block of 'verify' refused the new content")
 
     return validate if checks else None
 
 
-def check_by_command(adapter: Adapter, template: str, staged: str, options: Mapping[str, Value] = {}) -> None:
+def check_by_command(
+    adapter: Adapter,
+    template: str,
+    staged: str,
+    options: Mapping[str, Value] = {},
+    interpreter: str = "default",
+) -> None:
+    if interpreter not in INTERPRETERS:
+        raise UnsupportedError(f"the guard interpreter :{interpreter} is not supported")
     if "%{file}" in template:
         raise TrueupError("in 'verify', the new file is %{path}, not %{file}")
     script = re.sub(r"%%|%\{path\}", lambda found: "%" if found[0] == "%%" else shlex.quote(staged), template)
-    done = adapter.start(command_with(("/bin/sh", "-c", script), options)._replace(merge_output=True))
+    done = adapter.start(
+        command_with((*INTERPRETERS[interpreter], script), options)._replace(merge_output=True)
+    )
     if not done.ok:
         raise TrueupError(f"'verify' refused the new content: {done.complaint}")
 
