@@ -242,3 +242,52 @@ def test_a_recipe_can_ask_where_a_file_is(kitchen):
     recipe = """site = run_context.cookbook_collection['site']
         puts File.read(site.preferred_filename_on_disk_location(node, :files, 'motd'))"""
     assert kitchen.printed(recipe) == ["hello"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"policy_name": "web", "run_list": ["site"]}, "`policy_name` chooses a Policyfile"),
+        ({"recipes": ["site"], "run_list": ["site"]}, "only one of them"),
+    ],
+)
+def test_a_node_file_that_would_run_something_else_is_refused(
+    apply, kitchen, tmp_path, capsys, fields, words
+):
+    kitchen.add("../../node.json", json.dumps(fields))
+    assert apply("--cookbook-path", tmp_path / "cookbooks", "-j", tmp_path / "node.json") == 1
+    assert words in capsys.readouterr().err
+
+
+def test_recipes_in_a_node_file_are_its_run_list(apply, kitchen, tmp_path):
+    kitchen.add("recipes/default.rb", 'file("#{DIR}/a") { content "1" }')
+    kitchen.add("../../node.json", '{"recipes": ["site"]}')
+    assert apply("--cookbook-path", tmp_path / "cookbooks", "-j", tmp_path / "node.json") == 2
+    assert kitchen.read("a") == "1"
+
+
+def test_a_misspelt_key_in_a_role_is_a_warning(kitchen, tmp_path):
+    kitchen.add("../../roles/web.json", '{"json_class": "Chef::Role", "//": "note", "default_attribute": {}}')
+    report = kitchen.run("", run_list=["role[web]"], role_paths=[str(tmp_path / "roles")])
+    assert [each.message for each in report.logs if each.level == "warning"] == [
+        f"{tmp_path}/roles/web.json: `default_attribute` has no meaning in this file"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("Chef::Config[:why_run] = true", "changing Chef::Config[:why_run]"),
+        ("Chef::Config.diff_disabled true", "changing Chef::Config[:diff_disabled]"),
+        ("Chef::Config.from_file('client.rb')", "Chef::Config.from_file"),
+    ],
+)
+def test_a_setting_that_would_not_be_heeded_is_refused(kitchen, line, words):
+    (entry,) = kitchen.run(f'file "#{{DIR}}/a"\n{line}').logs
+    assert (entry.message, entry.location.line) == (f"{words} is not supported", 2)
+    assert not (kitchen.dir / "a").exists()
+
+
+def test_other_settings_are_kept(kitchen):
+    recipe = "Chef::Config[:why_run] = false; Chef::Config[:mine] = 1; puts Chef::Config.mine"
+    assert kitchen.printed(recipe) == ["1"]

@@ -195,3 +195,8 @@ def test_a_default_of_any_class_is_kept_and_is_each_resources_own(kitchen, defau
     resource = f"property :seen, default: {default}\naction(:run) {{ puts new_resource.seen.to_a.join }}"
     kitchen.add("resources/bag.rb", resource)
     assert kitchen.printed("%w(a b).each { |word| site_bag(word) { seen << word } }") == ["a", "b"]
+
+
+def test_a_resource_only_for_remote_targets_is_not_chosen(kitchen):
+    kitchen.add("resources/far.rb", "provides :log, agent_mode: false\naction(:write) { puts 'far' }")
+    assert kitchen.printed("log 'near'") == ["near"]

@@ -17,7 +17,7 @@ from trueup.dialect.run import Observer, Run
 from trueup.engine.run import Engine
 from trueup.engine.settings import Options
 from trueup.facts.gather import gather
-from trueup.model.diagnostics import Location, TrueupError, explain
+from trueup.model.diagnostics import Location, TrueupError, UnsupportedError, explain
 
 
 class LocalChef(NamedTuple):
@@ -58,7 +58,12 @@ def apply_here(job: LocalChef, observer: Observer) -> Run:
 def _settings(job: LocalChef, run: Run) -> ChefRun:
     attributes = read_json(job.attributes_file) if job.attributes_file else {}
     place = Location(job.attributes_file or "")
-    texts = Statement("run_list", [attributes.pop("run_list", [])], place).texts()
+    for key in sorted(attributes.keys() & {"policy_name", "policy_group"}):
+        raise UnsupportedError(f"`{key}` chooses a Policyfile, which is not supported", place)
+    if {"run_list", "recipes"} <= attributes.keys():
+        raise TrueupError("`recipes` is an older name of `run_list`, so give only one of them", place)
+    key = "recipes" if "recipes" in attributes else "run_list"
+    texts = Statement(key, [attributes.pop(key, [])], place).texts()
     listed = [str(Item.parse(text, place)) for text in texts]
     environment = Statement(
         "chef_environment", [attributes.pop("chef_environment", DEFAULT_ENVIRONMENT)], place

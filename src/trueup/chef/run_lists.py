@@ -23,6 +23,7 @@ _WORDS = {
     "role": (*_SHARED_WORDS, "run_list", "recipes", "env_run_lists", "env_run_list"),
     "environment": (*_SHARED_WORDS, "cookbook", "cookbook_versions"),
 }
+_KEYS_OF_TOOLS = ("json_class", "chef_type")
 _RANKS_IN_JSON = {"recipes": 1, "run_list": 2, "env_run_lists": 3}  # the higher wins, wherever it stands
 
 
@@ -108,6 +109,9 @@ def read_policy(rt: ChefRuby, kind: str, name: str, folders: Sequence[str]) -> P
     policy = Policy(Location(path))
     statements = read_form(rt, path, _WORDS[kind])
     if path.endswith(".json"):
+        for word in (each.word for each in statements):
+            if word[:1].isalpha() and word not in (*_WORDS[kind], *_KEYS_OF_TOOLS):  # others are comments
+                rt.log("warning", f"{path}: `{word}` has no meaning in this file")
         statements.sort(key=lambda each: _RANKS_IN_JSON.get(each.word, 0))
     for statement in statements:
         match statement.word:

@@ -47,6 +47,8 @@ class Handlers:
             raise rt.error("ArgumentError", f"`provides` has no option `{unknown}`")
         if not self._satisfies(rt.builtin("Chef").find_constant("VERSION"), filters.get("chef_version")):
             return
+        if not truthy(filters.get("agent_mode", True)):  # it is only for managing a remote target
+            return
         is_resource = rt.builtin("Chef::Resource") in cls.ancestors()
         (self._resources if is_resource else self._providers).setdefault(name, []).append(
             _Offer(cls, filters, test)

@@ -30,6 +30,19 @@ _LEVELS = {
 }
 # Settings that Chef gives a value, and that mean nothing without Chef.
 _MEANINGLESS = ("chef_server_url", "client_key", "validation_key", "trusted_certs_dir", "event_handlers")
+# Settings by which a recipe would change what Chef's own resources do. Ours do not look at them.
+_UNHEEDED = (
+    *("why_run", "diff_disabled", "file_atomic_update", "file_backup_path", "file_staging_uses_destdir"),
+    *("ssl_verify_mode", "ssl_ca_file", "ssl_ca_path", "ssl_client_cert", "ssl_client_key"),
+    *("custom_http_headers", "rubygems_url", "clear_gem_sources", "enforce_default_paths"),
+    *("enforce_path_sanity", "data_bag_path", "data_bag_decrypt_minimum_version"),
+    "resource_unified_mode_default",
+)
+# Methods of Chef's that would otherwise pass for the names of settings.
+_LACKING_METHODS = (
+    *("from_file", "from_string", "from_hash", "from_json", "from_yaml", "from_toml", "merge!"),
+    *("configure", "delete", "reset", "restore", "save", "export_proxies"),
+)
 
 CHEF.constant("VERSION", lambda rt: rt.send(rt.builtin("Chef::VersionString"), "new", RString(CHEF_VERSION)))
 CHEF.constant("NOT_PASSED", lambda rt: RObject())
@@ -85,12 +98,17 @@ def setting(rt: ChefRuby, self: Value, key: Value) -> Value:
 
 @CONFIG.singleton("[]=")
 def _set(rt: ChefRuby, self: Value, key: Value, value: Value) -> Value:
-    _settings(rt)[rt.to_s(key)] = value
+    name, settings = rt.to_s(key), _settings(rt)
+    if name in _UNHEEDED and not rt.equal(value, settings.get(name)):
+        raise rt.unsupported_here(f"changing Chef::Config[:{name}]")
+    settings[name] = value
     return value
 
 
 @CONFIG.singleton("method_missing")
 def _by_method(rt: ChefRuby, self: Value, key: Value, *value: Value) -> Value:
+    if rt.name(key) in _LACKING_METHODS:
+        raise rt.unsupported_here(f"Chef::Config.{rt.name(key)}")
     name = RString(rt.name(key).removesuffix("=").removesuffix("?"))
     return _set(rt, self, name, value[0]) if value else setting(rt, self, name)
 
