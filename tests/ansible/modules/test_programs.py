@@ -1,5 +1,7 @@
 """Modules that work through a program. A script stands in for it, and notes how it was called."""
 
+import tarfile
+
 import pytest
 
 from trueup.ansible.modules import programs
@@ -192,3 +194,12 @@ def test_a_mysql_user_is_left_with_the_privileges_given(call, program, tmp_path)
         "GRANT INSERT ON `app`.* TO `ann`@`localhost`;",
     ]
     assert "hidden" not in str(calls())
+
+
+def test_a_label_alone_reaches_what_tar_unpacks(call, tmp_path, monkeypatch):
+    with tarfile.open(archive := tmp_path / "site.tar", "w") as bundle:
+        bundle.addfile(tarfile.TarInfo("page"))
+    labels = []
+    monkeypatch.setattr(Task, "converge", lambda _, *files: labels.extend(each.seltype for each in files))
+    call("unarchive", {"src": archive, "dest": tmp_path, "remote_src": True, "setype": "httpd_t"})
+    assert labels == ["httpd_t"]

@@ -71,6 +71,13 @@ def choice(*words: str) -> Kind[str]:
     return Kind("one of " + ", ".join(words), parse)
 
 
+def _umask(value: Json) -> int:
+    """A number will not do: 22 and YAML's 022 differ, and both are meant as '022'."""
+    if not (isinstance(value, str) and re.fullmatch(r"(0o|0)?[0-7]{1,3}", value)):
+        raise ValueError
+    return int(value, 8)
+
+
 Str: Kind[str] = Kind("text", str)
 Secret: Kind[str] = Kind("secret text", str)
 Path = Kind("a path", lambda value: os.path.expanduser(os.path.expandvars(str(value))))
@@ -80,6 +87,7 @@ Float = Kind("a number", lambda value: float(str(value)))
 Dict = Kind("a mapping", _mapping)
 Raw: Kind[Any] = Kind("any value", lambda value: value)
 Strings = list_of(Str)
+Umask = Kind("octal digits in quotes, such as '0022'", _umask)
 
 
 class Argument(Generic[T]):
@@ -159,3 +167,25 @@ def parse_arguments(declared: Mapping[str, Argument[Any]], given: Mapping[str, J
             raise TrueupError(f"the argument '{name}' is required")
         values[name] = argument.parse(found[-1]) if found else argument.default
     return values
+
+
+def check_together(values: Json, named: set[str], rules: Json) -> None:
+    """`rules` are those of an argument spec, such as `required_if`. `named` leaves out defaults."""
+    have = {name for name, value in values.items() if value is not None}
+    for names in rules.get("mutually_exclusive") or ():
+        if len(named.intersection(names)) > 1:
+            raise TrueupError(f"only one of these arguments may be given: {', '.join(names)}")
+    needs = [(names, True) for names in rules.get("required_one_of") or ()]
+    needs += [(names, False) for names in rules.get("required_together") or () if have.intersection(names)]
+    needs += [
+        (names, any(rest))
+        for key, value, names, *rest in rules.get("required_if") or ()
+        if values.get(key) == value
+    ]
+    for key, names in (rules.get("required_by") or {}).items():
+        needs += [([names] if isinstance(names, str) else names, False)] if key in have else []
+    for names, one_will_do in needs:
+        if have.isdisjoint(names) if one_will_do else not have.issuperset(names):
+            raise TrueupError(
+                f"{'one' if one_will_do else 'each'} of these arguments is required: {', '.join(names)}"
+            )

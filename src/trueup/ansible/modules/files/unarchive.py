@@ -82,7 +82,7 @@ class Unarchive(PlacesFiles):
             self.task.execute(
                 "unpacked", "tar", "--extract", *["--keep-newer-files"] * self.keep_newer, *options
             )
-        if (self.mode, self.owner, self.group) != (None, None, None):
+        if (self.mode, self.owner, self.group) != (None, None, None) or any(self.access.labels.values()):
             tops = [archives.place(self.dest, name.partition("/")[0]) for name in names]
             managed = [path for path in dict.fromkeys(tops + paths) if os.path.lexists(path)]
             self.task.converge(*map(self.access.file, managed))

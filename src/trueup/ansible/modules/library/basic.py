@@ -75,29 +75,8 @@ def _parameters(specifications: Json, given: Json, rules: Json) -> dict[str, Any
         for name, each in declared.items()
         if any(given.get(n) is not None for n in (name, *each.aliases))
     }
-    _check_together(values, named, rules)
+    arguments.check_together(values, named, rules)
     return values
-
-
-def _check_together(values: Json, named: set[str], rules: Json) -> None:
-    have = {name for name, value in values.items() if value is not None}
-    for names in rules.get("mutually_exclusive") or ():
-        if len(named.intersection(names)) > 1:
-            raise TrueupError(f"only one of these arguments may be given: {', '.join(names)}")
-    needs = [(names, True) for names in rules.get("required_one_of") or ()]
-    needs += [(names, False) for names in rules.get("required_together") or () if have.intersection(names)]
-    needs += [
-        (names, any(rest))
-        for key, value, names, *rest in rules.get("required_if") or ()
-        if values[key] == value
-    ]
-    for key, names in (rules.get("required_by") or {}).items():
-        needs += [([names] if isinstance(names, str) else names, False)] if key in have else []
-    for names, one_will_do in needs:
-        if have.isdisjoint(names) if one_will_do else not have.issuperset(names):
-            raise TrueupError(
-                f"{'one' if one_will_do else 'each'} of these arguments is required: {', '.join(names)}"
-            )
 
 
 class AnsibleModule(FileMethods):

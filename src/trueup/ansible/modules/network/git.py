@@ -6,8 +6,18 @@ import shlex
 import urllib.parse
 from collections.abc import Sequence
 
-from trueup.ansible.modules.arguments import Bool, Int, Path, Str, default, flag, optional, refused, required
-from trueup.ansible.modules.files.placing import Mode
+from trueup.ansible.modules.arguments import (
+    Bool,
+    Int,
+    Path,
+    Str,
+    Umask,
+    default,
+    flag,
+    optional,
+    refused,
+    required,
+)
 from trueup.ansible.modules.module import Module
 from trueup.host.checkouts import Checkout, Revision
 from trueup.host.commands import Command, Completed
@@ -37,7 +47,7 @@ class Git(Module):
     key_file = optional(Path)
     ssh_opts = default(Str, "")
     executable = default(Path, "git")
-    umask = optional(Mode)
+    umask = optional(Umask)
     bare = refused(_BY_HAND, unless=False)
     verify_commit = refused(_BY_HAND, unless=False)
     gpg_allowlist = refused(_BY_HAND, "gpg_whitelist")
@@ -69,8 +79,7 @@ class Git(Module):
         self.task.variables.update(GIT_SSH_COMMAND=ssh, GIT_TERMINAL_PROMPT="0")
 
     def _git(self, arguments: Sequence[str], cwd: str | None) -> Completed:
-        umask = self.umask if isinstance(self.umask, int) else None
-        return self.task.run_command(Command([self.executable, *arguments], None, cwd=cwd, umask=umask))
+        return self.task.run_command(Command([self.executable, *arguments], None, cwd=cwd, umask=self.umask))
 
     def _create(self, checkout: Checkout) -> None:
         revision = checkout.resolve(self.version)

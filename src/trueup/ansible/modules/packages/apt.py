@@ -47,7 +47,10 @@ def _updated_at() -> int:
 
 
 class Apt(Module):
-    """Debian packages. The name `*` is refused but with `state=latest`, where it upgrades all."""
+    """Debian packages. The name `*` is refused but with `state=latest`, where it upgrades all.
+
+    Packages that are named wait up to 300 s for the lock, whatever `lock_timeout` says.
+    """
 
     package = optional(Strings, "pkg", "name")
     state = default(

@@ -7,8 +7,7 @@ import re
 import shlex
 import sys
 
-from trueup.ansible.modules.arguments import Path, Str, Strings, choice, default, flag, optional
-from trueup.ansible.modules.files.placing import Mode
+from trueup.ansible.modules.arguments import Path, Str, Strings, Umask, choice, default, flag, optional
 from trueup.ansible.modules.module import Module
 from trueup.ansible.modules.packages.package import package_named
 from trueup.host.commands import Command
@@ -38,7 +37,7 @@ class Pip(Module):
     extra_args = default(Str, "")
     editable = flag()
     chdir = optional(Path)
-    umask = optional(Mode)
+    umask = optional(Umask)
     break_system_packages = flag()
     exclusive = (("name", "requirements"), ("executable", "virtualenv"))
 
@@ -85,14 +84,15 @@ class Pip(Module):
         folder = os.path.join(self.chdir or "", self.virtualenv)
         if not os.path.exists(f"{folder}/bin/activate"):
             argv = shlex.split(self.virtualenv_command)
+            if self.virtualenv_python and "venv" in argv:
+                raise TrueupError("venv takes no 'virtualenv_python'", hint="start venv with that Python")
             argv += ["--system-site-packages"] * self.virtualenv_site_packages
             argv += [] if "venv" in argv else [f"-p{self.virtualenv_python or sys.executable}"]
             self.task.perform(f"{folder}: created", lambda: self._start([*argv, folder]))
         return f"{folder}/bin/pip"
 
     def _start(self, argv: list[str]) -> str:
-        umask = self.umask if isinstance(self.umask, int) else None
-        done = self.task.run_command(Command(argv, None, cwd=self.chdir, umask=umask, keep_locale=True))
+        done = self.task.run_command(Command(argv, None, cwd=self.chdir, umask=self.umask, keep_locale=True))
         self.result.update(stdout=done.stdout, stderr=done.stderr)
         return done.check().stdout
 

@@ -44,6 +44,8 @@ class CronJob(Module):
         path = self.cron_file and os.path.join("/etc/cron.d", self.cron_file)
         if path == "/etc/crontab":
             raise TrueupError("/etc/crontab belongs to the system; use a file in /etc/cron.d")
+        if (self.insertafter or self.insertbefore) and not self.env:
+            raise TrueupError("'insertafter' and 'insertbefore' need env=true")
         if self.state == "present":
             self.need_one_of("job")
             if path:

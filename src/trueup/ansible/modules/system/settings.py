@@ -12,7 +12,7 @@ from trueup.ansible.modules.arguments import (
     choice,
     default,
     flag,
-    optional,
+    needless,
     refused,
     required,
 )
@@ -27,7 +27,7 @@ class Hostname(Module):
     """The host's name, now and after a reboot."""
 
     name = required(Str)
-    use = optional(choice("systemd", "debian", "redhat", "alpine", "generic"))
+    use = needless("The host's own way is used.")
 
     def run(self) -> None:
         name = self.name
