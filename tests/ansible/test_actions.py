@@ -18,7 +18,7 @@ WEB = Connection("web", "fd00::1", port=2222, user="ann", become=Become())
 
 def job_for(action, arguments, send=None, folder="."):
     templar = Templar(Templates(Loader(), print), [], [str(folder)])
-    return Job(action, arguments, templar, False, False, send, None, lambda _: WEB)
+    return Job(action, arguments, templar, False, False, send, None, lambda _: WEB, lambda call: call)
 
 
 def test_a_task_goes_on_in_the_background(project, monkeypatch):

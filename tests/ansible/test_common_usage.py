@@ -5,11 +5,13 @@ The cases beside real Ansible hold what each means.
 
 import pytest
 
+from trueup.ansible.loader import Loader
 from trueup.ansible.modules import table
 from trueup.ansible.playbook import keywords
 from trueup.ansible.playbook.invocations import canonical_name
 from trueup.ansible.templating import lookups
 from trueup.ansible.templating.environment import Environment
+from trueup.ansible.templating.own_plugins import OwnPlugins
 
 ON_THE_CONTROLLER = """
     assert debug fail import_tasks include include_role include_tasks include_vars meta pause set_fact
@@ -68,7 +70,7 @@ def test_keywords():
 
 
 def test_filters_tests_and_lookups():
-    environment = Environment(lambda *_: None)
+    environment = Environment(OwnPlugins(Loader(), inert=True))
     assert set(FILTERS.split()) <= environment.filters.keys()
     assert set(TESTS.split()) <= environment.tests.keys()
     assert all(map(lookups.named, LOOKUPS.split()))

@@ -187,7 +187,7 @@ class _Performance:
             if name in written
         }
         context = play.context.within({} if play.context.tags else {"tags": "always"})
-        return [Task("Gathering Facts", Invocation("setup", arguments), context, play.location)]
+        return [Task("Gathering Facts", Invocation("gather_facts", arguments), context, play.location)]
 
     def _prompt(self, play: Play, scopes: Scopes) -> None:
         for entry in as_list(play.written.get("vars_prompt")):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from trueup.ansible.actions.job import Job
+from trueup.ansible.modules.arguments import check_together
 from trueup.ansible.modules.call import Outcome
 from trueup.ansible.values import Variables, as_flag, as_list, as_mapping, as_number
 from trueup.model.diagnostics import TrueupError
@@ -54,7 +55,13 @@ def _item_errors(spec: Variables, item: Value, name: str) -> Iterator[str]:
     elif choices and item not in choices and str(item) not in map(str, choices):
         yield f"{name} should be one of {', '.join(map(str, choices))}"
     elif spec.get("options") and isinstance(item, dict):
-        yield from _errors(as_mapping(spec["options"], f"the options of {name}"), item, f"{name}.")
+        options = as_mapping(spec["options"], f"the options of {name}")
+        yield from _errors(options, item, f"{name}.")
+        defaults = {key: each.get("default") for key, each in options.items() if each}
+        try:
+            check_together(defaults | item, set(item), spec)
+        except TrueupError as error:
+            yield f"in {name}, {error.message}"
 
 
 def _fits(value: Value, kind: Value) -> bool:

@@ -21,6 +21,7 @@ class Job(NamedTuple):
     send: Callable[[ModuleCall], Outcome]  # runs a module on the host, or on its delegate
     delegate: str | None
     reach: Callable[[str | None], Connection]  # a delegate, or with None the task's own host
+    timed: Callable[[ModuleCall], ModuleCall]  # adds the task's time limit, as `send` does by itself
 
     def accept(self, *names: str) -> None:
         keywords.check(self.arguments, names, self.action, "argument")

@@ -30,7 +30,7 @@ def synchronize(job: Job) -> Outcome:
     from trueup.ansible.modules.entry import outcome_of  # it brings the engine with it
 
     arguments |= _over_ssh(job, host, far)
-    return outcome_of(job.call("synchronize", as_json(arguments)))
+    return outcome_of(job.timed(job.call("synchronize", as_json(arguments))))
 
 
 def _on_controller(job: Job, path: str) -> str:

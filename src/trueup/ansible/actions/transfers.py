@@ -24,6 +24,8 @@ _SENT_UNASKED = 64 * 1024  # bytes; for less, a second round trip would cost mor
 
 
 def template(job: Job) -> Outcome:
+    if job.arguments.get("content") is not None:
+        raise TrueupError("template takes no 'content'")
     path = search.require(job.templar.folders, "templates", job.required("src"))
     options = {name: value for name, value in job.arguments.items() if name in SYNTAX_OPTIONS}
     options |= {name: job.flag(name) for name in options if name.endswith("_blocks")}

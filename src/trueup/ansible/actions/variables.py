@@ -29,6 +29,10 @@ def include_vars(job: Job) -> Outcome:
     of_folders = ("dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions")
     job.accept("_raw_params", "file", "name", "hash_behaviour", *of_folders)
     folders, loader = job.templar.folders, job.templar.shared.loader
+    if job.arguments.keys() & of_folders and job.arguments.keys() & {"file", "_raw_params"}:
+        raise TrueupError(f"with a file, include_vars takes no '{min(job.arguments.keys() & of_folders)}'")
+    if job.arguments.get("hash_behaviour") not in (None, "merge", "replace"):
+        raise TrueupError("'hash_behaviour' should be merge or replace")
     if "dir" in job.arguments:
         paths = list(_files_under(search.require(folders, "vars", job.arguments["dir"]), job))
     else:

@@ -103,6 +103,10 @@ class _Reader:
         hosts: dict[str, None] = {}
         for name, body in groups.items():
             group = body if isinstance(body, dict) else {"hosts": body}
+            if group and not group.keys() & {"hosts", "vars", "children"}:  # to Ansible, a host's variables
+                raise UnsupportedError(
+                    f"the group '{name}' has no hosts, vars or children", Location(self._path)
+                )
             self._inventory.add_group(str(name), as_mapping(group.get("vars"), "'vars'"))
             for host in map(str, as_list(group.get("hosts"))):
                 hosts[host] = None

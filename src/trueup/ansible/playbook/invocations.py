@@ -7,7 +7,7 @@ from trueup.ansible.modules import table as modules
 from trueup.ansible.playbook import keywords
 from trueup.ansible.playbook.model import Context, Invocation
 from trueup.ansible.playbook.project import Project
-from trueup.ansible.values import Variables, as_mapping, is_template, piece_of, place_of
+from trueup.ansible.values import Variables, as_list, as_mapping, is_template, piece_of, place_of
 from trueup.ansible.words import first_word, split_arguments
 from trueup.model.diagnostics import TrueupError, UnsupportedError
 from trueup.model.values import Value
@@ -26,6 +26,7 @@ _COMMAND_OPTIONS = (
     "stdin_add_newline",
     "strip_empty_ends",
 )
+_HALF_MODULES = ("assemble", "copy", "synchronize", "unarchive")  # actions that call their namesakes
 _TAKE_FREE_FORM = {*_COMMANDS, *_STEERING, "include_vars"}
 
 
@@ -51,11 +52,29 @@ def chosen_module(name: Value) -> str:
     return module
 
 
+def names_module(name: str, action: str, library: str | None) -> bool:
+    """Whether a key of `module_defaults` stands for the module."""
+    if not library:
+        return canonical_name(name) == action
+    *collection, short = name.removeprefix("ansible.legacy.").split(".")
+    return short == action and (not collection or f"/{'/'.join(collection)}/plugins/modules/" in library)
+
+
+def check_defaults(written: Variables, context: Context, project: Project, folder: str) -> None:
+    for defaults in as_list(written.get("module_defaults")):
+        for name in defaults if isinstance(defaults, dict) else ():
+            if not (str(name).startswith("group/") or _resolve(str(name), context, project, folder)):
+                raise TrueupError(f"there is no module '{name}' to have defaults", place_of(name))
+
+
 def invocation_of(written: Variables, context: Context, project: Project, folder: str) -> Invocation:
     name, given = _action_and_value(written, context, project, folder)
+    project.templates.plugins.refuse("action", name)
     invocation = _resolve(name, context, project, folder)
     if invocation is None:
         raise UnsupportedError(f"there is no module '{name}'", place_of(name))
+    if invocation.action in _HALF_MODULES and (own := project.find_library_module(name, folder)):
+        raise UnsupportedError(f"{own} cannot take the place of '{name}'", place_of(name))
     more, arguments = written.get("args"), {}
     if not is_template(more):
         more, arguments = None, dict(as_mapping(more, "'args'"))

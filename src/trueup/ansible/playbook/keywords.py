@@ -25,7 +25,10 @@ INCLUDE = _words(
     """action args collections debugger ignore_errors listen loop loop_control name no_log register run_once
     tags timeout vars when"""
 )
-BLOCK = _EVERYWHERE | _words("always block notify rescue")
+APPLY = _EVERYWHERE | {"notify"}
+BLOCK = APPLY | _words("always block rescue")
+META = _words("allow_duplicates argument_specs collections dependencies galaxy_info")
+IDLE_IN_META = _EVERYWHERE - _words("delegate_facts delegate_to tags when")
 ROLE = _EVERYWHERE | {"role"}
 PLAY = (_EVERYWHERE - _words("delegate_facts delegate_to when")) | _words(
     """fact_path force_handlers gather_facts gather_subset gather_timeout handlers hosts max_fail_percentage

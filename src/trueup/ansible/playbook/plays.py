@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from trueup.ansible.playbook import keywords
-from trueup.ansible.playbook.invocations import short_name
+from trueup.ansible.playbook.invocations import check_defaults, short_name
 from trueup.ansible.playbook.model import Context, Play, declared_variables
 from trueup.ansible.playbook.project import Project
 from trueup.ansible.playbook.steps import Steps
@@ -67,6 +67,7 @@ def build_play(written: Variables, folder: str, project: Project, outer: Context
     before, tasks, after = (
         steps.of_list(written.get(part), context) for part in ("pre_tasks", "tasks", "post_tasks")
     )
+    check_defaults(written, context, project, folder)  # once the roles' own modules are known
     play.sections = [before, [*roles, *tasks], after]
     steps.add_handlers(steps.of_list(written.get("handlers"), replace(context, of_handlers=True)))
     return play

@@ -1,14 +1,21 @@
 """Builds a play's tasks, blocks and roles. Imports are followed at once, includes when they run."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from trueup.ansible import search
 from trueup.ansible.loader import VARIABLE_SUFFIXES
 from trueup.ansible.modules import table as modules
 from trueup.ansible.playbook import keywords
-from trueup.ansible.playbook.invocations import FREE_FORM, IMPORTS, INCLUDES, invocation_of, is_plain_module
+from trueup.ansible.playbook.invocations import (
+    FREE_FORM,
+    IMPORTS,
+    INCLUDES,
+    check_defaults,
+    invocation_of,
+    is_plain_module,
+)
 from trueup.ansible.playbook.model import (
     Block,
     Context,
@@ -33,7 +40,7 @@ from trueup.ansible.values import (
     is_template,
     place_of,
 )
-from trueup.model.diagnostics import LimitError, Location, TrueupError
+from trueup.model.diagnostics import LimitError, Location, TrueupError, UnsupportedError
 from trueup.model.values import Value
 
 MAX_NESTING = 50
@@ -79,6 +86,7 @@ class Steps:
                 inner = context.within(written).given(parameters)
                 identity = repr((parameters, *(written.get(key) for key in ("vars", "when", "tags"))))
                 roles.append(self._role(self._static(options, inner), inner, identity))
+                check_defaults(written, inner, self._project, self._play.folder)
             except TrueupError as error:
                 error.location = error.location or place_of(entry)
                 self._project.on_error(error)
@@ -87,7 +95,7 @@ class Steps:
     def included(self, action: str, arguments: Variables, context: Context) -> list[Step]:
         """What an include or import stands for, given its rendered arguments."""
         applied = as_mapping(arguments.get("apply"), "'apply'")
-        keywords.check(applied, keywords.BLOCK, "'apply'")
+        keywords.check(applied, keywords.APPLY, "'apply'")
         self._project.check_reach(applied)
         context = context.within(applied)
         if action.endswith("_role"):
@@ -108,11 +116,16 @@ class Steps:
 
     def _step(self, written: Variables, context: Context) -> list[Step]:
         self._project.check_reach(written)
-        if not written.keys() & {"block", "rescue", "always"}:
-            return self._task(written, context)
-        keywords.check(written, keywords.BLOCK, "a block")
-        inner = context.within(written)
-        return [Block(*(self.of_list(written.get(part), inner) for part in ("block", "rescue", "always")))]
+        parts = ("block", "rescue", "always")
+        if written.keys() & parts:
+            keywords.check(written, keywords.BLOCK, "a block")
+            inner = context.within(written)
+            steps: list[Step] = [Block(*(self.of_list(written.get(part), inner) for part in parts))]
+        else:
+            steps = self._task(written, context)
+        if "module_defaults" in written:
+            check_defaults(written, context.within(written), self._project, self._play.folder)
+        return steps
 
     def _task(self, written: Variables, context: Context) -> list[Step]:
         invocation = invocation_of(written, context, self._project, self._play.folder)
@@ -121,6 +134,8 @@ class Steps:
             {**written, "delegate_to": "localhost"} if "local_action" in written else written
         )
         action, arguments = invocation.action, dict(invocation.arguments)
+        if invocation.more_arguments and (action in IMPORTS or action == "include"):
+            raise UnsupportedError(f"the arguments of {action} cannot be one template")
         if action == "include":  # as before Ansible 2.16: an import if it can be, with parameters on its line
             name = arguments.pop(FREE_FORM, None) or arguments.pop("file", None)
             inner, arguments = inner.given({**arguments, **declared_variables(written)}), {FREE_FORM: name}
@@ -130,6 +145,7 @@ class Steps:
         if action in IMPORTS or action == "include":
             if "loop" in own:
                 raise TrueupError(f"{action} cannot loop", hint=f"use {action.replace('import', 'include')}")
+            self._warn_of_idle(own, action)
             return self.included(action, self._static(arguments, inner), inner)
         task = Task(written.get("name"), invocation, inner, place_of(written), own, lookup)
         if action in INCLUDES:
@@ -137,6 +153,11 @@ class Steps:
             quiet = {"no_log": written["no_log"]} if "no_log" in written else {}
             return [replace(task, inner=context.within(quiet).given(declared_variables(written)))]
         return [replace(task, refusal=_refusal(task))]
+
+    def _warn_of_idle(self, names: Iterable[Value], owner: str) -> None:
+        """Ansible takes these keywords and does nothing with them, so roles that work may have them."""
+        for name in names:
+            self._project.templates.warn(f"'{name}' has no effect on {owner}", place_of(name))
 
     def _static(self, value: Value, context: Context) -> Value:
         """Rendered with the variables that are known before any host is."""
@@ -158,6 +179,8 @@ class Steps:
         (self._play.dependency_names if options.get("needed") else self._play.role_names)[name] = None
         self._project.templates.plugins.add_owner(path)
         meta = as_mapping(self._part(path, "meta", "main"), "meta/main.yml")
+        keywords.check(meta, keywords.META | keywords.IDLE_IN_META, "meta/main.yml")
+        self._warn_of_idle((key for key in meta if key not in keywords.META), "a role in meta/main.yml")
         collections = [*[name.rpartition(".")[0]] * (name.count(".") == 2), *as_list(meta.get("collections"))]
         context = _entering(context, path).within({"collections": collections})
         bare = Role(name, path, *(self._variables(path, part, options) for part in ("defaults", "vars")))

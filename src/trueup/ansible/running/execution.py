@@ -9,8 +9,8 @@ from trueup.ansible.actions.table import ACTIONS, UNRENDERED
 from trueup.ansible.connection import CONNECTION_SETTINGS, ROUTE, Connection, connection_for
 from trueup.ansible.loader import decoded
 from trueup.ansible.modules.call import ModuleCall, Outcome
-from trueup.ansible.playbook.invocations import FREE_FORM, canonical_name, chosen_module
-from trueup.ansible.playbook.model import Task
+from trueup.ansible.playbook.invocations import FREE_FORM, chosen_module, names_module
+from trueup.ansible.playbook.model import Invocation, Task
 from trueup.ansible.running.hosts import Fleet, Host, Sessions, without_facts
 from trueup.ansible.running.loops import item_variables, loop_items
 from trueup.ansible.running.results import Attempt, Done, Watched, of_loop
@@ -169,7 +169,10 @@ class Execution:
         return result
 
     def _act(self, attempt: Attempt, templar: Templar) -> Outcome:
-        invocation, arguments = self._task.invocation, self._arguments(templar)
+        invocation = self._task.invocation
+        if is_template(invocation.action):
+            invocation = invocation._replace(action=chosen_module(templar.render(invocation.action)))
+        arguments = self._arguments(invocation, templar)
         if invocation.action == "meta" and arguments.get(FREE_FORM) == "reset_connection":
             self._means.sessions.log_out(self._connection(None, templar))
         if self._task.inner or invocation.action == "meta":
@@ -187,14 +190,13 @@ class Execution:
             lambda call: self._send(call, attempt, templar),
             attempt.delegate,
             lambda delegate: self._connection(delegate, templar),
+            lambda call: self._timed(call, templar),
         )
         if invocation.library:
             if self._inert:
                 raise Withheld("its module is the playbook's own")
             source = decoded(templar.shared.loader.read(invocation.library)[0], invocation.library)
             return job.send(job.call(job.action, arguments)._replace(source=source))
-        if is_template(job.action):
-            return job.run(chosen_module(templar.render(job.action)), arguments)
         if job.action not in ACTIONS:
             return job.run(job.action, arguments)
         try:
@@ -205,19 +207,20 @@ class Execution:
             attempt.location = error.location
             return Outcome({"failed": True, "msg": error.message})
 
-    def _defaults(self, action: str, templar: Templar) -> dict[str, Value]:
+    def _defaults(self, action: str, templar: Templar, library: str | None = None) -> dict[str, Value]:
         arguments: dict[str, Value] = {}
         for defaults in self._task.context.module_defaults:
             for name, values in as_mapping(defaults, "'module_defaults'").items():
                 if str(name).startswith("group/"):
                     raise UnsupportedError(f"'module_defaults' for {name} is not supported: name each module")
-                if canonical_name(str(name)) == action:
+                if names_module(str(name), action, library):
                     arguments = dict(as_mapping(templar.render(values), f"the defaults of {name}"))
         return arguments
 
-    def _arguments(self, templar: Templar) -> dict[str, Value]:
-        action, written, more, _ = self._task.invocation
-        arguments = self._defaults(action, templar)
+    def _arguments(self, invocation: Invocation, templar: Templar) -> dict[str, Value]:
+        action, written, more, library = invocation
+        arguments = self._defaults("setup", templar) if action == "gather_facts" else {}
+        arguments |= self._defaults(action, templar, library)
         arguments |= as_mapping(templar.render(more), f"the arguments of {action}")
         kept = {name: written[name] for name in UNRENDERED.get(action, ()) if name in written}
         rendered: dict[str, Value] = templar.render(
@@ -267,7 +270,7 @@ class Execution:
             try:
                 parts = [part for part in as_list(templar.render(written)) if part is not OMIT]
             except UndefinedVariable:
-                if self._task.action == "setup":
+                if self._task.action in ("setup", "gather_facts"):
                     continue  # it may name the very facts that are being gathered
                 raise
             for part in parts:

@@ -20,6 +20,7 @@ def loop_items(task: Task, templar: Templar) -> list[Value]:
         if not isinstance(items, list):
             raise TrueupError(f"'loop' needs a list, not {kind_of(items)}", place_of(written))
         return items
+    templar.shared.plugins.refuse("lookup", task.lookup)
     lookup = lookups.named(task.lookup)
     try:
         if lookup is lookups.first_found:

@@ -67,14 +67,19 @@ class Scopes:
         files: list[Variables] = []
         for entry in as_list(play.written.get("vars_files")):
             so_far = Templar(self._project.templates, [*above_files, *files, *below_files], folders)
-            files[:0] = self._variables_file(entry, so_far)
+            files[:0] = self._variables_file(entry, so_far, host)
         return Templar(self._project.templates, [*above_files, *files, *below_files], folders)
 
-    def _variables_file(self, entry: Value, templar: Templar) -> Iterator[Variables]:
+    def _variables_file(self, entry: Value, templar: Templar, host: Host | None) -> Iterator[Variables]:
         try:
             names = tuple(map(str, as_list(templar.render(entry))))
-        except UndefinedVariable:
-            return  # its name may need facts that are yet to be gathered
+        except UndefinedVariable as error:
+            message = f"this file of variables cannot be named: {error.message}"
+            if host and host.facts.get("module_setup"):
+                raise TrueupError(message, place_of(entry)) from None
+            if host:  # its name may need facts that are yet to be gathered
+                templar.shared.warn(f"{message}; it is left out until it can", place_of(entry))
+            return
         if names not in self._found:
             found = next(
                 filter(None, (search.find([self._play.folder], "vars", name) for name in names)), None

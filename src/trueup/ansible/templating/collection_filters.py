@@ -59,6 +59,8 @@ def _unique(
     try:
         return list(filters.sync_do_unique(environment, items, case_sensitive, attribute))
     except TypeError:
+        if attribute is not None:
+            raise TrueupError("unique cannot go by an attribute that holds a list or a mapping") from None
         return _distinct(items)
 
 
@@ -109,6 +111,8 @@ def _extract(environment: Environment, key: Value, container: Value, morekeys: V
 
 
 def _rekey_on_member(items: Value, key: str, duplicates: str = "error") -> Value:
+    if duplicates not in ("error", "overwrite"):
+        raise TrueupError(f"duplicates should be error or overwrite, not {duplicates!r}")
     items = list(items.values() if isinstance(items, Mapping) else items)
     rekeyed = {item[key]: item for item in items}
     if duplicates == "error" and len(rekeyed) < len(items):
@@ -182,8 +186,10 @@ def _human_readable(size: Value, isbits: bool = False, unit: str | None = None) 
 
 
 def _human_to_bytes(size: Value, default_unit: str | None = None, isbits: bool = False) -> int:
-    parts = re.fullmatch(rf"(?i)\s*(\d*\.?\d+)\s*(?:([{_UNITS}])[a-z]*)?\s*", str(size))
-    if parts is None:
+    parts = re.fullmatch(rf"(?i)\s*(\d*\.?\d+)\s*(?:([{_UNITS}])([a-z]*))?\s*", str(size))
+    # After a multiple, `B` is bytes and `b` is bits.
+    other = r"B|(?i:[a-z]*ytes?)" if isbits else r"b|(?i:[a-z]*its?)"
+    if parts is None or re.fullmatch(other, parts[3] or ""):
         raise TrueupError(f"{size!r} is not a number of {'bits' if isbits else 'bytes'}")
     return round(float(parts[1]) * (1 << 10 * _UNITS.index((parts[2] or default_unit or "B")[0].upper())))
 

@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from trueup.ansible.templating import address_filters, collection_filters, predicates, text_filters
-from trueup.ansible.templating.own_plugins import Plugin
+from trueup.ansible.templating.own_plugins import OwnPlugins, Plugin
 from trueup.ansible.templating.undefined import Broken, Missing, missing_for, settled
 from trueup.ansible.values import OMIT, Source
 from trueup.model.values import Value
@@ -119,16 +119,20 @@ def joined(pieces: Iterable[Value]) -> Value:
 class _Plugins(dict[str, Callable[..., Any]]):
     """Filters or tests, which also answer to their collections' names."""
 
-    def __init__(self, own: Callable[[str], Plugin | None], *tables: Mapping[str, Plugin]) -> None:
-        self._own = own
+    def __init__(self, own: OwnPlugins, kind: str, *tables: Mapping[str, Plugin]) -> None:
+        self._find, self._declared = functools.partial(own.find, kind), own.declared[kind]
+        self._own: dict[str, Plugin] = {}
         super().__init__((name, _lenient(name, each)) for table in tables for name, each in table.items())
 
-    def __missing__(self, name: str) -> Callable[..., Any]:
+    def __getitem__(self, name: str) -> Callable[..., Any]:
         if name.startswith(_COLLECTIONS):
-            return self[name.split(".", 2)[2]]
-        if (plugin := self._own(name)) is None:
-            raise KeyError(name)
-        return self.setdefault(name, _lenient(name, plugin))
+            short = name.split(".", 2)[2]
+            exact = short in self and not name.startswith("ansible.legacy.")
+            return super().__getitem__(short) if exact else self[short]
+        may_be_own = name in self._declared or name not in self
+        if may_be_own and name not in self._own and (plugin := self._find(name)):
+            self._own[name] = _lenient(name, plugin)
+        return self._own.get(name) or super().__getitem__(name)
 
     def get(self, name: str, default: Any = None) -> Any:
         try:
@@ -158,19 +162,19 @@ class Environment(SandboxedEnvironment):
     code_generator_class = _Generator
     concat = staticmethod(joined)
 
-    def __init__(self, find_own: Callable[[str, str], Plugin | None]) -> None:
+    def __init__(self, own: OwnPlugins) -> None:
         extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
         super().__init__(trim_blocks=True, undefined=Missing, optimized=False, extensions=extensions)
         self.filters = _Plugins(
-            functools.partial(find_own, "filter"),
+            own,
+            "filter",
             self.filters,
             text_filters.FILTERS,
             address_filters.FILTERS,
             collection_filters.FILTERS,
         )
         self.filters.update({"<value>": _value_of, RENDER: _render_literal})
-        own_test = functools.partial(find_own, "test")
-        self.tests = _Plugins(own_test, self.tests, predicates.TESTS)  # type: ignore[arg-type, assignment]
+        self.tests = _Plugins(own, "test", self.tests, predicates.TESTS)  # type: ignore[arg-type, assignment]
         self._compiled: dict[tuple[str, bool], Template] = {}
 
     def getattr(self, obj: Any, attribute: str) -> Any:

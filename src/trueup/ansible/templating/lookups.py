@@ -19,7 +19,7 @@ from trueup.ansible.playbook import keywords
 from trueup.ansible.templating.collection_filters import flatten, subelements
 from trueup.ansible.templating.files import SYNTAX_OPTIONS
 from trueup.ansible.templating.undefined import Missing, Withheld, settled
-from trueup.ansible.values import OMIT, as_flag, as_list
+from trueup.ansible.values import OMIT, as_flag, as_list, place_of
 from trueup.ansible.words import split_arguments
 from trueup.host.commands import Command, run
 from trueup.model.diagnostics import LimitError, Location, TrueupError, UnsupportedError
@@ -48,11 +48,17 @@ def call(
     errors: str = "strict",
     **options: Value,
 ) -> Value:
+    templar.shared.plugins.refuse("lookup", name)
     function = named(name)
+    signature = inspect.signature(function)
     try:
-        inspect.signature(function).bind(templar, terms, **options)
+        signature.bind(templar, terms, **options)
     except TypeError as error:
         raise UnsupportedError(f"the lookup '{name}' {error}") from None
+    keywords.check([errors], ("strict", "warn", "ignore"), "'errors'", "choice")
+    for option, parameter in signature.parameters.items():
+        if option in options and isinstance(parameter.default, bool):  # or the text 'no' would be true
+            options[option] = as_flag(options[option], f"'{option}'")
     try:
         found = function(templar, list(terms) if function is first_found else settled(terms), **options)
     except UndefinedError as error:
@@ -81,6 +87,7 @@ def first_found(
     names = []
     for term in _defined(terms) or [{}]:
         group = term if isinstance(term, Mapping) else {"files": term}
+        _warn_of_unknown(templar, "first_found", group, "files", "paths", "skip")
         skip = as_flag(group.get("skip", skip), "'skip'")
         folders = _split(group.get("paths", paths), "[,:;]") or [""]
         names += [
@@ -94,6 +101,13 @@ def first_found(
     if not skip:
         raise TrueupError(f"first_found found none of {', '.join(names)}")
     return []
+
+
+def _warn_of_unknown(templar: "Templar", lookup: str, given: Mapping[str, Value], *known: str) -> None:
+    """Ansible passes these over, so roles that work may have them."""
+    for name in given:
+        if name not in known:
+            templar.shared.warn(f"'{name}' has no effect on the lookup '{lookup}'", place_of(name))
 
 
 def _defined(value: Value) -> Terms:
@@ -158,10 +172,11 @@ def _dict(_: "Templar", terms: Terms) -> Terms:
     return [{"key": key, "value": value} for term in terms for key, value in term.items()]
 
 
-def _subelements(_: "Templar", terms: Terms) -> Terms:
+def _subelements(templar: "Templar", terms: Terms) -> Terms:
     if len(terms) not in (2, 3):
         raise TrueupError("the lookup 'subelements' needs a list, a key, and perhaps options")
     parents, key, options = terms[0], terms[1], terms[2] if terms[2:] else {}
+    _warn_of_unknown(templar, "subelements", options, "skip_missing")
     if isinstance(parents, Mapping) and parents.get("skipped"):
         return []
     parents = [
@@ -188,7 +203,9 @@ def _counted(term: str, options: Mapping[str, Value]) -> Iterator[str]:
     if short := re.fullmatch(r"(?:(\w+)-)?(\w+)(?:/(-?\w+))?(?::(.+))?", term):
         given = {k: v for k, v in zip(("start", "end", "stride", "format"), short.groups(), strict=True) if v}
     else:
-        given, _ = split_arguments(term)
+        given, rest = split_arguments(term)
+        if rest.strip():
+            raise TrueupError(f"the lookup 'sequence' takes NAME=VALUE, not '{rest.strip()}'")
     given = {"start": 1, "stride": 1, "format": "%d", **options, **given}
     pattern = given.pop("format")
     if given.keys() - {"start", "stride"} not in ({"end"}, {"count"}):
@@ -224,7 +241,9 @@ def _random_string(_: "Templar", __: Terms, length: int = 8, **kinds: bool) -> T
         "special": string.punctuation,
     }
     keywords.check(kinds, sets, "random_string", "option")
-    alphabet = "".join(letters for kind, letters in sets.items() if kinds.get(kind, True))
+    alphabet = "".join(
+        letters for kind, letters in sets.items() if as_flag(kinds.get(kind, True), f"'{kind}'")
+    )
     return ["".join(random.SystemRandom().choices(alphabet, k=int(length)))]
 
 
@@ -236,6 +255,7 @@ def _ini_values(templar: "Templar", key: str, given: Mapping[str, Value]) -> Ter
     import configparser
 
     keywords.check(given, ("case_sensitive", "default", "file", "re", "section", "type"), "ini", "option")
+    keywords.check([given.get("type", "ini")], ("ini", "properties"), "ini", "type")
     [text] = _file(templar, [given.get("file", "ansible.ini")])
     section, parser = given.get("section", "global"), configparser.ConfigParser()
     if as_flag(given.get("case_sensitive"), "'case_sensitive'"):

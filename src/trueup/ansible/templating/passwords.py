@@ -40,7 +40,8 @@ class Passwords:
         if path != os.devnull:
             line = self._kept(path, line)
         password, _, salt = line.partition(_SALT)
-        return password_hash(password, encrypt, salt.partition(" ")[0] or None) if encrypt else password
+        salt, _, ident = salt.partition(" ident=")
+        return password_hash(password, encrypt, salt or None, ident=ident or "2b") if encrypt else password
 
     def save(self) -> None:
         with self._lock:

@@ -51,6 +51,8 @@ def _version(value: Value, version: Value, *given: Value, **options: Value) -> b
         raise TrueupError(f"the test 'version' has no option '{min(unknown)}'")
     options |= dict(zip(names, given, strict=False))
     sign, kind = options.get("operator", "eq"), options.get("version_type")
+    if kind and options.get("strict") is not None:
+        raise TrueupError("the test 'version' takes either 'strict' or 'version_type'")
     if (comparison := _SIGNS.get(sign, sign)) not in _SIGNS.values():
         raise TrueupError(f"{sign!r} is not a way to compare versions")
     if (parse := _VERSION_TYPES.get(kind or ("strict" if options.get("strict") else "loose"))) is None:

@@ -36,7 +36,7 @@ class Templates:
     ) -> None:
         self.loader = loader
         self.plugins = OwnPlugins(loader, inert=inert)
-        self.environment = Environment(self.plugins.find)
+        self.environment = Environment(self.plugins)
         self.files = TemplateFiles(self.environment, loader)
         self.managed = managed
         self.passwords = Passwords(check=check)

@@ -30,6 +30,16 @@ _COMMENT_STYLES = {  # what comes before all lines, before each, and after all
     "cblock": ("/*", " * ", " */"),
     "xml": ("<!--", " - ", "-->"),
 }
+_COMMENT_OPTIONS = {
+    "beginning",
+    "decoration",
+    "end",
+    "newline",
+    "postfix",
+    "postfix_count",
+    "prefix",
+    "prefix_count",
+}
 _CRYPT_SCHEMES = {"md5": ("1", 0), "sha256": ("5", 535_000), "sha512": ("6", 656_000)}  # with default rounds
 _UUID_NAMESPACE = "361E6D51-FAEC-444A-9079-341386DA8E2E"
 
@@ -72,10 +82,14 @@ def _regex_findall(value: Value, regex: str, multiline: bool = False, ignorecase
 
 
 def _regex_escape(text: Value, re_type: str = "python") -> str:
+    if re_type not in ("python", "posix_basic"):
+        raise UnsupportedError(f"regex_escape does not support {re_type}")
     return re.escape(str(text)) if re_type == "python" else re.sub(r"([].[^$*\\])", r"\\\1", str(text))
 
 
 def _comment(text: str, style: str = "plain", **options: Value) -> str:
+    if unknown := options.keys() - _COMMENT_OPTIONS:
+        raise TrueupError(f"comment has no option '{min(unknown)}'")
     beginning, decoration, end = _COMMENT_STYLES[style]
     decoration, newline = options.get("decoration", decoration), options.get("newline", "\n")
     prefix, postfix = (options.get(name, decoration.rstrip()) for name in ("prefix", "postfix"))
@@ -113,6 +127,13 @@ def _from_yaml_all(text: str) -> list[Value]:
     return list(yaml.load_all(str(text), yaml.CSafeLoader))
 
 
+def _from_yaml(text: Value) -> Value:
+    documents = _from_yaml_all(text) if isinstance(text, str) else [text]
+    if documents[1:]:
+        raise TrueupError("from_yaml takes one document", hint="use from_yaml_all")
+    return documents[0] if documents else None
+
+
 def _bytes(value: Value, encoding: str = "utf-8") -> bytes:
     return value if isinstance(value, bytes) else str(value).encode(encoding, "surrogateescape")
 
@@ -136,6 +157,8 @@ def password_hash(
         return crypt(_bytes(password), setting.encode()).decode()
     if (scheme := _CRYPT_SCHEMES.get(hashtype.removesuffix("_crypt"))) is None:
         raise UnsupportedError(f"password_hash does not support {hashtype}")
+    if rounds and not scheme[1]:
+        raise TrueupError(f"{hashtype} takes no rounds")
     rounds = rounds or scheme[1]
     cost = f"rounds={rounds}$" if rounds not in (0, 5000) else ""
     setting = f"${scheme[0]}${cost}{secrets.token_hex(8)[:salt_size] if salt is None else salt}"
@@ -174,7 +197,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "expandvars": os.path.expandvars,
     "fileglob": lambda pattern: sorted(filter(os.path.isfile, glob.glob(pattern))),
     "from_json": json.loads,
-    "from_yaml": lambda text: next(iter(_from_yaml_all(text)), None) if isinstance(text, str) else text,
+    "from_yaml": _from_yaml,
     "from_yaml_all": _from_yaml_all,
     "hash": _hash,
     "md5": lambda value: _hash(value, "md5"),
