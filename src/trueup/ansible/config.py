@@ -12,20 +12,18 @@ from trueup.model.diagnostics import Diagnostic, Location, TrueupError, Unsuppor
 
 _ROLES = "~/.ansible/roles:/usr/share/ansible/roles:/etc/ansible/roles"
 _COLLECTIONS = "~/.ansible/collections:/usr/share/ansible/collections"
+_OF_BECOME = ("become", "become_exe", "become_flags", "become_method", "become_user")
+_OF_SSH = ("ssh_args", "ssh_common_args", "ssh_extra_args")
 # Where each setting counts, if not under [defaults] alone. Of two sections, the later wins.
 _SECTIONS = {
-    **dict.fromkeys(
-        ("become", "become_exe", "become_flags", "become_method", "become_user"), ("privilege_escalation",)
-    ),
-    **dict.fromkeys(("ssh_args", "ssh_common_args", "ssh_extra_args"), ("ssh_connection",)),
+    **dict.fromkeys(_OF_BECOME, ("privilege_escalation",)),
+    **dict.fromkeys(_OF_SSH, ("ssh_connection",)),
     **dict.fromkeys(("run", "skip"), ("tags",)),
     "timeout": ("defaults", "ssh_connection"),
 }
 # The settings that are defaults for every play, with the keyword of each.
 _KEYWORDS = {
-    **{name: name for name in ("become", "become_exe", "become_flags", "become_method", "become_user")},
-    **{name: name for name in ("any_errors_fatal", "no_log", "remote_user")},
-    **{name: name for name in ("ssh_args", "ssh_common_args", "ssh_extra_args")},
+    **{name: name for name in (*_OF_BECOME, *_OF_SSH, "any_errors_fatal", "no_log", "remote_user")},
     "executable": "shell",
     "interpreter_python": "python",
     "remote_port": "port",

@@ -1,7 +1,7 @@
 """Builds a play's tasks, blocks and roles. Imports are followed at once, includes when they run."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from trueup.ansible import search
@@ -145,7 +145,7 @@ class Steps:
         if action in IMPORTS or action == "include":
             if "loop" in own:
                 raise TrueupError(f"{action} cannot loop", hint=f"use {action.replace('import', 'include')}")
-            self._warn_of_idle(own, action)
+            self._project.templates.warn_of_idle(own, (), action)
             return self.included(action, self._static(arguments, inner), inner)
         task = Task(written.get("name"), invocation, inner, place_of(written), own, lookup)
         if action in INCLUDES:
@@ -153,11 +153,6 @@ class Steps:
             quiet = {"no_log": written["no_log"]} if "no_log" in written else {}
             return [replace(task, inner=context.within(quiet).given(declared_variables(written)))]
         return [replace(task, refusal=_refusal(task))]
-
-    def _warn_of_idle(self, names: Iterable[Value], owner: str) -> None:
-        """Ansible takes these keywords and does nothing with them, so roles that work may have them."""
-        for name in names:
-            self._project.templates.warn(f"'{name}' has no effect on {owner}", place_of(name))
 
     def _static(self, value: Value, context: Context) -> Value:
         """Rendered with the variables that are known before any host is."""
@@ -180,7 +175,7 @@ class Steps:
         self._project.templates.plugins.add_owner(path)
         meta = as_mapping(self._part(path, "meta", "main"), "meta/main.yml")
         keywords.check(meta, keywords.META | keywords.IDLE_IN_META, "meta/main.yml")
-        self._warn_of_idle((key for key in meta if key not in keywords.META), "a role in meta/main.yml")
+        self._project.templates.warn_of_idle(meta, keywords.META, "a role in meta/main.yml")
         collections = [*[name.rpartition(".")[0]] * (name.count(".") == 2), *as_list(meta.get("collections"))]
         context = _entering(context, path).within({"collections": collections})
         bare = Role(name, path, *(self._variables(path, part, options) for part in ("defaults", "vars")))

@@ -19,7 +19,7 @@ from trueup.ansible.playbook import keywords
 from trueup.ansible.templating.collection_filters import flatten, subelements
 from trueup.ansible.templating.files import SYNTAX_OPTIONS
 from trueup.ansible.templating.undefined import Missing, Withheld, settled
-from trueup.ansible.values import OMIT, as_flag, as_list, place_of
+from trueup.ansible.values import OMIT, as_flag, as_list
 from trueup.ansible.words import split_arguments
 from trueup.host.commands import Command, run
 from trueup.model.diagnostics import LimitError, Location, TrueupError, UnsupportedError
@@ -87,7 +87,7 @@ def first_found(
     names = []
     for term in _defined(terms) or [{}]:
         group = term if isinstance(term, Mapping) else {"files": term}
-        _warn_of_unknown(templar, "first_found", group, "files", "paths", "skip")
+        templar.shared.warn_of_idle(group, ("files", "paths", "skip"), "the lookup 'first_found'")
         skip = as_flag(group.get("skip", skip), "'skip'")
         folders = _split(group.get("paths", paths), "[,:;]") or [""]
         names += [
@@ -101,13 +101,6 @@ def first_found(
     if not skip:
         raise TrueupError(f"first_found found none of {', '.join(names)}")
     return []
-
-
-def _warn_of_unknown(templar: "Templar", lookup: str, given: Mapping[str, Value], *known: str) -> None:
-    """Ansible passes these over, so roles that work may have them."""
-    for name in given:
-        if name not in known:
-            templar.shared.warn(f"'{name}' has no effect on the lookup '{lookup}'", place_of(name))
 
 
 def _defined(value: Value) -> Terms:
@@ -176,7 +169,7 @@ def _subelements(templar: "Templar", terms: Terms) -> Terms:
     if len(terms) not in (2, 3):
         raise TrueupError("the lookup 'subelements' needs a list, a key, and perhaps options")
     parents, key, options = terms[0], terms[1], terms[2] if terms[2:] else {}
-    _warn_of_unknown(templar, "subelements", options, "skip_missing")
+    templar.shared.warn_of_idle(options, ("skip_missing",), "the lookup 'subelements'")
     if isinstance(parents, Mapping) and parents.get("skipped"):
         return []
     parents = [

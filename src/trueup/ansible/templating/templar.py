@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import traceback
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from jinja2 import Template, TemplateNotFound, TemplateSyntaxError, UndefinedError
@@ -42,6 +42,12 @@ class Templates:
         self.passwords = Passwords(check=check)
         self.inert = inert
         self.warn = functools.cache(lambda message, place: say(Diagnostic(message, place, "warning")))
+
+    def warn_of_idle(self, given: Iterable[Value], heeded: Collection[str], owner: str) -> None:
+        """Ansible takes the other names and does nothing with them, so roles that work may have them."""
+        for name in given:
+            if name not in heeded:
+                self.warn(f"'{name}' has no effect on {owner}", place_of(name))
 
 
 class Templar:

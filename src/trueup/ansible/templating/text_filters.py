@@ -18,6 +18,7 @@ from typing import Any
 import yaml
 
 from trueup.ansible.loader import check_size
+from trueup.ansible.playbook import keywords
 from trueup.ansible.templating.undefined import settled
 from trueup.ansible.values import Source
 from trueup.model.diagnostics import TrueupError, UnsupportedError
@@ -88,8 +89,7 @@ def _regex_escape(text: Value, re_type: str = "python") -> str:
 
 
 def _comment(text: str, style: str = "plain", **options: Value) -> str:
-    if unknown := options.keys() - _COMMENT_OPTIONS:
-        raise TrueupError(f"comment has no option '{min(unknown)}'")
+    keywords.check(options, _COMMENT_OPTIONS, "comment", "option")
     beginning, decoration, end = _COMMENT_STYLES[style]
     decoration, newline = options.get("decoration", decoration), options.get("newline", "\n")
     prefix, postfix = (options.get(name, decoration.rstrip()) for name in ("prefix", "postfix"))

@@ -108,9 +108,9 @@ class Adapter(BuiltIn):
     def start(self, command: Command) -> Completed:
         return self.job.driver.context.run(command._replace(secret=command.secret or self.job.sensitive))
 
-    def change(self, deed: str, *argv: str) -> None:
+    def change(self, deed: str, *argv: str, env: dict[str, str] | None = None) -> None:
         """Makes a change by a program, which must succeed."""
-        self.job.perform(deed, lambda: self.start(Command(argv, timeout=None)).check())
+        self.job.perform(deed, lambda: self.start(Command(argv, timeout=None, env=env)).check())
 
     def put(
         self,

@@ -81,8 +81,7 @@ class Package(Adapter):
             load = Command(["debconf-set-selections", self._answers_path()], secret=True)
             self.job.perform("answers loaded", lambda: self.start(load).check())
             argv = ["dpkg-reconfigure", "--frontend=noninteractive", *names]
-            configure = Command(argv, timeout=None, env=self._variables())
-            self.job.perform("reconfigured", lambda: self.start(configure).check())
+            self.change("reconfigured", *argv, env=self._variables())
 
     def action_flush_cache(self) -> None:
         """Forgets what is installed."""
@@ -106,10 +105,11 @@ class Package(Adapter):
             "uninstall_options": words,
             "configfiles": "replace" if replaces else "keep",
         }
+        variables = self._variables()
         described = (self._describe(manager, *row) for row in self._rows())
         return [
             declaration.Package.build(name, {**common, "ensure": version or state, "source": source}).but(
-                all_or_none=True, variables=self._variables()
+                all_or_none=True, variables=variables
             )
             for name, version, source in described
         ]
